@@ -1,0 +1,1 @@
+"""Expressions, claims, steps and verdicts. Imports the standard library only."""
