@@ -1,0 +1,272 @@
+"""Equations with integrals and series, and those that are no plain equality: up to a constant, up to
+`O(hᵏ)`, or with an infinite limit.
+
+It cannot decide an indefinite integral inside a nonlinear function, or an `O` term on the left alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING
+
+from symverify.core import expr as x
+from symverify.core.expr import Domain, Expr
+from symverify.core.shapes import is_scalar, shape_of
+from symverify.core.traverse import contains, free_symbols, rewrite, walk
+from symverify.prove.analysis import algebra, limits, merging, rules, series, unevaluated
+from symverify.prove.analysis.asymptotics import Approach, Bounded
+from symverify.prove.analysis.cases import Cases, Change
+from symverify.prove.form import atoms, brackets, signs
+from symverify.prove.form.poly import NEGATIVE, ONE, POSITIVE, ZERO, Poly, Variable
+from symverify.prove.form.symbols import Named
+from symverify.prove.form.workspace import NoRuleError, attempt, current, note
+from symverify.prove.lowering import Scope, logic
+from symverify.prove.lowering.scope import rule
+from symverify.prove.methods.goals import Finish
+
+if TYPE_CHECKING:
+    from symverify.prove.methods.search import Search
+
+
+def merge(goal: Poly, finish: Finish) -> bool:
+    """A method of the search: bring the integrals, or the series, under one sign."""
+    ways = (
+        (_by_areas, unevaluated.Primitive),
+        (_by_integrals, unevaluated.Integral),
+        (_by_series, unevaluated.Series),
+    )
+    return any(goal.has(kind) and attempt(partial(way, goal, finish)) for way, kind in ways)
+
+
+def tidy_exponents(goal: Poly, finish: Finish) -> bool:
+    """A method of the search: exponents that are equal as fractions are written alike."""
+    return (tidied := algebra.tidy(goal)) != goal and finish(tidied)
+
+
+def _by_areas(goal: Poly, finish: Finish) -> bool:
+    return (evaluated := merging.with_areas_evaluated(goal)) != goal and finish(evaluated)
+
+
+def _by_integrals(goal: Poly, finish: Finish) -> bool:
+    rest, parts = merging.integrals_in(goal)
+    note("adding integrals")
+    for part in parts:
+        if not attempt(partial(finish, part.body), current().budget.left // 4):
+            rest += merging.integral_of(part, goal)
+    return rest != goal and finish(rest)
+
+
+def _by_series(goal: Poly, finish: Finish) -> bool:
+    note("adding series term by term")
+    ways = list(merging.series_in(goal))
+
+    def alike(rest: Poly, body: Poly) -> bool:
+        return finish(body) and finish(rest)
+
+    def summed(rest: Poly, part: merging.Part) -> bool:
+        return finish(rest + series.sum_series(*part))
+
+    ways.sort(key=lambda way: len(way[1].body.atoms))
+    share = current().budget.left // (2 * len(ways) + 1)
+    return any(attempt(partial(alike, rest, part.body), share) for rest, part in ways) or any(
+        attempt(partial(summed, *way), share) for way in ways
+    )
+
+
+def is_special(relation: x.Relation) -> bool:
+    """Whether `=` here means something other than equal values."""
+    has_infinity = any(map(rules.infinity_in, (relation.left, relation.right)))
+    return relation.sign == "=" and (has_infinity or contains(relation, (x.BigO, x.Antiderivative)))
+
+
+def holds(scope: Scope, relation: x.Relation, search: Search) -> bool:
+    if contains(relation, x.BigO):
+        search.method = "Taylor expansion"
+        return _up_to_order(scope, relation)
+    if contains(relation, x.Antiderivative):
+        return _up_to_a_constant(scope, relation, search)
+    search.method = "limits"
+    return _is_infinite(scope, relation.left, relation.right) or _is_infinite(
+        scope, relation.right, relation.left
+    )
+
+
+def _is_infinite(scope: Scope, side: Expr, other: Expr) -> bool:
+    sign = {1: POSITIVE, -1: NEGATIVE}.get(rules.infinity_in(other))
+    if sign is None or not isinstance(side, x.Limit) or not is_scalar(side):
+        return False
+    return all(found == limits.Infinite(sign) for found in rules.limit_of(scope, side))
+
+
+@rule(x.Antiderivative)
+def _antiderivative(scope: Scope, node: x.Antiderivative, row: Poly, column: Poly) -> Poly:
+    raise NoRuleError("an indefinite integral may only be added, multiplied by a constant or differentiated")
+
+
+def _is_named_in(poly: Poly, variable: x.Symbol) -> bool:
+    return any(isinstance(kind, Named) and kind.name == variable.name for kind in poly.kinds)
+
+
+def _up_to_a_constant(scope: Scope, relation: x.Relation, search: Search) -> bool:
+    difference = rewrite(logic.difference_of(relation), _differentiated_back)
+    variables = list(
+        dict.fromkeys(node.variable for node in walk(difference) if isinstance(node, x.Antiderivative))
+    )
+    if len(variables) > 1 or not all(map(is_scalar, variables)):
+        raise NoRuleError("the indefinite integrals must all be by one real variable")
+    if any(
+        _is_named_in(fact.poly, variable) for fact in current().knowledge.equations for variable in variables
+    ):
+        raise NoRuleError("an equation fixes the variable of an indefinite integral")
+    if variables:
+        _require_free(scope, variables[0])
+        note("both sides have the same derivative")
+        others: list[Expr] = []
+        difference = _slope(difference, variables[0], others)
+        if not all(_has_no_jump(scope, other, variables[0], search) for other in others):
+            return False
+    return all(search.vanishes(scope.entry(difference, *place)) for place in scope.entries(difference))
+
+
+def _require_free(scope: Scope, variable: x.Symbol) -> None:
+    """Slopes that agree at some isolated points say nothing of the functions."""
+    kinds = scope.entry(variable).kinds
+    is_pinned = any(not kinds.isdisjoint(fact.poly.kinds) for fact in current().knowledge.equations)
+    if is_pinned or variable.domain is not Domain.REAL:
+        raise NoRuleError("the variable of an indefinite integral must be free to move")
+
+
+def _differentiated_back(node: Expr) -> Expr:
+    if isinstance(node, x.Derivative) and isinstance(node.body, x.Antiderivative):
+        return node.body.body if node.body.variable == node.variable and is_scalar(node.variable) else node
+    return node
+
+
+def _slope(node: Expr, variable: x.Symbol, others: list[Expr]) -> Expr:
+    """The derivative of a sum of indefinite integrals and of other terms, which are added to `others`."""
+    inner = partial(_slope, variable=variable, others=others)
+    if not contains(node, (x.Antiderivative, x.Const)):
+        others.append(node)
+        return x.Derivative(node, variable)
+    match node:
+        case x.Antiderivative():
+            return node.body
+        case x.Const():
+            return x.ZERO
+        case x.Add() | x.Neg():
+            return node.map(inner)
+        case x.Mul() | x.Div():
+            moving = [
+                part
+                for part in node.children
+                if variable.name in free_symbols(part) or contains(part, x.Const)
+            ]
+            if len(moving) == 1 and not (isinstance(node, x.Div) and moving[0] is node.denominator):
+                return node.map(lambda part: inner(part) if part is moving[0] else part)
+    return node
+
+
+def _has_no_jump(scope: Scope, node: Expr, variable: x.Symbol, search: Search) -> bool:
+    """A step has derivative 0 too, so each case of a formula must meet the next."""
+    free = algebra.real_between()
+    inner = scope.conditional().fixing(variable.name, atoms.value_of(free))
+    polys = [inner.entry(node, *place) for place in scope.entries(node)]
+    return all(search.vanishes(jump) for poly in polys for jump in _jumps(poly, free))
+
+
+def _jumps(poly: Poly, variable: Variable) -> Iterator[Poly]:
+    for atom in atoms.inner_atoms(poly, under_binders=True):
+        if isinstance(atom.kind, brackets.Step) and variable in atom.arguments:
+            line = algebra.polynomial(atom.operands[0], variable, 1)
+            if (
+                line is None
+                or not signs.is_nonzero(line[1])
+                or not set(poly.variables).issuperset(atom.arguments)
+            ):
+                raise NoRuleError("the antiderivative is not known to be continuous")
+            edge = -line[0] / line[1]
+            above, below = (limits.finite_limit(poly, variable, Approach(edge, side)) for side in (1, -1))
+            yield above - below
+
+
+def _up_to_order(scope: Scope, relation: x.Relation) -> bool:
+    """For all bounded factors of the `O` terms on the left, there is one for an `O` term on the right."""
+    variables = list(dict.fromkeys(node.variable for node in walk(relation) if isinstance(node, x.BigO)))
+    small = variables[0]
+    if len(variables) > 1 or not is_scalar(small) or small.indices or small.domain is not Domain.REAL:
+        raise NoRuleError("the O terms must all be in one real variable")
+    if any(isinstance(node, x.Binder | x.Derivative) and contains(node, x.BigO) for node in walk(relation)):
+        raise NoRuleError("there is no rule for an O term under a sum, an integral or a derivative")
+    serials = count()
+    left, given = _with_factors(relation.left, serials)
+    right, chosen = _with_factors(relation.right, serials)
+    allowed = signs.of(scope.entry(small))
+    sides = [side for side, sign in ((1, POSITIVE), (-1, NEGATIVE)) if sign & allowed]
+    difference = left - right
+    return bool(sides) and all(
+        _is_absorbed(scope, difference, small, given, chosen, side, place)
+        for side in sides
+        for place in scope.entries(difference)
+    )
+
+
+def _with_factors(node: Expr, serials: Iterator[int]) -> tuple[Expr, list[str]]:
+    """The side with each `O(hᵏ)` as a new name times `hᵏ`, and those names."""
+    names: list[str] = []
+
+    def named(part: Expr) -> Expr:
+        if isinstance(part, x.Add) and not is_scalar(part) and contains(part, x.BigO):
+            if part is not node or any(contains(t, x.BigO) and not isinstance(t, x.BigO) for t in part.terms):
+                raise NoRuleError("an O term beside matrices must be a term of the whole side")
+            ones = x.Filled(1, shape_of(part))
+            return part.map(lambda each: named(each) * ones if isinstance(each, x.BigO) else each)
+        if not isinstance(part, x.BigO):
+            return part.map(named)
+        names.append(f"#O{next(serials)}")
+        return x.Symbol(names[-1]) * part.variable**part.order
+
+    return named(node), names
+
+
+def _is_absorbed(
+    scope: Scope,
+    difference: Expr,
+    small: x.Symbol,
+    given: list[str],
+    chosen: list[str],
+    side: int,
+    place: tuple[Poly, Poly],
+) -> bool:
+    variable = algebra.real_between(*(ZERO, None)[::side])
+    inner = scope.conditional().fixing(small.name, atoms.value_of(variable))
+    for serial, name in enumerate(given):
+        inner = inner.fixing(name, atoms.make(Bounded(serial), atoms.value_of(variable)))
+    for name in chosen:
+        inner = inner.fixing(name, ZERO)
+
+    def is_bounded(quotient: Poly, change: Change) -> Poly:
+        if not limits.is_bounded(change(quotient), variable, Approach(ZERO, side)):
+            raise NoRuleError("a term of lower order remains")
+        return ONE
+
+    def absorbs(name: str) -> bool:
+        factor = algebra.real_between()
+        line = algebra.polynomial(
+            inner.fixing(name, atoms.value_of(factor)).entry(difference, *place), factor, 1
+        )
+        if line is None or not _is_nonzero_near(line[1], variable, side):
+            return False
+        quotient = line[0] / line[1]
+        return bool(
+            Cases([v for v in quotient.variables if v != variable]).value(partial(is_bounded, quotient))
+        )
+
+    return any(attempt(partial(absorbs, name)) for name in chosen)
+
+
+def _is_nonzero_near(poly: Poly, variable: Variable, side: int) -> bool:
+    return signs.is_nonzero(poly) or (
+        bool(poly) and limits.keeps_its_sign(poly, variable, Approach(ZERO, side))
+    )

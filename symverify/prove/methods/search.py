@@ -1,0 +1,78 @@
+"""The order in which the methods are tried on an equation, and the share of the budget that each gets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symverify.prove.chance import pointwise
+from symverify.prove.form import factoring, powers, signs, substitution
+from symverify.prove.form.poly import NULL, Poly
+from symverify.prove.form.workspace import current
+from symverify.prove.methods import (
+    aligning,
+    binomial_sums,
+    calculus,
+    cases,
+    congruence,
+    ideal,
+    induction,
+    injections,
+    low_rank,
+    multiplying,
+    solving,
+    squares,
+    termwise,
+)
+from symverify.prove.methods.schedule import Method, Path, first_to_succeed
+
+NORMAL_FORM = "normal form"
+_METHODS: Sequence[Method[Poly]] = (
+    Method("combining equations", ideal.rewrite, 0.1, 1, is_quick=True),
+    Method("taking logarithms", injections.take_logarithms, 0.9, 2, is_quick=True, is_final=True),
+    Method("closed forms of sums", binomial_sums.sum_rows, 0.8, 1, is_quick=True),
+    Method("induction", induction.induct_if_typical, 0.5, 1, is_quick=True),
+    Method(NORMAL_FORM, aligning.align, 0.6, 2, is_quick=True),
+    Method(NORMAL_FORM, calculus.tidy_exponents, 0.6, 1, is_quick=True),
+    Method("combining integrals or series", calculus.merge, 0.6, 2),
+    Method("substitution", solving.substitute_solution, 0.7, 12, is_quick=True),
+    Method("matrix identities", multiplying.multiply_through, 0.2, 1, is_quick=True),
+    Method("matrix identities", low_rank.relate_matrices, 0.7, 2, is_quick=True),
+    Method("matrix identities", multiplying.multiply_equations, 0.3, 1, is_quick=True),
+    Method("combining equations", ideal.combine, 0.3, 1),
+    Method("cases", cases.split, 0.7, 8, is_quick=True),
+    Method("cases", cases.split_equation, 0.4, 3, is_quick=True),
+    Method("applying a function to both sides", injections.apply_function, 0.5, 3, is_quick=True),
+    Method("comparing terms", termwise.compare_terms, 0.4, 3, is_quick=True),
+    Method("definitions", pointwise.integrate_means, 0.4, 1, is_quick=True),
+    Method("comparing terms", pointwise.merge_means, 0.4, 2, is_quick=True),
+    Method("comparing arguments", congruence.merge_atoms, 0.3, 2),
+    Method("combining equations", aligning.align_with_equations, 0.3, 1),
+    Method("combining equations", squares.separate_terms, 0.3, 1),
+    Method("induction", induction.induct, 0.9, 2),
+)
+
+
+class Search:
+    def __init__(self, thorough: bool) -> None:
+        self.thorough = thorough
+        self._methods = [method for method in _METHODS if thorough or method.is_quick]
+        self.method = NORMAL_FORM
+        """The first method other than the normal form that the proof took."""
+
+    def vanishes(self, poly: Poly) -> bool:
+        """Whether the form is shown to be 0 wherever it is defined and the hypotheses hold."""
+        return not poly or self._vanishes(substitution.simplified(poly), ())
+
+    def _vanishes(self, poly: Poly, path: Path[Poly]) -> bool:
+        goal = factoring.numerator(poly)
+        if not goal:
+            return True
+        if signs.is_complex(goal):
+            return all(self._vanishes(part, path) for part in powers.real_and_imaginary(goal))
+        known = signs.of(goal)
+        if known == NULL or (not known & NULL and not current().knowledge.equations):
+            return not known & ~NULL
+        method = first_to_succeed(self._methods, goal, path, self._vanishes)
+        if method is not None and method.name != NORMAL_FORM:
+            self.method = method.name
+        return method is not None
