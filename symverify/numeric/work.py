@@ -1,0 +1,64 @@
+"""The ways an evaluation can fail, and the record of what it cost and how far it can be trusted."""
+
+from __future__ import annotations
+
+from symverify.core.limits import Budget
+
+SIMULATION = "simulation"
+FURTHEST_FEATURE = 1000
+"""With a larger number in the claim, two estimates may both miss what happens there."""
+STANDARD_ERRORS = 6
+"""How far the ball of a simulated value reaches."""
+
+
+class EvaluationError(Exception):
+    """There is no value to report at this point."""
+
+
+class UndefinedError(EvaluationError):
+    """The expression certainly has no value here."""
+
+
+class OutOfRangeError(UndefinedError):
+    """A matrix has no such entry."""
+
+
+class DivergentError(UndefinedError):
+    """An integral, series or limit has no finite value. `direction` is ±1 if it tends to ±∞, else 0."""
+
+    def __init__(self, message: str, direction: int = 0) -> None:
+        super().__init__(message)
+        self.direction = direction
+
+
+class ImpreciseError(EvaluationError):
+    """A ball is too wide to decide a sign. More precision may help."""
+
+
+class UnsupportedError(EvaluationError):
+    """None of our methods applies, which says nothing about whether there is a value."""
+
+
+class SymbolicError(UnsupportedError):
+    """A number was needed where a variable is still being carried symbolically."""
+
+
+class Work(Budget):
+    """One evaluation's budget, in units of about a microsecond, and the estimates that it relied on.
+
+    Each estimating method has an independent twin, which is used instead when `second_opinion` is set.
+    """
+
+    def __init__(self, units: int, second_opinion: bool = False) -> None:
+        super().__init__(units, "the numeric check")
+        self.second_opinion = second_opinion
+        self.estimates: list[str] = []
+        self.caveat = ""
+        """Why a disagreement here would be no counterexample, if it would not."""
+        self.quadrature_depth = 0
+        self.samples = 0
+        """If not 0, expectations are simulated with this many samples, even where they could be computed."""
+
+    def estimated(self, method: str) -> None:
+        if method not in self.estimates:
+            self.estimates.append(method)
