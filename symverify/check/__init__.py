@@ -1,0 +1,34 @@
+"""From steps to verdicts: the policy, the hints, the workers and the cache.
+
+Importing this package loads neither judge, so that a run answered from the cache stays quick.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from symverify.check.files import find_files, read_sources
+from symverify.check.runner import Checker
+from symverify.check.settings import RunnerError, Settings, default_cache
+
+if TYPE_CHECKING:
+    from symverify.check.policy import judge, judge_claim
+
+__all__ = [
+    "Checker",
+    "RunnerError",
+    "Settings",
+    "default_cache",
+    "find_files",
+    "judge",
+    "judge_claim",
+    "read_sources",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("judge", "judge_claim"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from symverify.check import policy
+
+    return getattr(policy, name)

@@ -1,0 +1,92 @@
+"""A cheap first look at a proposed repair. It may let a wrong one through, never vouch for one."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property
+
+from symverify.core import expr as x
+from symverify.core.claim import Claim
+from symverify.core.expr import Expr, Relation
+from symverify.core.traverse import contains
+from symverify.numeric import Probe
+
+_POINTS = (0, 1)
+_TOLERANCE = 1e-7
+_LARGEST_PART = 1000
+"""Of a factor's numerator and denominator."""
+
+_Entries = list[complex]
+
+
+class Sieve:
+    """Compares the sides of an equation at two fixed points, and tries any other relation at a failure.
+
+    A claim whose shapes do not fit has no values, so that every repair of it passes.
+    """
+
+    def __init__(self, claim: Claim, fits: bool) -> None:
+        self._claim = claim
+        self._fits = fits
+        relation = claim.relation
+        has_values = not contains(relation, (x.Const, x.BigO, x.Antiderivative))
+        self._applies = fits and relation.sign == "=" and has_values
+
+    @cached_property
+    def _probe(self) -> Probe:
+        return Probe(self._claim, len(_POINTS))
+
+    @cached_property
+    def _original(self) -> dict[int, tuple[_Entries, _Entries]]:
+        """The sides at each point where the claim is seen to fail."""
+        found = {point: self._probe.sides(self._claim.relation, point) for point in _POINTS if self._applies}
+        return {point: sides for point, sides in found.items() if sides and not _agree(*sides)}
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it has no values from which to work out a factor."""
+        return not self._original
+
+    def passes(self, relation: Relation) -> bool:
+        if relation.sign != "=" or not self._original:
+            return not self._fits or self._probe.may_hold(relation)
+        # A repair may be undefined at some of the points, but must mend the step at one at least.
+        sides = filter(None, (self._probe.sides(relation, point) for point in self._original))
+        agreements = (_agree(*pair) for pair in sides)
+        return next(agreements, False) and all(agreements)
+
+    def is_tight(self, relation: Relation) -> bool:
+        return not self._fits or self._probe.is_tight(relation)
+
+    def factor_needed(self, doubled: Expr) -> Fraction | None:
+        """For a part of the claim, given the claim with that part doubled, if the gap is linear in it."""
+        assert isinstance(doubled, Relation)
+        for point, sides in self._original.items():
+            if changed := self._probe.sides(doubled, point):
+                gap = _minus(*sides)
+                part = _minus(_minus(*changed), gap)
+                return _common_ratio(_minus(part, gap), part)
+        return None
+
+    def ratio(self) -> Fraction | None:
+        """Right over left, if that is one simple fraction."""
+        ratios = {_common_ratio(right, left) for left, right in self._original.values()}
+        return ratios.pop() if len(ratios) == 1 and len(self._original) > 1 else None
+
+
+def _minus(first: _Entries, second: _Entries) -> _Entries:
+    return [a - b for a, b in zip(first, second, strict=False)]
+
+
+def _agree(first: _Entries, second: _Entries) -> bool:
+    allowed = _TOLERANCE * max(map(abs, [*first, *second]), default=0) + _TOLERANCE**2
+    return len(first) == len(second) and all(abs(gap) <= allowed for gap in _minus(first, second))
+
+
+def _common_ratio(above: _Entries, below: _Entries) -> Fraction | None:
+    top, bottom = max(zip(above, below, strict=False), key=lambda pair: abs(pair[1]), default=(0j, 0j))
+    if not abs(top) < _LARGEST_PART * abs(bottom):
+        return None
+    ratio = Fraction((top / bottom).real).limit_denominator(_LARGEST_PART)
+    is_simple = 0 < abs(ratio.numerator) <= _LARGEST_PART and ratio != 1
+    return ratio if is_simple and _agree(above, [float(ratio) * entry for entry in below]) else None

@@ -1,0 +1,48 @@
+"""How a run is carried out. No setting changes a verdict, except by cutting a step short."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from symverify.core.limits import STEP_MEMORY_BYTES, STEP_SECONDS
+
+
+class RunnerError(Exception):
+    """The run as a whole cannot go on."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    jobs: int | None = None
+    """The most worker processes to use; by default, one for each core at hand."""
+    cache: Path | None = None
+    """A folder for remembered verdicts."""
+    seconds: float = STEP_SECONDS
+    memory: int = STEP_MEMORY_BYTES
+    """With `seconds`, the backstop for one step."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, to use instead of local workers."""
+
+    def __post_init__(self) -> None:
+        for name in ("jobs", "seconds", "memory"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise ValueError(f"{name} must be positive, not {value}")
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("SYMVERIFY_CACHE") or ".symverify_cache")
+
+
+def cores_at_hand() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def is_debugging() -> bool:
+    """Whether our own bugs should raise, rather than cost one `unknown` step."""
+    return bool(os.environ.get("SYMVERIFY_DEBUG"))
+
+
+def our_bug(error: Exception) -> str:
+    return f"a bug in symverify, not in the step: {type(error).__name__}: {error}"
