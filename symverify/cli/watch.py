@@ -1,0 +1,71 @@
+"""`--watch`. It polls, which also sees editors that save by renaming, and network and container mounts."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import NoReturn
+
+from symverify.check import find_files
+from symverify.cli.output import UsageError, complain, is_terminal
+from symverify.cli.session import files_behind
+from symverify.core.step import Source
+
+_POLL_SECONDS = 0.2
+_POLLS_IN_A_SEARCH = 10
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+
+Stamps = dict[str, tuple[int, int] | None]
+
+
+def watch(check: Callable[[Callable[[Source], None]], object], arguments: Namespace) -> NoReturn:
+    """Call `check` now and after each change. It is handed a function to call with each source it reads."""
+    if "-" in arguments.paths:
+        raise UsageError("--watch needs files or folders, not standard input")
+    stamps: Stamps = {}
+
+    def remember(source: Source) -> None:
+        stamps.update(_stamps(file for file in files_behind(source) if file not in stamps))
+
+    while True:
+        files = find_files(arguments.paths, arguments.documents_only)
+        # Taken before the check, so that a save during it is not missed.
+        stamps = _stamps([*stamps, *files, *_settings_files(files)])
+        if is_terminal(sys.stdout) and not arguments.output:
+            print(_CLEAR_SCREEN, end="", flush=True)
+        check(remember)
+        complain(f"Checked at {time.strftime('%H:%M:%S')}. Watching for changes; Ctrl-C stops.")
+        _wait(stamps, files, arguments)
+
+
+def _wait(stamps: Stamps, files: list[str], arguments: Namespace) -> None:
+    for poll in count(1):
+        time.sleep(_POLL_SECONDS)
+        if _stamps(stamps) != stamps:
+            # Let the editor finish writing.
+            time.sleep(_POLL_SECONDS / 2)
+            return
+        if poll % _POLLS_IN_A_SEARCH == 0 and find_files(arguments.paths, arguments.documents_only) != files:
+            return
+
+
+def _settings_files(files: Iterable[str]) -> Iterator[str]:
+    for folder in dict.fromkeys(parent for file in files for parent in Path(file).absolute().parents):
+        yield str(folder / "symverify.toml")
+
+
+def _stamps(files: Iterable[str]) -> Stamps:
+    return {file: _stamp(file) for file in files}
+
+
+def _stamp(file: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

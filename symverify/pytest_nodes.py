@@ -1,0 +1,117 @@
+"""The collectors and tests that the pytest plugin makes: a file, its passages, and their steps."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from symverify.api import Report, check_source
+from symverify.check import read_sources
+from symverify.core.source import Span
+from symverify.core.step import Role, Source
+from symverify.core.verdict import Verdict
+from symverify.report.terminal import explain_failure, explain_problem
+from symverify.script.loader import as_source
+from symverify.script.recording import defined_in
+
+_COLLECTED = pytest.StashKey[bool]()
+
+
+class StepError(Exception):
+    """Its message is the whole report."""
+
+
+class CheckedFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        is_script = self.path.suffix == ".py"
+        strict = is_script or self.config.getini("symverify_strict")
+        for source in read_sources([str(self.path)]):
+            yield from _nodes(self, source, strict)
+
+
+class Steps(pytest.Collector):
+    """One derivation, or what stands under one heading. Its steps are checked together, when first needed."""
+
+    def __init__(self, *, source: Source, strict: bool, **options: Any) -> None:
+        super().__init__(**options)
+        self.source, self.strict = source, strict
+
+    @cached_property
+    def report(self) -> Report:
+        return check_source(self.source)
+
+    def collect(self) -> Iterator[pytest.Item]:
+        claims = [position for position, step in enumerate(self.source.steps) if step.role is Role.CLAIM]
+        for number, position in enumerate(claims, 1):
+            span = self.source.steps[position].span
+            yield StepTest.from_parent(self, name=f"step{number}", span=span, position=position)
+
+
+class _PlacedTest(pytest.Item):
+    def __init__(self, *, span: Span, **options: Any) -> None:
+        super().__init__(**options)
+        self.span = span
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        assert self.parent is not None
+        return Path(self.span.file), self.span.line - 1, f"{self.parent.name}, line {self.span.line}"
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, StepError):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+
+class StepTest(_PlacedTest):
+    def __init__(self, *, position: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.position = position
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, Steps)
+        result = self.parent.report[self.position]
+        if result.verdict in (Verdict.PROVED, Verdict.GIVEN):
+            return
+        if self.parent.strict or result.verdict is Verdict.REFUTED:
+            raise StepError(explain_failure(result, self.parent.source))
+        pytest.skip(f"{self.span}: {result.verdict}: {result.judgement.message}")
+
+
+class ProblemTest(_PlacedTest):
+    def __init__(self, *, explanation: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.explanation = explanation
+
+    def runtest(self) -> None:
+        raise StepError(self.explanation)
+
+
+def _nodes(parent: pytest.Collector, source: Source, strict: bool) -> Iterator[pytest.Item | Steps]:
+    problems = [problem for problem in source.problems if problem.severity != "note"]
+    for number, problem in enumerate(problems, 1):
+        explanation = explain_problem(problem, source)
+        yield ProblemTest.from_parent(
+            parent, name=f"error{number}", span=problem.span, explanation=explanation
+        )
+    seen: Counter[str] = Counter()
+    for passage in source.passages:
+        title = passage.title or "steps"
+        seen[title] += 1
+        name = title if seen[title] == 1 else f"{title}-{seen[title]}"
+        alone = replace(source, passages=(passage,), problems=())
+        yield Steps.from_parent(parent, name=name, source=alone, strict=strict)
+
+
+def collect_from_module(module: pytest.Module) -> list[pytest.Item | Steps]:
+    """All that it defines, the first time that it is asked: some may have no name of their own."""
+    if _COLLECTED in module.stash:
+        return []
+    module.stash[_COLLECTED] = True
+    recordings = [derivation.recording for derivation in defined_in(vars(module.obj))]
+    return list(_nodes(module, as_source(str(module.path), recordings), strict=True))

@@ -1,0 +1,190 @@
+"""The one record behind every message to an author, in a terminal, an annotation or an editor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from symverify.core.evidence import Counterexample
+from symverify.core.plaintext import plain_text
+from symverify.core.source import Problem, Span
+from symverify.core.step import Source
+from symverify.core.verdict import Checked, Result, Verdict
+from symverify.report.outline import statement, why
+from symverify.report.tally import counted
+
+FAILURES = ("refuted", "suspect", "fatal", "error")
+DOUBTS = ("unread", "unknown", "note")
+"""Levels, most urgent first. A level is a verdict, or the severity of a problem."""
+
+_EXCERPT_LINES = 3
+
+
+class Detail(NamedTuple):
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Everything is plain text."""
+
+    level: str
+    message: str
+    span: Span
+    details: tuple[Detail, ...] = ()
+    hint: str | None = None
+    slip: Span | None = None
+    excerpt: dict[int, str] = field(default_factory=dict)
+    """The source lines under `span` and `slip`, by number."""
+    repeats: tuple[Span, ...] = ()
+    """Other places with the same message."""
+
+    @property
+    def label(self) -> str:
+        return "error" if self.level == "fatal" else self.level
+
+    @property
+    def place(self) -> str:
+        """Without a line, if it is about the file as a whole."""
+        is_whole_file = not self.excerpt and self.span == Span(self.span.file, 1, 1, 1, 1)
+        return self.span.file if is_whole_file else str(self.span)
+
+    @property
+    def headline(self) -> str:
+        """All that fits on one line."""
+        hint = f"; {self.hint}" if self.hint else ""
+        repeats = f" (and {counted(len(self.repeats), 'more place')})" if self.repeats else ""
+        return self.message + hint + repeats
+
+
+class Texts:
+    """The lines of a source's files and cells, split when first needed."""
+
+    def __init__(self, source: Source) -> None:
+        self._texts = {(file, cell): text for file, cell, text in source.texts}
+        self._lines: dict[tuple[str, int | None], list[str]] = {}
+
+    def lines(self, span: Span) -> list[str]:
+        key = span.file, span.cell
+        if key not in self._lines:
+            self._lines[key] = self._texts[key].split("\n") if self._texts.get(key) else []
+        return self._lines[key]
+
+    def excerpt(self, *spans: Span | None) -> dict[int, str]:
+        return {
+            number: line.rstrip()
+            for span in filter(None, spans)
+            for number, line in enumerate(self.lines(span)[span.line - 1 : span.end_line], span.line)
+            if number < span.line + _EXCERPT_LINES
+        }
+
+
+def findings(checked: Checked, levels: Iterable[str]) -> list[Finding]:
+    """The findings of these levels. A slip that breaks two neighbouring steps is one finding."""
+    texts, wanted = Texts(checked.source), frozenset(levels)
+    found = [of_problem(problem, texts) for problem in checked.source.problems if problem.severity in wanted]
+    for slip in _slips(checked.results):
+        # The step to show is the one with the stronger verdict and, after that, the one with a hint.
+        shown = min(slip, key=lambda r: (r.verdict is not Verdict.REFUTED, r.judgement.hint is None))
+        if shown.verdict in wanted:
+            finding = of_step(shown, texts)
+            echoes = [
+                Detail("note", f"the same slip breaks the step at line {other.step.span.line}")
+                for other in slip
+                if other is not shown
+            ]
+            found.append(replace(finding, details=(*finding.details, *echoes)))
+    return found
+
+
+def _slips(results: Iterable[Result]) -> list[list[Result]]:
+    slips: list[list[Result]] = []
+    for result in results:
+        if result.echo and slips:
+            slips[-1].append(result)
+        else:
+            slips.append([result])
+    return slips
+
+
+def merged(found: Iterable[Finding]) -> list[Finding]:
+    """One finding for each cause, such as an unknown macro, however often it occurs."""
+    causes: dict[object, list[Finding]] = {}
+    for position, finding in enumerate(found):
+        cause = (finding.level, finding.message) if finding.level in DOUBTS else position
+        causes.setdefault(cause, []).append(finding)
+    return [replace(first, repeats=tuple(other.span for other in rest)) for first, *rest in causes.values()]
+
+
+def of_problem(problem: Problem, texts: Texts) -> Finding:
+    details = (Detail("help", problem.remedy),) if problem.remedy else ()
+    excerpt = texts.excerpt(problem.span)
+    return Finding(problem.severity, problem.message, problem.span, details, excerpt=excerpt)
+
+
+def of_step(result: Result, texts: Texts) -> Finding:
+    step, judgement = result.step, result.judgement
+    span = step.obstacle.span if step.obstacle and result.verdict in DOUBTS else step.span
+    slip = result.slip_span
+    if slip and (slip.file, slip.cell) != (span.file, span.cell):
+        slip = None
+    reading = judgement.reading or statement(step)
+    details = [Detail("read as", plain_text(reading))] if reading else []
+    details += step_details(result)
+    message = judgement.message or why(judgement) or result.verdict
+    excerpt = texts.excerpt(span, slip)
+    return Finding(result.verdict, message, span, tuple(details), judgement.hint, slip, excerpt)
+
+
+def step_details(result: Result) -> list[Detail]:
+    """What stands under a step's statement: the grounds for its verdict, then what to do about it."""
+    return [detail for detail in (*grounds(result), *remedies(result)) if detail.text]
+
+
+def grounds(result: Result) -> Iterator[Detail]:
+    judgement = result.judgement
+    yield Detail("by", why(judgement))
+    yield Detail("using", listed(judgement.facts))
+    yield Detail("factor", plain_text(judgement.constant or ""))
+    yield Detail("provided", listed(judgement.conditions))
+    if judgement.counterexample:
+        yield from counterexample_details(judgement.counterexample)
+    elif judgement.evidence not in judgement.message:
+        yield Detail("numerically", judgement.evidence)
+    if result.step.note not in judgement.message:
+        yield Detail("note", result.step.note)
+
+
+def counterexample_details(example: Counterexample) -> Iterator[Detail]:
+    yield Detail("counterexample", ", ".join(f"{name} = {value}" for name, value in example.values))
+    yield Detail("left side", example.left)
+    yield Detail("right side", example.right)
+    yield Detail("compared by", example.method)
+
+
+def remedies(result: Result) -> Iterator[Detail]:
+    step, judgement = result.step, result.judgement
+    yield Detail("hint", judgement.hint or "")
+    if step.obstacle:
+        yield Detail("help", step.obstacle.remedy)
+    for declaration in judgement.declarations:
+        yield Detail("to settle it", as_comment(declaration, step.span.file))
+
+
+def as_comment(declaration: str, file: str) -> str:
+    """A declaration as it is typed in this kind of file."""
+    if is_script(file):
+        return plain_text(declaration)
+    if file.lower().endswith((".md", ".qmd", ".ipynb")):
+        return f"<!-- symverify: {declaration} -->"
+    return f"% symverify: {declaration}"
+
+
+def is_script(file: str) -> bool:
+    return file.endswith(".py")
+
+
+def listed(formulas: Iterable[str]) -> str:
+    return ", ".join(map(plain_text, formulas))

@@ -1,0 +1,84 @@
+"""Steps as JSON: one document, or one line for each step."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+
+from symverify.core.source import Problem, Span
+from symverify.core.step import Source
+from symverify.core.verdict import Result, Verdict
+from symverify.report.outline import statement
+from symverify.report.tally import Event, Tally
+from symverify.version import __version__
+
+SCHEMA = 1
+
+Record = dict[str, object]
+
+
+def json_lines(events: Iterable[Event]) -> Iterator[str]:
+    for event in events:
+        if isinstance(event, Result):
+            yield json.dumps(step_record(event)) + "\n"
+
+
+def json_document(events: Iterable[Event]) -> Iterator[str]:
+    """One JSON object, laid out with a step on each line."""
+    tally = Tally()
+    steps: list[Record] = []
+    problems: list[Record] = []
+    for event in tally.follow(events):
+        if isinstance(event, Source):
+            problems.extend(map(_problem_record, event.problems))
+        else:
+            steps.append(step_record(event))
+    counts = {verdict.value: tally.verdicts[verdict] for verdict in Verdict}
+    summary = {"files": tally.files, "steps": tally.steps, **counts, "skipped": tally.skipped}
+    yield f'{{"schema": {SCHEMA}, "version": {json.dumps(__version__)},\n'
+    yield f' "steps": {_array(steps)},\n'
+    yield f' "problems": {_array(problems)},\n'
+    yield f' "summary": {json.dumps(summary)}}}\n'
+
+
+def step_record(result: Result) -> Record:
+    step, judgement = result.step, result.judgement
+    example = judgement.counterexample
+    return {
+        **_place(step.span),
+        "verdict": judgement.verdict.value,
+        "conditions": judgement.conditions,
+        "counterexample": example and dict(example.values),
+        "hint": judgement.hint,
+        "message": judgement.message,
+        "statement": statement(step),
+        "caption": step.caption,
+        "note": step.note,
+        "method": judgement.method,
+        "rules": judgement.rules,
+        "facts": judgement.facts,
+        "constant": judgement.constant,
+        "evidence": judgement.evidence,
+        "sides": example and {"left": example.left, "right": example.right, "method": example.method},
+        "slip": _range(result.slip_span),
+        "repair": judgement.repair,
+        "declarations": judgement.declarations,
+        "token": _range(step.obstacle.span if step.obstacle else None),
+    }
+
+
+def _problem_record(problem: Problem) -> Record:
+    details = {"severity": problem.severity, "message": problem.message, "remedy": problem.remedy}
+    return {**_place(problem.span), **details}
+
+
+def _place(span: Span) -> Record:
+    return {"file": span.file, "cell": span.cell, "line": span.line, "column": span.column}
+
+
+def _range(span: Span | None) -> Record | None:
+    return {**_place(span), "end_line": span.end_line, "end_column": span.end_column} if span else None
+
+
+def _array(records: list[Record]) -> str:
+    return "[" + ",".join(f"\n  {json.dumps(record)}" for record in records) + "]"
