@@ -1,0 +1,232 @@
+import dataclasses
+import os
+import pickle
+import random
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from symverify.check import Checker, Settings, keys, readings
+from symverify.check.cache import Cache
+from symverify.check.keys import step_key
+from symverify.core.evidence import Counterexample, Simulation
+from symverify.core.printing import plain
+from symverify.core.step import Doubt
+from symverify.core.verdict import Judgement, Verdict
+from symverify.read import read_text
+from symverify.read.documents import narrate
+from tests.check.making import REALS, document, source_of, steps_of, true_steps, with_mishap
+
+FULL = Judgement(
+    Verdict.REFUTED,
+    "the sides differ by ½",
+    conditions=("x > 0",),
+    counterexample=Counterexample((("x", "2"),), "1", "2", "exact"),
+    simulation=Simulation(1.0, ((10, 0.9, 0.1),)),
+    slip=(1, 0),
+)
+
+
+def key_of(math, *declarations, **options):
+    return step_key(steps_of(math, *declarations, **options)[-1])
+
+
+def run(folder, source, **settings):
+    with Checker(Settings(jobs=1, cache=folder, **settings)) as checker:
+        [checked] = checker.check([source])
+    return checked, checker.judged, checker.recalled
+
+
+def entry(n):
+    return n.to_bytes(32), dataclasses.replace(FULL, message=f"entry {n}")
+
+
+def fill(folder, count):
+    cache = Cache(folder)
+    for n in range(count):
+        cache.put(*entry(n))
+    cache.close()
+
+
+def surviving(folder, count):
+    """How many entries come back. None may come back changed."""
+    cache = Cache(folder)
+    found = [(cache.get(key), judgement) for key, judgement in map(entry, range(count))]
+    cache.close()
+    assert all(stored in (None, judgement) for stored, judgement in found)
+    return sum(stored is not None for stored, _ in found)
+
+
+def test_a_judgement_comes_back_whole(tmp_path):
+    fill(tmp_path / "new", 3)
+    assert surviving(tmp_path / "new", 4) == 3
+    assert (tmp_path / "new" / ".gitignore").read_text() == "*\n"
+
+
+def test_the_key_ignores_place_and_spacing():
+    assert key_of("x^2 = x x", REALS) == key_of("\n\n x^{2}  =  x \\, x", REALS, r"let z \in \mathbb{C}")
+
+
+def test_the_key_covers_all_that_a_verdict_depends_on(monkeypatch):
+    math = r"\sqrt{f^2} = x"
+    found = [
+        key_of(math, REALS, "let f := x"),
+        key_of(math, REALS, "let f := -x"),
+        key_of(math, REALS, "let f := x", "assume x > 0"),
+        key_of(math, r"let x \in \mathbb{N}", "let f := x"),
+        key_of(math, REALS, "let f := x", marked=False),
+        key_of(math.replace("=", r"\ge"), REALS, "let f := x"),
+    ]
+    monkeypatch.setattr(keys, "program_digest", lambda: b"another version")
+    found.append(key_of(math, REALS, "let f := x"))
+    assert len(set(found)) == len(found)
+
+
+def test_only_the_steps_that_depend_on_an_edit_are_judged_again(tmp_path):
+    def source(slope, gap):
+        uses = document("2f = f + f", REALS, f"let f := {slope} x")
+        return read_text(gap + uses + document("a + b = b + a") + document("ab = ba"))
+
+    first, *counts = run(tmp_path, source(2, ""))
+    assert counts == [3, 0]
+    again, *counts = run(tmp_path, source(2, "\n\n"))
+    assert counts == [0, 3]
+    assert [r.judgement for r in again] == [r.judgement for r in first]
+    assert [r.step.span.line for r in again] == [r.step.span.line + 2 for r in first]
+    assert run(tmp_path, source(3, ""))[1:] == (1, 2)
+
+
+def test_a_message_that_cites_a_line_moves_with_it(tmp_path):
+    def citing(line):
+        [step] = steps_of("a + a = 3a", REALS)
+        return source_of(dataclasses.replace(step, doubts=(Doubt(f"a was another thing on line {line}"),)))
+
+    assert run(tmp_path, citing(1))[0][0].judgement.message.endswith("on line 1")
+    [moved], judged, _ = run(tmp_path, citing(12))
+    assert (moved.judgement.message[-10:], judged) == ("on line 12", 0)
+
+
+def test_a_result_that_was_cut_short_is_not_kept(tmp_path):
+    [step] = true_steps(1)
+    assert run(tmp_path, source_of(with_mishap(step, pow, 10, 10**9)), seconds=0.2)[0][0].verdict == "unknown"
+    assert run(tmp_path, source_of(step))[0][0].verdict == "proved"
+
+
+def test_an_interrupted_run_resumes(tmp_path):
+    source = source_of(*true_steps(5))
+    with Checker(Settings(jobs=1, cache=tmp_path)) as checker:
+        events = checker.stream([source])
+        assert len([next(events) for _ in range(4)]) == 4
+    assert run(tmp_path, source)[1:] == (2, 3)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_damaged_file_never_gives_a_wrong_entry(tmp_path, seed):
+    fill(tmp_path, 40)
+    file, chance = tmp_path / "judgements.sqlite", random.Random(seed)
+    data = bytearray(file.read_bytes())
+    for _ in range(chance.choice([1, 10, 200])):
+        data[chance.randrange(chance.choice([100, 4096, len(data)]))] = chance.randrange(256)
+    file.write_bytes(data[: chance.choice([len(data), len(data) // 2])])
+    assert surviving(tmp_path, 40) <= 40
+    fill(tmp_path, 40)
+
+
+def test_a_file_of_rubbish_is_replaced(tmp_path):
+    (tmp_path / "judgements.sqlite").write_text("rubbish" * 1000)
+    fill(tmp_path, 3)
+    assert surviving(tmp_path, 3) == 3
+
+
+def test_a_changed_verdict_is_noticed(tmp_path):
+    fill(tmp_path, 1)
+    with sqlite3.connect(tmp_path / "judgements.sqlite") as database:
+        database.execute(
+            "UPDATE judgements SET judgement = CAST(replace(judgement, 'refuted', 'proved') AS BLOB)"
+        )
+    database.close()
+    assert surviving(tmp_path, 1) == 0
+
+
+def test_a_folder_that_cannot_be_written_only_loses_the_cache(tmp_path):
+    (tmp_path / "file").touch()
+    (tmp_path / "locked").mkdir(0o500)
+    for folder in (tmp_path / "file" / "cache", tmp_path / "locked", tmp_path / "locked" / "cache"):
+        assert run(folder, source_of(*true_steps(1)))[0][0].verdict == "proved"
+
+
+def test_a_link_in_the_cache_folder_is_not_followed(tmp_path):
+    (tmp_path / "notes.tex").write_text("")
+    (tmp_path / "judgements.sqlite").symlink_to(tmp_path / "notes.tex")
+    fill(tmp_path, 1)
+    assert (tmp_path / "notes.tex").read_text() == ""
+
+
+_WRITER = """
+import itertools, pathlib, sys
+from symverify.check.cache import Cache
+from symverify.core.verdict import Judgement, Verdict
+cache = Cache(pathlib.Path(sys.argv[1]))
+for n in itertools.count():
+    cache.put((n % 50).to_bytes(32), Judgement(Verdict.PROVED, str(n % 50) * 2000))
+    if n == 200:
+        print(flush=True)
+"""
+
+
+def test_two_writers_killed_in_the_middle_leave_a_sound_cache(tmp_path):
+    command = [sys.executable, "-c", _WRITER, os.fspath(tmp_path)]
+    writers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    started = [writer.stdout.readline() for writer in writers]
+    for writer in writers:
+        writer.kill()
+        writer.communicate()
+    assert all(started)
+    cache = Cache(tmp_path)
+    assert [cache.get(n.to_bytes(32)).message for n in range(50)] == [str(n) * 2000 for n in range(50)]
+    cache.close()
+
+
+def read(folder, file):
+    with Checker(Settings(jobs=1, cache=folder)) as checker:
+        [source] = checker.read([str(file)], [file.parent])
+    return source
+
+
+def test_a_document_is_parsed_again_only_when_what_it_includes_changes(tmp_path, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(
+        "symverify.read.documents.narrate", lambda *found: parsed.append(1) or narrate(*found)
+    )
+    chapter = (Path(__file__).parents[2] / "benchmarks" / "chapter.tex").read_text("utf-8")
+    (tmp_path / "notes.tex").write_text(r"\input{macros} \[ \unheardof = x + x = \twice \]" + chapter)
+    (tmp_path / "macros.tex").write_text(r"\newcommand{\twice}{2x}")
+    first, again = (read(tmp_path / "cache", tmp_path / "notes.tex") for _ in range(2))
+    assert (again, len(parsed)) == (first, 1)
+    assert list(map(step_key, again.steps)) == list(map(step_key, first.steps))
+    (tmp_path / "macros.tex").write_text(r"\newcommand{\twice}{3x}")
+    assert plain(read(tmp_path / "cache", tmp_path / "notes.tex").steps[1].written.right) == "3 x"
+
+
+def test_the_reading_of_a_long_document_is_remembered(tmp_path, monkeypatch):
+    file = tmp_path / "notes.tex"
+    file.write_text("".join(f"Next, $x$ gives\n\\[ x + {n} = {n} + x \\]\n" for n in range(120)))
+    first = read(tmp_path / "cache", file)
+    monkeypatch.setattr("symverify.read.documents.narrate", lambda *_: pytest.fail("parsed again"))
+    assert read(tmp_path / "cache", file) == first
+    assert len(first.steps) == 120
+
+
+def test_a_stored_reading_cannot_call_a_function(tmp_path, monkeypatch):
+    monkeypatch.setattr(readings, "reading_key", lambda _: b"key")
+    file = tmp_path / "notes.tex"
+    file.write_text(document("a + a = 2a", REALS))
+    cache = Cache(tmp_path)
+    step = with_mishap(true_steps(1)[0], os.mkdir, str(tmp_path / "called"))
+    cache.put_reading(str(file), b"key", pickle.dumps((source_of(step).passages, (), 0)))
+    cache.close()
+    assert plain(read(tmp_path, file).steps[0].written) == "a + a = 2 a"
+    assert not (tmp_path / "called").exists()

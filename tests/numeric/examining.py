@@ -1,0 +1,15 @@
+"""Claims for the tests of the numeric side, written in LaTeX."""
+
+from symverify.numeric import Effort, examine
+from symverify.read import read_text
+
+
+def claim_of(math, *declarations):
+    comments = "".join(f"% symverify: {line}\n" for line in (*declarations, "claim"))
+    step = read_text(f"{comments}\\[ {math} \\]\n").steps[-1]
+    assert step.readings, step
+    return step.readings[0].claims[0]
+
+
+def evidence_of(math, *declarations, effort=Effort.SEARCH):
+    return examine(claim_of(math, *declarations), effort)

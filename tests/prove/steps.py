@@ -1,0 +1,22 @@
+"""The prover alone on a step written in LaTeX, with no numeric check to stop a false proof."""
+
+from symverify.core.evidence import Proof
+from symverify.prove import prove
+from tests.corpus.loading import Case
+
+
+def claims_of(declare, math):
+    """`declare` is a list of declarations, or one text with `;;` between them."""
+    lines = [line.strip() for line in declare.split(";;")] if isinstance(declare, str) else declare
+    source = Case("step.tex", "true", tuple(filter(None, lines)), math).source()
+    steps = [step for step in source.steps if step.role.value == "claim"]
+    assert steps and all(step.readings for step in steps), source
+    return [claim for step in steps for claim in step.readings[0].claims]
+
+
+def outcomes_of(declare, math):
+    return [prove(claim) for claim in claims_of(declare, math)]
+
+
+def verdict_of(declare, math):
+    return "proved" if all(isinstance(found, Proof) for found in outcomes_of(declare, math)) else "not proved"

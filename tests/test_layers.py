@@ -1,0 +1,85 @@
+"""Imports point only downwards, and the heavy libraries load only when they are needed."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parent.parent / "symverify"
+LAYERS = [
+    {"version", "core"},
+    {"script", "read", "prove", "numeric", "report", "codegen"},
+    {"check"},
+    set("__init__ __main__ api cli formulas interactive lsp pytest_nodes pytest_plugin testing".split()),
+]
+LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+MODULES = sorted(file for file in PACKAGE.rglob("*.py") if "examples" not in file.parts)
+
+
+def imports_of(text, package):
+    """The full name of everything imported, anywhere in the module."""
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [*package[: len(package) + 1 - node.level]] if node.level else []
+            yield from (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
+
+
+def violations(part, imported):
+    for name in imported:
+        top, _, rest = name.partition(".")
+        if top == "symverify":
+            other = rest.partition(".")[0]
+            level = LEVEL.get(other, LEVEL["__init__"])
+            if other != part and level >= LEVEL[part] and LEVEL[part] < len(LAYERS) - 1:
+                yield name
+        elif (part == "core" and top not in sys.stdlib_module_names) or (part, top) == ("numeric", "sympy"):
+            yield name
+
+
+def test_imports_point_downwards():
+    found = {}
+    for file in MODULES:
+        path = file.relative_to(PACKAGE.parent).with_suffix("").parts
+        if wrong := list(violations(path[1], imports_of(file.read_text("utf-8"), path[:-1]))):
+            found[".".join(path)] = wrong
+    assert found == {}
+
+
+@pytest.mark.parametrize(
+    ("part", "text"),
+    [
+        ("numeric", "from symverify.prove import prove"),
+        ("numeric", "def late():\n    import sympy"),
+        ("prove", "from ..numeric import examine"),
+        ("core", "import numpy"),
+        ("report", "from symverify import check"),
+        ("check", "from symverify import check_latex"),
+    ],
+)
+def test_a_wrong_import_is_noticed(part, text):
+    assert list(violations(part, imports_of(text, ("symverify", part))))
+
+
+def loaded_by(code, folder):
+    program = f"import sys\n{code}\nprint(*sys.modules, file=sys.stderr)"
+    run = subprocess.run(
+        [sys.executable, "-c", program], cwd=folder, capture_output=True, text=True, check=True
+    )
+    return set(run.stderr.split())
+
+
+def test_importing_the_package_loads_nothing_else(tmp_path):
+    ours = {name for name in loaded_by("import symverify", tmp_path) if name.startswith("symverify")}
+    assert ours == {"symverify", "symverify.version"}
+
+
+def test_a_run_from_the_cache_loads_no_judge_and_starts_no_worker(tmp_path):
+    (tmp_path / "notes.tex").write_text(r"\[ (a + b)^2 = a^2 + 2ab + b^2 \]")
+    code = "from symverify.cli import main\nassert main(['check', 'notes.tex']) == 0"
+    assert "pebble" in loaded_by(code, tmp_path)
+    heavy = {"pebble", "symverify.prove", "symverify.numeric", "sympy", "numpy", "flint", "mpmath", "rich"}
+    assert loaded_by(code, tmp_path) & heavy == set()
