@@ -2,14 +2,14 @@
 
 import dataclasses
 import random
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from symverify.check.hints import slips
 from symverify.check.hints.sites import Vocabulary, replaced, shape_if_any, sites_of
 from symverify.core import expr as x
 from symverify.core.evidence import Finding, Proof
 from symverify.core.printing import plain
-from symverify.core.traverse import free_symbols, rewrite
+from symverify.core.traverse import contains, free_symbols, rewrite
 from symverify.numeric import Effort, examine
 from symverify.prove import prove
 from tests.corpus.loading import cases
@@ -30,11 +30,8 @@ def mutants(count, seed):
     streams = [
         _named(name, _mutants_of(claim, random.Random(f"{seed} {name}"))) for name, claim in true_claims()
     ]
-    for one_of_each in zip_longest(*streams):
-        for name, mutant in filter(None, one_of_each):
-            drawn.setdefault(mutant, name)
-            if len(drawn) == count:
-                break
+    for name, mutant in _in_turn(*streams):
+        drawn.setdefault(mutant, name)
         if len(drawn) == count:
             break
     return [(name, mutant) for mutant, name in drawn.items()]
@@ -60,8 +57,11 @@ def _mutants_of(claim, chance):
     """Lost hypotheses and other signs are few and telling, so they alternate with the edits."""
     structural = [*_weakened(claim), *_other_signs(claim)]
     chance.shuffle(structural)
-    for pair in zip_longest(_edited(claim, chance), structural):
-        yield from filter(None, pair)
+    return _in_turn(_edited(claim, chance), structural)
+
+
+def _in_turn(*streams):
+    return filter(None, chain.from_iterable(zip_longest(*streams)))
 
 
 def _edited(claim, chance):
@@ -80,13 +80,10 @@ def _edited(claim, chance):
 
 def _other_signs(claim):
     relation = claim.relation
-    if shape_if_any(relation.left) == x.SCALAR and not any(map(_has_constant, relation.children)):
+    has_constant = contains(relation, (x.Const, x.BigO, x.Antiderivative))
+    if shape_if_any(relation.left) == x.SCALAR and not has_constant:
         signs = [sign for sign in _SIGNS if sign != relation.sign]
         yield from (dataclasses.replace(claim, relation=relation.replace(sign=sign)) for sign in signs)
-
-
-def _has_constant(node):
-    return isinstance(node, x.Const | x.BigO | x.Antiderivative) or any(map(_has_constant, node.children))
 
 
 def _weakened(claim):
