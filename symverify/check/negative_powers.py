@@ -9,7 +9,7 @@ from symverify.core import expr as x
 from symverify.core.conditions import is_whole
 from symverify.core.printing import plain
 from symverify.core.sizes import linear_form
-from symverify.core.traverse import free_symbols, rational_value, walk
+from symverify.core.traverse import contains, free_symbols, rational_value, walk
 
 _WHOLE_LETTERS = frozenset("ijklmnKMN")
 
@@ -28,7 +28,7 @@ def negative_power(relation: x.Relation) -> str | None:
 
 def _real_powers(integrand: x.Expr) -> Iterator[x.Power]:
     """Only factors count: under a case or an indicator, the negative part may be cut off."""
-    if any(isinstance(node, x.Indicator | x.Cases) for node in walk(integrand)):
+    if contains(integrand, (x.Indicator, x.Cases)):
         return
     match integrand:
         case x.Mul() | x.Div() | x.Neg():

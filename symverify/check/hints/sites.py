@@ -11,6 +11,7 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
 from symverify.core.expr import Expr, Relation
 from symverify.core.shapes import ShapeError, shape_of
+from symverify.core.sizes import is_hole
 from symverify.core.traverse import averaged_symbols, free_symbols, inline
 
 Path = tuple[int, ...]
@@ -128,7 +129,7 @@ class Vocabulary:
         wholes = [relation, *premises, inline(relation)]
         sites = [site for whole in wholes for site in _below(Site(whole, whole, ()))]
         named = [site.node for site in sites if isinstance(site.node, _NAMED)]
-        sizes = [s for s in free_symbols(relation).values() if not s.indices and not s.name.startswith("?")]
+        sizes = [s for s in free_symbols(relation).values() if not s.indices and not is_hole(s)]
         parameters = [p for node in named if isinstance(node, x.Random) for p in free_symbols(node).values()]
         self._atoms = list(dict.fromkeys([*named, *sizes, *parameters]))
         pieces = [site.node for site in sites if site.path and site.is_value and site.node.children]

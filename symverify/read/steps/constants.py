@@ -13,7 +13,8 @@ from symverify.core.step import Guess, GuessKind, Reading
 from symverify.core.traverse import contains, free_symbols, inline
 from symverify.read.formula import Parse
 from symverify.read.formula.items import kin
-from symverify.read.steps.names import is_counter, names_in
+from symverify.read.formula.trees import is_counter
+from symverify.read.steps.names import names_in
 from symverify.read.steps.situation import Situation
 
 _CONSTANT_LETTERS = frozenset("Cc")

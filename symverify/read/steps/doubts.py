@@ -8,12 +8,12 @@ from dataclasses import replace
 from symverify.core.expr import Relation
 from symverify.core.step import Doubt
 from symverify.read.formula import Parse
+from symverify.read.formula.trees import is_counter
 from symverify.read.steps import constants, cues
 from symverify.read.steps.context import place
 from symverify.read.steps.names import (
     definitions_in,
     initial,
-    is_counter,
     is_unknown_quantity,
     letters_of,
     names_in,

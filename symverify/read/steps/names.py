@@ -10,6 +10,7 @@ from symverify.core.expr import Expr
 from symverify.core.plaintext import plain_text
 from symverify.core.sizes import is_hole
 from symverify.core.traverse import free_symbols, walk
+from symverify.read.formula.trees import is_counter
 from symverify.read.tokens import Token, tokenize
 
 _GREEK = frozenset(token.text for token in tokenize("αβγδεϵζηθϑικλμνξπρϱστυφϕχψωΓΔΘΛΞΠΣΥΦΨΩℓ"))
@@ -37,11 +38,6 @@ def names_in(expr: Expr) -> dict[str, Expr]:
 def quantities_in(expr: Expr) -> dict[str, Expr]:
     """`names_in`, less the sizes and indices."""
     return {name: node for name, node in names_in(expr).items() if not is_counter(node)}
-
-
-def is_counter(node: Expr) -> bool:
-    whole = (x.Domain.NATURAL, x.Domain.INTEGER)
-    return isinstance(node, x.Symbol) and node.domain in whole and not node.indices
 
 
 def is_unknown_quantity(node: Expr) -> bool:

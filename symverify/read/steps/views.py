@@ -11,7 +11,8 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.printing import latex
 from symverify.core.shapes import shape_of
 from symverify.core.traverse import averaged_symbols, contains, free_symbols, rewrite, substitute, walk
-from symverify.read.steps.names import definitions_in, is_counter, names_in
+from symverify.read.formula.trees import is_counter
+from symverify.read.steps.names import definitions_in, names_in
 
 _ROUNDS = 3
 
