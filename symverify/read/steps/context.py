@@ -47,6 +47,10 @@ class Equation:
         return self.sign.text == "="
 
 
+def names_of(equations: Iterable[Equation]) -> frozenset[str]:
+    return frozenset(name for equation in equations for name in equation.names)
+
+
 class ByName:
     """The latest few equations about each name, so that a step's context is found in constant time."""
 
@@ -162,6 +166,11 @@ class Context:
 
     def is_defined(self, head: Head) -> bool:
         return self.scope.is_defined(head.name)
+
+    def is_defined_as(self, head: Head, body: Side) -> bool:
+        """Whether this very side of the text is its definition already."""
+        known = self.definitions.get(head.name)
+        return known is not None and known.body is body
 
     def is_known(self, name: str) -> bool:
         """Whether it was declared in a comment, rather than met in the text."""

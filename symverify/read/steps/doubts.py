@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from symverify.core.expr import Relation
 from symverify.core.step import Doubt
 from symverify.read.formula import Parse
 from symverify.read.formula.trees import is_counter
 from symverify.read.steps import constants, cues
-from symverify.read.steps.context import place
+from symverify.read.steps.context import names_of, place
 from symverify.read.steps.names import (
     definitions_in,
     initial,
@@ -51,7 +50,7 @@ def undefined_name(s: Situation, reading: Parse) -> Iterator[Doubt]:
     left, right = (names_in(tree).keys() for tree in reading.trees)
     found = {name: node for tree in reading.trees for name, node in names_in(tree).items()}
     if s.thread.grounds:
-        known = frozenset[str]().union(*(equation.names for equation in s.thread.grounds))
+        known = names_of(s.thread.grounds)
         new = [name for name in s.quantities if name not in known and name in left | right]
     else:
         new = [name for name in reading.undeclared if (name in left) != (name in right)]
@@ -115,8 +114,7 @@ def borrowed_fact(s: Situation, reading: Parse) -> Iterator[Doubt]:
 
 
 def unclear_constant(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    assert s.link.sign is not None
-    relation = Relation(reading.trees[0], s.link.sign, reading.trees[1])
+    relation = s.relation(reading)
     if constants.has_constant(relation) and not reading.vary and not s.is_declared:
         is_named = bool(constants.variables(s, reading, relation))
         yield Doubt("the constant may hold more than was assumed", "vary ...", suspect=is_named)

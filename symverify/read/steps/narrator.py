@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from symverify.core import expr as x
 from symverify.core.conditions import conditions_of
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError, Problem, Span
@@ -214,16 +213,14 @@ class _Narrator:
         thread.states, thread.only_equalities = [], False
 
     def _understood(self, step: Step, s: Situation) -> Step:
-        assert s.link.sign is not None
         decision = decide(s)
         if decision.follows:
             _ground(s)
-        written = x.Relation(s.parse.trees[0], s.link.sign, s.parse.trees[1], span=s.link.span)
         is_hence = not s.continues and decision.follows and bool(cues.CONCLUDES.search(s.statement.lead))
         step = replace(
             step,
             role=decision.role,
-            written=written,
+            written=s.relation(s.parse),
             concludes=step.concludes or is_hence,
             defines=decision.defines is not None and decision.role is not Role.CLAIM,
             note=decision.note,
@@ -330,8 +327,7 @@ def _remember(s: Situation, decision: Decision, step: Step) -> None:
     if decision.defines:
         head, body = decision.defines
         is_firm = decision.role is Role.GIVEN and not s.statement.is_inline and not s.provisos
-        known = context.definitions.get(head.name)
-        if (known and known.body is body) or context.define(head, body, firm=is_firm):
+        if context.is_defined_as(head, body) or context.define(head, body, firm=is_firm):
             thread.defines = head if not s.continues else thread.defines
             return
         context.forget(head)

@@ -31,8 +31,7 @@ def absorb(context: Context, statement: Statement) -> None:
     in_passing = in_passing or statement.next_arrow is not None or statement.is_alternative
     named = definition_in(context, statement)
     if named and (statement.defining or chain.links[0].defines or not in_passing):
-        known = context.definitions.get(named[0].name)
-        if known and known.body is named[1]:
+        if context.is_defined_as(*named):
             return
         # What the prose says of a declared or defined name is more often a remark than a new meaning.
         is_new = not context.is_defined(named[0]) and not context.is_known(named[0].name)
@@ -54,8 +53,7 @@ def apply_clauses(context: Context, statement: Statement) -> list[Equation]:
         if not chain.links or not chain.sides[0] or chain.enumerates or clause.formula.problem:
             continue
         named = definition_in(context, clause) if clause.defining or chain.links[0].defines else None
-        known = named and context.definitions.get(named[0].name)
-        if named and known and known.body is named[1]:
+        if named and context.is_defined_as(*named):
             continue
         if named and not _is_declared_formula(context, named[0]) and context.define(*named, firm=True):
             continue

@@ -17,7 +17,7 @@ from symverify.core.traverse import walk
 from symverify.read.formula import Parse, Scope, define, parse, read_head
 from symverify.read.signs import Arrow
 from symverify.read.steps import borrowing, constants
-from symverify.read.steps.context import Defined, Equation, place
+from symverify.read.steps.context import Defined, Equation, names_of, place
 from symverify.read.steps.names import (
     definitions_in,
     names_in,
@@ -126,7 +126,7 @@ class Readings:
     def _borrowed_settings(self, own: Setting) -> Iterator[Setting]:
         s = self.situation
         # The unknowns of an equation that is being solved take no value from its solution.
-        solved = frozenset[str]().union(*(equation.names for equation in s.thread.grounds))
+        solved = names_of(s.thread.grounds)
         is_closed = s.is_marked or s.link.sign not in ("=", "propto")
         for scope, guesses in () if is_closed else borrowing.scopes(s, own.scope, solved):
             yield replace(own, scope=scope, guesses=own.guesses + guesses)
@@ -159,7 +159,7 @@ class Readings:
         if not s.is_declared:
             near = [premise for premise in near if 2 * len(premise.names & self._names) >= len(premise.names)]
             return near[:_MOST_PREMISES]
-        return s.context.premises.about(self._names.union(*(premise.names for premise in near)))
+        return s.context.premises.about(self._names | names_of(near))
 
     def _matching(self, values: list[Equation]) -> list[Equation]:
         """Only a value that is used is read with the step, since its doubts become the step's."""
@@ -217,7 +217,7 @@ class Readings:
             return [tree for equation in equations if (tree := trees[equation]) is not None]
 
         values = [tree for tree in read(setting.values) if isinstance(tree, Relation)]
-        relation = self._relation(reading)
+        relation = s.relation(reading)
         grounds, siblings = read(setting.grounds), read(self._siblings)
         if reading.mismatch is None and values:
             relation = relation.map(lambda side: with_values(side, values))
@@ -246,18 +246,13 @@ class Readings:
         s = self.situation
         if s.parse.mismatch is not None or (s.arrow is Arrow.IFF and self.decision.follows):
             return
-        relation, first = self._relation(s.parse), self.found[0].claims[0]
+        relation, first = s.relation(s.parse), self.found[0].claims[0]
         names = s.context.definitions.keys()
         views = (folded(relation, names), folded(relation, names - needed_definitions(relation)))
         for view in dict.fromkeys(views):
             claim = Claim(view, self._facts(s.parse, view, ()), constants.variables(s, s.parse, view))
             if (claim.relation, claim.facts) != (first.relation, first.facts) and not _is_lopsided(view):
                 self.shortcuts.append(Reading((claim,), s.parse.guesses))
-
-    def _relation(self, reading: Parse) -> Relation:
-        link = self.situation.link
-        assert link.sign is not None
-        return Relation(reading.trees[0], link.sign, reading.trees[1], span=link.span)
 
     def _facts(self, reading: Parse, relation: Relation, premises: Sequence[Expr]) -> tuple[Fact, ...]:
         s, names = self.situation, names_in(relation)
@@ -315,7 +310,7 @@ def _as_outcome(scope: Scope, outcome: Defined) -> Iterator[Guess]:
 
 def _with_special_values(s: Situation, grounds: Sequence[Equation]) -> tuple[Scope, tuple[Guess, ...]]:
     """An equation in θ is solved by giving a formula for θ̂ or θ*."""
-    before = frozenset[str]().union(*(equation.names for equation in grounds))
+    before = names_of(grounds)
     scope, guesses = s.scope, []
     for name in [name for tree in s.parse.trees for name in quantities_in(tree)] if grounds else ():
         bare = undecorated(name)

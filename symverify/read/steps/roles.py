@@ -37,8 +37,7 @@ def decide(s: Situation) -> Decision:
 def clause_definition(s: Situation) -> Decision | None:
     """A "where" clause has defined its name already, for the formula before it."""
     head = s.heads[0]
-    known = head and s.context.definitions.get(head.name)
-    return _definition(head, s.right) if head and known and known.body is s.right else None
+    return _definition(head, s.right) if head and s.context.is_defined_as(head, s.right) else None
 
 
 def explicit_definition(s: Situation) -> Decision | None:

@@ -108,6 +108,11 @@ class Situation:
         """The sides that are only a name. A chain's middle side was the right side of the step before."""
         return None if self.continues else self.context.head(self.left), self.context.head(self.right)
 
+    def relation(self, reading: Parse) -> x.Relation:
+        """The step, with its sides as this reading has them."""
+        assert self.link.sign is not None
+        return x.Relation(reading.trees[0], self.link.sign, reading.trees[1], span=self.link.span)
+
     def named_sides(self) -> Iterator[tuple[Head, Side, Expr]]:
         """Each side that is only a name, with the other side."""
         for head, other, tree in zip(
