@@ -141,13 +141,14 @@ class Context:
         except InputError:
             self.mistyped.update(letters_of(directive.tokens[len(directive.keyword) :]))
             raise
-        for name in names if directive.keyword == "let" else ():
+        if directive.keyword != "let":
+            return
+        for name in names:
             self.origins[name] = f"declared {place(directive.span)}"
             self.mistyped.discard(initial(name))
             self._end_statements_about(name)
         for name in [name for name in self.definitions if not scope.is_defined(name) or name in names]:
-            if directive.keyword == "let":
-                del self.definitions[name]
+            del self.definitions[name]
 
     def declare_from_prose(self, tokens: Side) -> bool:
         try:

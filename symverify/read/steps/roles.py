@@ -304,13 +304,10 @@ def _rearranges(s: Situation) -> bool:
     is_member = isinstance(s.parse.trees[0], x.Entry) or bool(getattr(s.parse.trees[0], "indices", ()))
     if is_member and _subscript(s.left) not in joined(previous.states[-1].tokens):
         return False
-    known = previous.states[-1].names
-    is_another_derivative = contains(s.parse.trees[0], x.Derivative) and joined(s.left) != joined(
-        previous.opener
-    )
-    if is_another_derivative and not s.has_zero_side:
+    if contains(s.parse.trees[0], x.Derivative) and joined(s.left) != joined(previous.opener):
         return False
-    return known >= s.quantities.keys() and 2 * len(s.quantities) >= len(known) and not is_another_derivative
+    known = previous.states[-1].names
+    return known >= s.quantities.keys() and 2 * len(s.quantities) >= len(known)
 
 
 def _subscript(side: Side) -> str:
