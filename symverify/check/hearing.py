@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from symverify.check import allowance
 from symverify.check.dependence import tie_in
-from symverify.check.mismatch import size_mismatch
+from symverify.check.mismatch import SHAPES, size_mismatch
 from symverify.check.poles import pole_at_an_end
 from symverify.check.settings import is_debugging, our_bug
 from symverify.core import expr as x
@@ -66,6 +66,11 @@ class Hearing:
     @property
     def holds(self) -> bool:
         return self.standing >= Standing.TESTED
+
+    @property
+    def has_shape_clash(self) -> bool:
+        counterexample = self.evidence.counterexample
+        return counterexample is not None and counterexample.method == SHAPES
 
 
 _STANDING_WITHOUT_PROOF = {

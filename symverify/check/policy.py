@@ -13,7 +13,6 @@ from symverify.check.conventions import other_conventions
 from symverify.check.dependence import tie_in
 from symverify.check.hearing import Hearing, Standing, hear, look
 from symverify.check.hints import Failure, diagnose
-from symverify.check.mismatch import SHAPES
 from symverify.check.negative_powers import negative_power
 from symverify.check.rounding import rounded_readings
 from symverify.check.routine import TOO_DEEP, given, routine_judgement
@@ -159,7 +158,7 @@ class _Inquiry:
         relation = claim.relation
         has_number = any(rational_value(side) is not None for side in relation.children)
         is_rearranged = self.step.concludes or self.step.role is not Role.CLAIM
-        if relation.sign != "=" or has_number or is_rearranged or _has_shape_clash(failed.worst):
+        if relation.sign != "=" or has_number or is_rearranged or failed.worst.has_shape_clash:
             return None
         doubled = dataclasses.replace(claim, relation=relation.replace(left=2 * relation.left))
         if look(doubled, Effort.GLANCE).finding is not Finding.AGREED:
@@ -186,7 +185,7 @@ class _Inquiry:
         is_formula = not has_number and len(failed.hearings) == 1
         # A short formula may well be given again with another factor.
         is_formula = is_formula and not (step.defines and len(free_symbols(claim.relation.right)) < 2)
-        if not step.unmarked or not is_formula or _has_shape_clash(failed.worst):
+        if not step.unmarked or not is_formula or failed.worst.has_shape_clash:
             return None
         suspect = _suspected(failed, "it may be an equation that is assumed", ("given",), judgement.tried)
         is_one_of_several = step.defines or any(fact.basis is Basis.PREMISE for fact in claim.facts)
@@ -198,7 +197,7 @@ class _Inquiry:
     def _other_convention(self) -> str | None:
         """A way to differentiate by a symmetric matrix under which the step may hold."""
         worst = self.trials[0].worst
-        if worst.standing > Standing.DOUBTFUL or _has_shape_clash(worst):
+        if worst.standing > Standing.DOUBTFUL or worst.has_shape_clash:
             return None
         for text, claim in other_conventions(worst.claim):
             if look(claim, Effort.CROSS_CHECK).finding is not Finding.SEPARATED:
@@ -233,7 +232,7 @@ class _Inquiry:
     def _try_what_goes_unsaid(self) -> None:
         failed = [trial for trial in self.trials if trial.standing <= Standing.DOUBTFUL]
         for trial in failed:
-            if len(trial.hearings) == 1 and not _has_shape_clash(trial.worst):
+            if len(trial.hearings) == 1 and not trial.worst.has_shape_clash:
                 for reading in rounded_readings(trial.worst.claim):
                     rounded = hear(reading.claims[0])
                     if rounded.holds:
@@ -250,7 +249,7 @@ class _Inquiry:
         guesses, hearings = list(trial.guesses), []
         for hearing in trial.hearings:
             if not hearing.holds:
-                if _has_shape_clash(hearing) or hearing.standing > Standing.DOUBTFUL:
+                if hearing.has_shape_clash or hearing.standing > Standing.DOUBTFUL:
                     return False
                 usual = usual_assumptions(hearing.claim, self.step.undeclared)
                 # To guess the step itself would prove it from nothing.
@@ -296,7 +295,7 @@ class _Inquiry:
         if first.standing > Standing.DEGENERATE:
             return
         for guess in first.of_kind(GuessKind.MEANING, GuessKind.CONSTRAINT):
-            is_suspect = not _has_shape_clash(first.worst)
+            is_suspect = not first.worst.has_shape_clash
             yield Doubt(f"it is only a guess that {guess.text}", guess.declaration, is_suspect)
         if undecided := next((trial for trial in others if trial.standing > Standing.FALSE), None):
             text = f"it could also be read as {plain(undecided.worst.claim.relation)}, which was not refuted"
@@ -346,12 +345,7 @@ def _in_turn(failures: Iterable[Failure | None]) -> Failure | None:
 
 
 def _has_unknown_function(trial: _Trial) -> bool:
-    return _has_shape_clash(trial.worst) or contains(unfold(trial.worst.claim.relation), Apply)
-
-
-def _has_shape_clash(hearing: Hearing) -> bool:
-    counterexample = hearing.evidence.counterexample
-    return counterexample is not None and counterexample.method == SHAPES
+    return trial.worst.has_shape_clash or contains(unfold(trial.worst.claim.relation), Apply)
 
 
 def _as_condition(guess: Guess) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from symverify.check.hearing import Hearing, Standing
-from symverify.check.mismatch import SHAPES
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.conditions import conditions_of
@@ -51,7 +50,7 @@ def message_of(hearing: Hearing) -> str:
             return ""
         case Standing.TESTED:
             return f"every numeric trial agreed, but {_no_proof(proof)}"
-        case Standing.FALSE if evidence.counterexample and evidence.counterexample.method == SHAPES:
+        case Standing.FALSE if hearing.has_shape_clash:
             return evidence.summary
         case Standing.FALSE:
             return _failure(hearing.claim.relation, proof)
