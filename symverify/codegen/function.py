@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symverify.codegen.lowering import Lowering, present
+from symverify.codegen.pointwise import inexact
 from symverify.codegen.signature import Parameter, Signature
 from symverify.codegen.tensors import Array, Axis, Constant, Input, Last
 from symverify.core import expr as x
@@ -60,8 +61,7 @@ def _input(parameter: Parameter) -> Input:
 
 
 def _array(parameter: Parameter, value: ArrayLike) -> Array:
-    array = np.asarray(value)
-    array = array if array.dtype.kind in "fc" else array.astype(float)
+    array = inexact(np.asarray(value))
     family = len(parameter.symbol.indices)
     if array.ndim == family + 2 > len(parameter.dimensions):
         sides = enumerate(shape_of(parameter.symbol), family)

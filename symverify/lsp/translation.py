@@ -52,11 +52,10 @@ class Translator:
         return types.CodeAction(printable(fix.title), kind=types.CodeActionKind.QuickFix, edit=edit)
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:
-        details = [f"{label}: {text}" for label, text in finding.details if label != "hint"]
         places = [(finding.slip, finding.hint or ""), *((span, "also here") for span in finding.repeats)]
         return types.Diagnostic(
             self._range(finding.span),
-            "\n".join(map(printable, [finding.headline, *details])),
+            "\n".join(map(printable, [finding.headline, *finding.body])),
             severity=_SEVERITIES.get(finding.label, types.DiagnosticSeverity.Hint),
             code=finding.label,
             source="symverify",

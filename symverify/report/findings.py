@@ -58,6 +58,11 @@ class Finding:
         repeats = f" (and {counted(len(self.repeats), 'more place')})" if self.repeats else ""
         return self.message + hint + repeats
 
+    @property
+    def body(self) -> list[str]:
+        """The lines under the headline, which already has the hint."""
+        return [f"{label}: {text}" for label, text in self.details if label != "hint"]
+
 
 class Texts:
     """The lines of a source's files and cells, split when first needed."""
@@ -180,6 +185,12 @@ def as_comment(declaration: str, file: str) -> str:
     if file.lower().endswith((".md", ".qmd", ".ipynb")):
         return f"<!-- symverify: {declaration} -->"
     return f"% symverify: {declaration}"
+
+
+def short_place(span: Span, file: str) -> str:
+    """For a listing of `file`, where only another file needs to be named."""
+    cell = f"cell {span.cell}:" if span.cell else ""
+    return f"{'' if span.file == file else span.file + ':'}{cell}{span.line}"
 
 
 def is_script(file: str) -> bool:

@@ -39,6 +39,5 @@ def github(finding: Finding) -> str:
     listed = ",".join(
         f"{name}={printable(str(value)).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items()
     )
-    details = [f"{label}: {text}" for label, text in finding.details if label != "hint"]
-    message = "\n".join(map(printable, [f"{span}: {finding.headline}", *details]))
+    message = "\n".join(map(printable, [f"{span}: {finding.headline}", *finding.body]))
     return f"::{_ANNOTATIONS.get(finding.level, 'notice')} {listed}::{message.translate(_MESSAGE_ESCAPES)}\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from symverify.core.plaintext import plain_text
-from symverify.core.source import Problem, Span
+from symverify.core.source import Problem
 from symverify.core.step import Passage, Source
 from symverify.core.verdict import Checked, Result, Verdict
 from symverify.report import findings as f
@@ -77,23 +77,18 @@ def _listing(passage: Passage, results: Sequence[Result], console: Console, verb
         return
     first = results[0].step.span
     yield Styled(passage.title, "strong"), "  " if passage.title else "", Styled(first.file, "faint")
-    width = max(len(_short_place(result.step.span, first.file)) for result in results) + 2
+    width = max(len(f.short_place(result.step.span, first.file)) for result in results) + 2
     if assumptions := setting(passage.steps).assumptions:
         yield from console.hanging((Styled(f"{'':<{width}}  assume   ", "faint"),), f.listed(assumptions))
     for chain in chains(results):
         for result in chain:
-            place = f"{_short_place(result.step.span, first.file):>{width}}  "
+            place = f"{f.short_place(result.step.span, first.file):>{width}}  "
             lead = (Styled(place, "faint"), Styled(f"{result.verdict:<9}", result.verdict))
             formula = console.hanging(lead, _formula(result, whole=result is chain[0]))
             yield from console.trailed(formula, "" if verbose else _evidence_in_brief(result), width + 13)
             for label, text in _listed_details(result, verbose):
                 yield from console.hanging((" " * (width + 13),), f"{label} {text}".strip(), "faint")
     yield ()
-
-
-def _short_place(span: Span, file: str) -> str:
-    cell = f"cell {span.cell}:" if span.cell else ""
-    return f"{'' if span.file == file else span.file + ':'}{cell}{span.line}"
 
 
 def _formula(result: Result, whole: bool) -> str:
