@@ -182,8 +182,6 @@ def _arithmetic(value: Any) -> Expr | None:
     """Differences, quotients and roots, which SymPy stores as sums, products and powers."""
     if isinstance(value, sympy.Add):
         return x.Add(trees(value.args if value.is_Matrix else value.as_ordered_terms()))
-    if isinstance(value, sympy.Pow) and value.exp == sympy.S.Half:
-        return x.Root(tree(value.base))
     if not isinstance(value, sympy.Mul | sympy.Pow):
         return None
     above: list[Expr] = []
