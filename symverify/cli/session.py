@@ -51,9 +51,10 @@ def run_once(
                 _protect(event, arguments.output)
                 if on_read:
                     on_read(event)
+                texts = Texts(event)
                 for problem in (problem for problem in event.problems if problem.severity in aside):
                     progress.erase()
-                    sys.stderr.write(concise(of_problem(problem, Texts(event))))
+                    sys.stderr.write(concise(of_problem(problem, texts)))
             yield event
 
     sources = checker.read(files, arguments.paths)

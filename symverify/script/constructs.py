@@ -75,9 +75,10 @@ def _differentiated(body: Expr, variable: Any) -> Expr:
     if not isinstance(variable, x.Blocks):
         return x.Derivative(body, variable)
     partials = tuple(tuple(x.Derivative(body, each) for each in row) for row in variable.rows)
-    if shape_of(fit(body)) == SCALAR:
+    shape = shape_of(fit(body))
+    if shape == SCALAR:
         return x.Blocks(partials)
-    if shape_of(fit(body)).columns != ONE or ONE not in shape_of(variable):
+    if shape.columns != ONE or ONE not in shape_of(variable):
         raise InputError("a Jacobian is the derivative of a column vector by a vector")
     return x.Blocks((tuple(column for row in partials for column in row),))
 
