@@ -30,6 +30,13 @@ def _kinds(expr: Expr) -> frozenset[type]:
     return known
 
 
+def conjuncts(statement: Expr) -> list[Expr]:
+    """The parts of an "and" at any depth, or the statement itself."""
+    if isinstance(statement, x.And):
+        return [inner for part in statement.parts for inner in conjuncts(part)]
+    return [statement]
+
+
 def rewrite(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first."""
 

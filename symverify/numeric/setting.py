@@ -11,7 +11,7 @@ from symverify.core.conditions import conditions_of
 from symverify.core.expr import Expr
 from symverify.core.members import statements_of
 from symverify.core.shapes import shape_of
-from symverify.core.traverse import free_symbols, rational_value, walk
+from symverify.core.traverse import conjuncts, free_symbols, rational_value, walk
 from symverify.core.unfold import unfold
 from symverify.numeric.caveats import caveat_of, may_switch_late, positive_function, unaveraged
 from symverify.numeric.hints import Hints
@@ -30,7 +30,7 @@ class Setting:
         # An earlier result follows from the other facts, so it rules nothing out.
         kept = [fact for fact in claim.facts if fact.basis is not Basis.RESULT]
         statements = statements_of(Claim(relation, tuple(kept)))
-        self.facts = tuple(dict.fromkeys(part for statement in statements for part in _parts(statement)))
+        self.facts = tuple(dict.fromkeys(part for statement in statements for part in conjuncts(statement)))
         self.conditions = conditions_of(relation)
         self.varied = claim.varied_names()
 
@@ -56,7 +56,7 @@ class Setting:
         """The expectations that ran over their budget once, and are simulated from then on."""
         self.constrained = frozenset(free_symbols(x.And(self.facts)))
         self.positive_functions = frozenset(filter(None, map(positive_function, self.facts)))
-        presumed = [part for f in kept if f.basis in _PRESUMED for part in _parts(unfold(f.statement))]
+        presumed = [part for f in kept if f.basis in _PRESUMED for part in conjuncts(unfold(f.statement))]
         self.caveat = self.tables.caveat or caveat_of(relation, presumed, self.endless)
         """Why no disagreement would be a counterexample, if none would."""
 
@@ -65,14 +65,6 @@ class Setting:
         other = copy.copy(self)
         other.relation = relation.map(unfold)
         return other
-
-
-def _parts(statement: Expr) -> Iterator[Expr]:
-    if isinstance(statement, x.And):
-        for part in statement.parts:
-            yield from _parts(part)
-    else:
-        yield statement
 
 
 def _index_ranges(whole: Expr) -> Iterator[Expr]:

@@ -14,7 +14,7 @@ from symverify.core.limits import OverBudgetError
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.source import InputError, Span
 from symverify.core.step import Reading, Role, Step
-from symverify.core.traverse import contains
+from symverify.core.traverse import conjuncts, contains
 from symverify.script.binding import bind
 from symverify.script.constructs import is_statement, statement
 from symverify.script.context import Context, doubts_about, opening_arguments
@@ -72,7 +72,7 @@ class Recorder:
     def assume(self, *statements: Any) -> None:
         """From here on, for example `s > 0`, `Q.symmetric(S)` or `ForAll(r[n] > 0, (n, 1, N))`."""
         for value in statements:
-            for part in _parts(self._checked(statement(trees(value)), final=True)):
+            for part in conjuncts(self._checked(statement(trees(value)), final=True)):
                 self._context.facts.append(Fact(part))
 
     def vary(self, *variables: Any) -> None:
@@ -136,7 +136,7 @@ class Recorder:
         """A premise: it is not checked, and the rest of the derivation may use it."""
         self._close_chain()
         self._conditions = []
-        for part in _parts(self._checked(statement(trees(relation)), final=True)):
+        for part in conjuncts(self._checked(statement(trees(relation)), final=True)):
             written = part
             while isinstance(written, x.ForAll):
                 written = written.body
@@ -187,7 +187,7 @@ class Recorder:
 
     def _state(self, value: Any, caption: str, concludes: bool) -> None:
         self._close_chain()
-        for part in _parts(statement(trees(value))):
+        for part in conjuncts(statement(trees(value))):
             if not isinstance(part, x.Relation):
                 remedy = "leave an index free to claim it for every value"
                 raise InputError("a step is an equation or an inequality", remedy=remedy)
@@ -265,12 +265,6 @@ def _defined(name: str, definition: x.Definition, subscripts: int) -> Any:
         )
 
     return Family(name, member, subscripts) if subscripts else member(())
-
-
-def _parts(statement: Expr) -> list[Expr]:
-    if isinstance(statement, x.And):
-        return [inner for part in statement.parts for inner in _parts(part)]
-    return [statement]
 
 
 def _fits(relation: x.Relation) -> bool:

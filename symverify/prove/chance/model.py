@@ -16,7 +16,7 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis, Fact
 from symverify.core.expr import Expr
 from symverify.core.shapes import shape_of
-from symverify.core.traverse import contains, free_symbols, walk
+from symverify.core.traverse import conjuncts, contains, free_symbols, walk
 from symverify.core.unfold import unfold
 from symverify.prove.chance import draws
 from symverify.prove.chance.independence import Independences, Statement
@@ -86,7 +86,7 @@ def prepare(facts: Sequence[Fact], written: x.Relation) -> None:
     model.discrete = frozenset(total.variable.name for total in totals) - integrated
     between_variables = []
     for source, statement in enumerate(statements):
-        for part in _conjuncts(statement) if facts[source].basis in STATED else ():
+        for part in conjuncts(statement) if facts[source].basis in STATED else ():
             found = (node.given for node in walk(part) if isinstance(node, x.Expectation | x.Independent))
             model.conditions += [
                 given
@@ -110,14 +110,6 @@ def _totals(tree: Expr) -> Iterator[x.Total]:
             yield node
         elif isinstance(node, x.Use):
             yield from _totals(node.definition.body)
-
-
-def _conjuncts(statement: Expr) -> Iterator[Expr]:
-    if isinstance(statement, x.And):
-        for part in statement.parts:
-            yield from _conjuncts(part)
-    else:
-        yield statement
 
 
 def _of_variables(node: x.Independent, source: int) -> list[Statement]:
