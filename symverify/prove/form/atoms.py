@@ -137,8 +137,7 @@ class Binding(Kind):
     def rebuild(self, atom: Atom, change: Callable[[Poly], Poly]) -> Poly:
         variables, body = opened(atom)
         for variable in variables:
-            sort, lower, upper = variable.range
-            variable.range = Range(sort, *(None if end is None else change(end) for end in (lower, upper)))
+            variable.range = variable.range.map(change)
         return self.close(variables, change(body))
 
 

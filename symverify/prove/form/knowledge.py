@@ -40,10 +40,7 @@ class Known:
         """`change` must keep values. Ranges stay as they are unless it changes one."""
         poly, variables, names = self.poly, [], dict[Variable, Variable]()
         for old in self.variables:
-            _, *ends = old.range
-            span = Range(
-                old.range.sort, *(change(e.renamed(names)) if isinstance(e, Poly) else None for e in ends)
-            )
+            span = old.range.map(lambda end: change(end.renamed(names)))
             if span != old.range:
                 names[old] = fresh_variable(span)
             variables.append(names.get(old, old))
@@ -160,10 +157,7 @@ def _renamed_apart(fact: Known) -> Known:
     """A variable that stands for all values must not also be the index of a goal."""
     names: dict[Variable, Variable] = {}
     for old in fact.variables:
-        sort, lower, upper = old.range
-        names[old] = fresh_variable(
-            Range(sort, *(None if e is None else e.renamed(names) for e in (lower, upper)))
-        )
+        names[old] = fresh_variable(old.range.map(lambda end: end.renamed(names)))
     return Known(fact.poly.renamed(names), fact.signs, tuple(names.values()), fact.sources)
 
 
@@ -264,9 +258,6 @@ def instance(fact: Known, binding: dict[Variable, Poly]) -> Known | None:
 
 def binds_in_range(variables: Sequence[Variable], binding: dict[Variable, Poly]) -> bool:
     def span(variable: Variable) -> Range:
-        sort, lower, upper = variable.range
-        return Range(
-            sort, *(None if e is None else substitution.substitute(e, binding) for e in (lower, upper))
-        )
+        return variable.range.map(lambda end: substitution.substitute(end, binding))
 
     return all(signs.lies_in(binding[variable], span(variable)) for variable in variables)

@@ -83,6 +83,10 @@ class Square(NamedTuple):
         diagonal = substitution.substitute(groups.get(True, ZERO), {self.column: atoms.value_of(self.row)})
         return diagonal, groups.get(False, ZERO)
 
+    def terms(self) -> dict[Monomial, Poly]:
+        """The scalar that multiplies each product of atoms that use the row or the column."""
+        return collect(self.body, lambda atom: self.row in atom.arguments or self.column in atom.arguments)
+
     def written_out(self) -> list[list[Poly]] | None:
         size = self.size.constant
         if size is None or size > ranges.FEW:
@@ -244,7 +248,7 @@ def definiteness(matrix: Square) -> Signs:
     """`POSITIVE` if definite and `NONNEGATIVE` if semidefinite, read off the terms; else `ANY_SIGN`."""
     diagonal, rest = matrix.parts()
     found = signs.of(diagonal)
-    for monomial, scale in collect(rest, lambda atom: not set(atom.arguments).isdisjoint(matrix[:2])).items():
+    for monomial, scale in matrix._replace(body=rest).terms().items():
         own = _definiteness_of_term(matrix._replace(body=term(monomial)))
         found = signs.plus(found, signs.times(signs.of(scale), own))
     return ANY_SIGN if found & NEGATIVE else found | POSITIVE

@@ -30,6 +30,10 @@ class Range(NamedTuple):
     lower: Poly | None = None
     upper: Poly | None = None
 
+    def map(self, change: Callable[[Poly], Poly]) -> Range:
+        """With `change` applied to each end that exists."""
+        return Range(self.sort, *(None if end is None else change(end) for end in (self.lower, self.upper)))
+
 
 class Variable(int):
     """An index or another bound variable. Like `Head` it is an `int`, so that tuples of them sort fast."""

@@ -1,7 +1,7 @@
 """Φ, Γ and its relatives, and the floor.
 
 Γ is kept as its reciprocal, which has no poles, so that 1/Γ(a) = a/Γ(a + 1) holds for every a. There is no
-rule for the reflection or duplication formulas.
+rule for the reflection formula, and the duplication formula is used only under an `Alignment`.
 """
 
 from __future__ import annotations

@@ -127,10 +127,10 @@ def _bound(variables: list[Variable], monomial: Monomial) -> Poly:
         exponent = monomial[0][1] if monomial else 0
         if exponent >= 0 and exponent.denominator == 1:
             return _sum_of_power(variables[0].range, int(exponent))
-    alignment = current().alignment
-    for variable in variables if alignment is not None else ():
-        if alignment is not None and (pieces := alignment.pieces(variable, term(monomial))) is not None:
-            return _sum_of_pieces(variables, variable, term(monomial), pieces)
+    if (alignment := current().alignment) is not None:
+        for variable in variables:
+            if (pieces := alignment.pieces(variable, term(monomial))) is not None:
+                return _sum_of_pieces(variables, variable, term(monomial), pieces)
     return atoms.bind(Sum(), variables, term(monomial))
 
 

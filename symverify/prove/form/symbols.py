@@ -12,7 +12,6 @@ from symverify.prove.form.poly import (
     ANY_SIGN,
     NONNEGATIVE,
     NONZERO,
-    ONE,
     POSITIVE,
     Atom,
     Kind,
@@ -20,7 +19,6 @@ from symverify.prove.form.poly import (
     Rational,
     Signs,
     multiply,
-    term,
     total,
 )
 from symverify.prove.form.workspace import NoRuleError
@@ -124,7 +122,3 @@ def slots_of(atom: Atom) -> list[Atom]:
     """The differentiations of a `Smooth` atom, with repeats."""
     [(monomial, _)] = atom.operands[-1]
     return [slot for slot, times in monomial for _ in range(int(times))]
-
-
-def underived(atom: Atom) -> Poly:
-    return term([(atoms.intern(atom.kind, [(*atom.operands[:-1], ONE)]), 1)])

@@ -11,7 +11,7 @@ from functools import partial
 from symverify.core import expr as x
 from symverify.prove import writing
 from symverify.prove.form import atoms, factoring, signs, substitution, symbols
-from symverify.prove.form.poly import ZERO, Kind, Poly, multiply, term, total
+from symverify.prove.form.poly import ONE, ZERO, Kind, Poly, multiply, term, total
 from symverify.prove.form.workspace import NoRuleError, attempt, current
 from symverify.prove.lowering import Scope, logic
 from symverify.prove.lowering.scope import rule
@@ -73,7 +73,7 @@ def _candidates(poly: Poly, names: frozenset[str], first: Poly) -> Iterator[Poly
     kinds = {
         a.kind: None for a in atoms.inner_atoms(poly, under_binders=True) if isinstance(a.kind, symbols.Named)
     }
-    for number in (ZERO, ZERO + 1, (ZERO + 1) / 2):
+    for number in (ZERO, ONE, ONE / 2):
         try:
             value = poly
             for kind in (kind for kind in kinds if kind.name in names):

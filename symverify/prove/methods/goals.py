@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symverify.prove.form import atoms, brackets, extrema, factoring, products, signs, sums
-from symverify.prove.form.poly import Atom, Poly, Variable, multiply
+from symverify.prove.form.poly import ZERO, Atom, Poly, Variable, multiply
 from symverify.prove.form.workspace import current
 
 Finish = Callable[[Poly], bool]
@@ -45,7 +45,7 @@ def vanishing_factors(poly: Poly) -> list[Poly]:
     """The factors that may be 0. The form is 0 exactly where one of them is."""
     value, factors = factoring.factor(poly)
     if not value:
-        return [poly - poly]
+        return [ZERO]
     return [base for base, exponent in factors if exponent > 0 and not signs.is_nonzero(base)]
 
 

@@ -11,9 +11,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from symverify.prove.form import atoms, brackets, factoring, matrices, ranges, signs, substitution, sums
+from symverify.prove.form import (
+    atoms,
+    brackets,
+    factoring,
+    matrices,
+    matrix_powers,
+    signs,
+    substitution,
+    sums,
+)
 from symverify.prove.form.matrices import Entries, Square
-from symverify.prove.form.poly import INTEGER, ONE, Atom, Poly, collect, multiply, separate, term
+from symverify.prove.form.poly import INTEGER, ONE, Atom, Poly, multiply, separate, term
 from symverify.prove.form.workspace import current, note
 from symverify.prove.methods import ideal
 from symverify.prove.methods.goals import Finish, defined_atoms
@@ -27,14 +36,9 @@ class _Rectangle(NamedTuple):
     columns: Poly
 
     def __matmul__(self, other: _Rectangle) -> _Rectangle:
-        def entry(i: Poly, j: Poly) -> Poly:
-            if self.columns == ONE:
-                return self.at(i, ONE) * other.at(ONE, j)
-            inner = ranges.index_over(ONE, self.columns)
-            k = atoms.value_of(inner)
-            return sums.sum_over([inner], self.at(i, k) * other.at(k, j))
-
-        return _Rectangle(entry, other.columns)
+        if self.columns == ONE:
+            return _Rectangle(lambda i, j: self.at(i, ONE) * other.at(ONE, j), other.columns)
+        return _Rectangle(matrix_powers.times(self.at, other.at, self.columns), other.columns)
 
 
 def _unit(i: Poly, j: Poly) -> Poly:
@@ -156,8 +160,7 @@ def _square_factors(matrix: Square) -> Iterator[tuple[Square, Square]]:
 
 
 def _splits(matrix: Square, others: Sequence[Square]) -> Iterator[_Split]:
-    groups = collect(matrix.body, lambda atom: not set(atom.arguments).isdisjoint(matrix[:2]))
-    terms = [term(monomial) * scale for monomial, scale in groups.items()][:_MOST_TERMS]
+    terms = [term(monomial) * scale for monomial, scale in matrix.terms().items()][:_MOST_TERMS]
     i, j = map(atoms.value_of, matrix[:2])
     diagonal = matrix.parts()[0] * matrix.unit
     same_size = [o.at(i, j) for o in others if o.size == matrix.size and len(o.body) < len(matrix.body)]
@@ -181,7 +184,7 @@ def _cuts(matrix: Square) -> Iterator[tuple[_Rectangle, _Rectangle]]:
             _Rectangle(lambda _, j: substitution.substitute(second, {column: j}), matrix.size),
         )
         return
-    groups = collect(body, lambda atom: not set(atom.arguments).isdisjoint(matrix[:2]))
+    groups = matrix.terms()
     if len(groups) != 1:
         return
     [(monomial, scale)] = groups.items()

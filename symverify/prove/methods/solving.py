@@ -26,7 +26,7 @@ from symverify.prove.form import (
     symbols,
 )
 from symverify.prove.form.knowledge import Known
-from symverify.prove.form.poly import ANY_SIGN, NULL, ONE, Atom, Poly, Rational, Variable, collect, term
+from symverify.prove.form.poly import ANY_SIGN, NULL, ONE, ZERO, Atom, Poly, Rational, Variable, collect, term
 from symverify.prove.form.workspace import NoRuleError, attempt, current, note
 from symverify.prove.methods.cases import is_impossible
 from symverify.prove.methods.goals import Finish, essence
@@ -168,7 +168,7 @@ def _isolated(equation: Poly, among: Poly | None = None) -> Iterator[tuple[Atom,
         if not signs.is_nonzero(scale) or not (is_unique or exponent % 2 == 1):
             continue
         try:
-            value = -groups.get((), equation - equation) / scale
+            value = -groups.get((), ZERO) / scale
             value = (
                 value ** (1 / Fraction(exponent)) if is_unique else exponentials.power(value, ONE / exponent)
             )

@@ -243,9 +243,7 @@ def definiteness(matrix: Square) -> Signs:
     if not found & NEGATIVE:
         return found | POSITIVE
     whole = NULL
-    for monomial, scale in collect(
-        matrix.body, lambda atom: not set(atom.arguments).isdisjoint(matrix[:2])
-    ).items():
+    for monomial, scale in matrix.terms().items():
         own = matrices.definiteness(part := matrix._replace(body=term(monomial)))
         whole = signs.plus(
             whole, signs.times(signs.of(scale), _of_congruence(part) if own == ANY_SIGN else own)

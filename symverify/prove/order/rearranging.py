@@ -15,6 +15,7 @@ from symverify.prove.form.poly import (
     NEGATIVE,
     NONZERO,
     POSITIVE,
+    Atom,
     Poly,
     collect,
     multiply,
@@ -83,9 +84,7 @@ def _buries_logarithms(before: Poly, after: Poly) -> bool:
     """One derivative removes a logarithm with a constant coefficient, but not once fractions are cleared."""
 
     def are_bare(poly: Poly) -> bool:
-        groups = collect(
-            poly, lambda atom: isinstance(atom.kind, exponentials.Log) and _is_variable(atom.poly)
-        )
+        groups = collect(poly, _is_varying_log)
         return len(groups) > 1 and all(part.constant is not None for key, part in groups.items() if key)
 
     return not before.has(sums.Sum) and are_bare(before) and not are_bare(after)
@@ -131,9 +130,7 @@ def _logarithms(poly: Poly) -> Iterator[Poly]:
 
 def by_exponentials(goal: Goal, finish: Finish) -> bool:
     """For logarithms that are only added, after dividing by their common coefficient."""
-    groups = collect(
-        goal.poly, lambda atom: isinstance(atom.kind, exponentials.Log) and _is_variable(atom.poly)
-    )
+    groups = collect(goal.poly, _is_varying_log)
     logs = [part for monomial, part in groups.items() if monomial]
     if not logs or any(monomial and term(monomial).atom is None for monomial in groups):
         return False
@@ -143,8 +140,8 @@ def by_exponentials(goal: Goal, finish: Finish) -> bool:
     return finish(goal.of(exponentials.exp(algebra.cancelled(goal.poly / scale)) - 1))
 
 
-def _is_variable(poly: Poly) -> bool:
-    return poly.atoms[0].operands[0].constant is None
+def _is_varying_log(atom: Atom) -> bool:
+    return isinstance(atom.kind, exponentials.Log) and atom.operands[0].constant is None
 
 
 def by_squares(goal: Goal, finish: Finish) -> bool:
