@@ -123,12 +123,17 @@ def _divisions(monomial: Monomial, value: Rational) -> Iterator[Poly]:
                 yield (product([*rest, (atom, 1)]) - product(rest) * base) * value / weight
 
 
+def split_exponential(monomial: Monomial) -> tuple[Poly, Monomial]:
+    """The exponent of all its exponentials together, and the other factors."""
+    growing, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Exp))
+    return total(atom.operands[0] * times for atom, times in growing), others
+
+
 def tidy(poly: Poly) -> Poly:
     """The same value, with the exponent of each term in a form that equal exponents share."""
     parts = []
     for monomial, value in poly:
-        growing, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Exp))
-        exponent = total(atom.operands[0] * times for atom, times in growing)
+        exponent, others = split_exponential(monomial)
         if has_divisor(exponent):
             parts.append(exponentials.exp(_proper(cancelled(exponent))) * term(others, value))
         else:

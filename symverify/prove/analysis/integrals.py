@@ -125,12 +125,7 @@ def _cut(variable: Variable, body: Poly) -> Poly | None:
     for edge in dict.fromkeys(edges):
         if known.issuperset(edge.variables):
             for root in (*algebra.roots(edge, variable), *oscillations.roots(edge, variable)):
-                gaps = [
-                    gap * side
-                    for end, side in ((lower, 1), (upper, -1))
-                    if end is not None
-                    for gap in [root - end]
-                ]
+                gaps = [(root - end) * side for end, side in ((lower, 1), (upper, -1)) if end is not None]
                 if all(signs.of(gap) & POSITIVE for gap in gaps) and all(map(cases.is_positive, gaps)):
                     return root
     return None

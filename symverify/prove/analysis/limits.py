@@ -13,7 +13,7 @@ from symverify.prove.analysis.asymptotics import Approach, Expander
 from symverify.prove.analysis.cases import DivergentError, UndecidedError
 from symverify.prove.analysis.expansions import CoarseError, Expansion, Scales, ratio
 from symverify.prove.form import powers, signs
-from symverify.prove.form.poly import NEGATIVE, NULL, POSITIVE, Poly, Signs, Variable, term
+from symverify.prove.form.poly import NEGATIVE, NULL, POSITIVE, Poly, Signs, Variable
 from symverify.prove.form.workspace import NoRuleError
 
 _ORDERS = (1, 2, 3, 4, 5, 7, 10)
@@ -111,7 +111,7 @@ def require_vanishing(poly: Poly, variable: Variable) -> None:
         return bool(value.terms) and scales.settled_growth(scales.leading(value)[1]) != NEGATIVE
 
     if len(poly) == 1 and not signs.is_complex(poly):
-        square = term(*next(iter(poly))) ** 2  # Squaring removes an alternating sign.
+        square = poly**2  # Squaring removes an alternating sign.
         if _is_shown(lambda: _refined(square, variable, Approach(None, 1), stays_large)):
             raise DivergentError("the series diverges")
 

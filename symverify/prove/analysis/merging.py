@@ -50,6 +50,16 @@ def _linear_in(poly: Poly, kind: type[Kind]) -> tuple[Poly, list[tuple[Atom, Pol
     return total(rest), found
 
 
+def _parts_in(poly: Poly, kind: type[unevaluated.Unevaluated]) -> tuple[Poly, list[Part]]:
+    """The other terms, and each integral or series that stands alone, with its coefficient taken inside."""
+    rest, found = _linear_in(poly, kind)
+    parts = []
+    for atom, weight in found:
+        [variable], body = atoms.opened(atom)
+        parts.append(Part(variable, body * weight))
+    return rest, parts
+
+
 def _order(first: Poly, second: Poly) -> int:
     if first == second:
         return 0
@@ -72,12 +82,7 @@ def _areas(poly: Poly) -> tuple[Poly, Variable, dict[Poly, Poly]]:
 
 def integrals_in(poly: Poly) -> tuple[Poly, list[Part]]:
     """The other terms, and integrals over ranges that do not overlap."""
-    rest, found = _linear_in(poly, unevaluated.Integral)
-    parts = [
-        Part(variables[0], body * weight)
-        for atom, weight in found
-        for variables, body in [atoms.opened(atom)]
-    ]
+    rest, parts = _parts_in(poly, unevaluated.Integral)
     rest, free, by_end = _areas(rest)
     base = ZERO if not by_end or not algebra.is_zero(total(by_end.values())) else next(iter(by_end))
     for end, body in by_end.items():
@@ -100,12 +105,7 @@ def integrals_in(poly: Poly) -> tuple[Poly, list[Part]]:
 
 def series_in(poly: Poly) -> Iterator[tuple[Poly, Part]]:
     """Ways to write the form as other terms plus one series."""
-    rest, found = _linear_in(poly, unevaluated.Series)
-    parts = [
-        Part(variables[0], body * weight)
-        for atom, weight in found
-        for variables, body in [atoms.opened(atom)]
-    ]
+    rest, parts = _parts_in(poly, unevaluated.Series)
     lowers = atoms.ends_of([part.variable for part in parts])
     starts = [
         [last] * len(parts) for last in lowers if all(signs.is_nonnegative(last - other) for other in lowers)

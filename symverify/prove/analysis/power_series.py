@@ -76,10 +76,10 @@ def summed(index: Variable, monomial: Monomial, weight: Poly) -> Poly | None:
         for base in bases:
             cases.sign_of(base)
         return None
-    size = ratio if side == POSITIVE else -ratio
+    size, sign = (ratio, 1) if side == POSITIVE else (-ratio, -1)
     if factorials:
-        return _with_factorials(index, factorials, weight, size, 1 if side == POSITIVE else -1)
-    return _without_factorials(index, weight, size, 1 if side == POSITIVE else -1)
+        return _with_factorials(index, factorials, weight, size, sign)
+    return _without_factorials(index, weight, size, sign)
 
 
 def _is_entire(factorials: list[tuple[Atom, Rational]]) -> bool:

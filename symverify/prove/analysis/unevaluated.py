@@ -42,10 +42,11 @@ class Primitive(smoothness.Entire):
         return algebra.put(body, variable, end) * derivative(end) + primitive(variable, derivative(body), end)
 
     def signs(self, atom: Atom) -> Signs:
-        return signs.times(_sign_of_whole(atoms.applied(atom.operands[0])[1]), signs.of(atom.operands[1]))
+        return signs.times(sign_of_whole(atoms.applied(atom.operands[0])[1]), signs.of(atom.operands[1]))
 
 
-def _sign_of_whole(body: Poly) -> Signs:
+def sign_of_whole(body: Poly) -> Signs:
+    """Of an integral, series or mean of the body, over a range that is not empty."""
     known = signs.of(body)
     return ANY_SIGN if known & NONZERO == NONZERO else known
 
@@ -107,7 +108,7 @@ class Unevaluated(atoms.Binding):
         return scale * atoms.bind(self, variables, body if scale == ONE else algebra.cancelled(body / scale))
 
     def signs(self, atom: Atom) -> Signs:
-        return _sign_of_whole(atoms.opened(atom)[1])
+        return sign_of_whole(atoms.opened(atom)[1])
 
     def is_defined(self, atom: Atom) -> bool:
         return False

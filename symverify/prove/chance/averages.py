@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from symverify.prove.analysis import integrals, series
+from symverify.prove.analysis import algebra, integrals, series, unevaluated
 from symverify.prove.chance import draws, growth, moments
 from symverify.prove.chance.draws import Law
 from symverify.prove.chance.growth import Growth
@@ -81,7 +81,7 @@ class Average(growth.Mean):
         return Growth(variable, law.name).is_tame(body)
 
     def signs(self, atom: Atom) -> Signs:
-        return growth.sign_of_mean(opened(atom)[2]) if self.is_tame(atom) else ANY_SIGN
+        return unevaluated.sign_of_whole(opened(atom)[2]) if self.is_tame(atom) else ANY_SIGN
 
 
 def opened(atom: Atom) -> tuple[Law, Variable, Poly]:
@@ -113,7 +113,7 @@ def as_integrals(poly: Poly) -> Poly:
 
 def average(law: Law, variable: Variable, body: Poly) -> Poly:
     """The variable's range must be the law's support."""
-    groups = collect(body, lambda atom: variable in atom.arguments)
+    groups = algebra.varying(body, variable)
     return total(_of_term(law, variable, monomial) * rest for monomial, rest in groups.items())
 
 
@@ -144,7 +144,7 @@ def _of_term(law: Law, variable: Variable, monomial: Monomial) -> Poly:
         mirrored = int(law.name == "Uniform") - atoms.value_of(variable)
         body = (body + substitution.substitute(body, {variable: mirrored})) / 2
     weight = atoms.make(_Weight(law.name), atoms.value_of(variable), *law.parameters)
-    groups = collect(body, lambda atom: variable in atom.arguments)
+    groups = algebra.varying(body, variable)
     return total(
         rest * (atoms.bind(Average(), [variable], term(inside) * weight) if inside else ONE)
         for inside, rest in groups.items()
@@ -218,7 +218,7 @@ def _by_calculus(law: Law, variable: Variable, body: Poly) -> Poly | None:
 
 
 def _whole_range(law: Law, variable: Variable, body: Poly) -> Poly:
-    groups = collect(body, lambda atom: variable in atom.arguments)
+    groups = algebra.varying(body, variable)
     return total(moments.mean_on(law, variable, monomial) * rest for monomial, rest in groups.items())
 
 
@@ -275,7 +275,7 @@ def _almost_everywhere(variable: Variable, body: Poly) -> Poly:
     def direct(atom: Atom) -> Poly | None:
         if not isinstance(atom.kind, brackets.Delta):
             return None
-        parts = collect(atom.operands[0], lambda inner: variable in inner.arguments)
+        parts = algebra.varying(atom.operands[0], variable)
         parts.pop((), None)
         is_polynomial = all(a.kind is atoms.INDEX for monomial in parts for a, _ in monomial)
         has_few_roots = is_polynomial or list(map(term, parts)) == [size]
@@ -310,7 +310,7 @@ def _in_logarithms(variable: Variable, fixed: Poly, varying: Poly) -> Poly | Non
 
 def _fixed_and_varying(poly: Poly, variable: Variable) -> tuple[Poly, Poly]:
     """The terms without the variable, and those with it."""
-    fixed = collect(poly, lambda atom: variable in atom.arguments).get((), ZERO)
+    fixed = algebra.varying(poly, variable).get((), ZERO)
     return fixed, poly - fixed
 
 
@@ -329,7 +329,7 @@ def by_sign(pivot: Poly, body: Poly, value: Callable[[Poly], Poly]) -> Poly:
 
 def _cut_at_turn(law: Law, variable: Variable, body: Poly, base: Poly, simple: Poly) -> Poly:
     fixed, varying = _fixed_and_varying(simple, variable)
-    slope = total(collect(varying, lambda atom: variable in atom.arguments).values())
+    slope = total(algebra.varying(varying, variable).values())
     known = signs.of(slope)
     if known not in (POSITIVE, NEGATIVE):
         if not signs.is_nonzero(slope):

@@ -63,11 +63,12 @@ class Marginal(symbols.Smooth):
         inside, outside = separate(monomial, lambda atom: variable in atom.arguments)
         if not all(isinstance(atom.kind, Marginal) for atom, _ in inside):
             return None
-        found = _of_derivative(variable, inside) or _marginalised(variable, inside)
+        found = _of_derivative(variable, inside)
+        found = _marginalised(variable, inside) if found is None else found
         if found is None:
             return None
         note("marginalising")
-        return found[0] * term(outside)
+        return found * term(outside)
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,7 @@ def _without(variable: Variable, density: Distribution, values: Values) -> Value
     return None if is_elsewhere or name not in values or not _is_bare(values[name], variable) else rest
 
 
-def _marginalised(variable: Variable, factors: Monomial) -> tuple[Poly] | None:
+def _marginalised(variable: Variable, factors: Monomial) -> Poly | None:
     """The factors must be one marginal, but for what is free of the variable."""
     values: dict[str, Poly] = {}
     for atom, _ in factors:
@@ -178,7 +179,7 @@ def _marginalised(variable: Variable, factors: Monomial) -> tuple[Poly] | None:
             if (rest := _without(variable, density, kept)) is not None:
                 ratio = term(factors) / density.marginal(kept)
                 if variable not in ratio.variables:
-                    return (ratio * density.marginal(rest),)
+                    return ratio * density.marginal(rest)
     return None
 
 
@@ -190,7 +191,7 @@ def _supersets(density: Distribution, values: Values, factors: Monomial) -> Iter
         yield {name: value for name, value in values.items() if name in own or name in extra}
 
 
-def _of_derivative(variable: Variable, factors: Monomial) -> tuple[Poly] | None:
+def _of_derivative(variable: Variable, factors: Monomial) -> Poly | None:
     """Derivatives pass under the total, unless one is by the variable itself."""
     (atom, exponent), *others = factors
     density, values = parts_of(atom)
@@ -206,7 +207,7 @@ def _of_derivative(variable: Variable, factors: Monomial) -> tuple[Poly] | None:
         moved.append(
             atoms.make(symbols.Slot(slot.kind.position - (slot.kind.position > gone)), *slot.operands)
         )
-    return (density.atom(rest, multiply(moved)) if rest else ZERO,)
+    return density.atom(rest, multiply(moved)) if rest else ZERO
 
 
 @rule(x.Density)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from symverify.prove.analysis import algebra, unevaluated
 from symverify.prove.chance import conditioning, draws, growth, model, variables
 from symverify.prove.chance.averages import Average
 from symverify.prove.chance.draws import Draw, Key
@@ -76,7 +77,7 @@ class Expected(growth.Mean):
         return Growth(world).is_tame(body)
 
     def signs(self, atom: Atom) -> Signs:
-        return growth.sign_of_mean(opened(atom)[1]) if self.is_tame(atom) else ANY_SIGN
+        return unevaluated.sign_of_whole(opened(atom)[1]) if self.is_tame(atom) else ANY_SIGN
 
 
 def opened(atom: Atom) -> tuple[Variable, Poly, Given]:
@@ -101,7 +102,7 @@ def _atom(world: Variable, monomial: Monomial, given: Given) -> Poly:
 
 
 def mean(world: Variable, body: Poly, given: Given = Given()) -> Poly:  # noqa: B008
-    groups = collect(body, lambda atom: world in atom.arguments)
+    groups = algebra.varying(body, world)
     return total(_Term(world, monomial, given).recalled() * rest for monomial, rest in groups.items())
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 
-from symverify.prove.analysis import multivariate
+from symverify.prove.analysis import algebra, multivariate
 from symverify.prove.chance import averages, draws, moments
 from symverify.prove.chance.draws import Law
 from symverify.prove.chance.growth import Growth
@@ -193,7 +193,7 @@ class Noise:
         waves, rest = separate(others, lambda a: moments.is_exponential(a) and self.is_affine(a.operands[0]))
         if rest:
             waves, rest = separate(
-                others, lambda a: isinstance(a.kind, exponentials.Exp) and (a, dict(waves).get(a)) in waves
+                others, lambda a: isinstance(a.kind, exponentials.Exp) and a in dict(waves)
             )
             if not waves or self._has_exponential(term(rest)):
                 return None
@@ -308,9 +308,9 @@ class Noise:
     def _forms(self, poly: Poly) -> Iterator[Poly]:
         """Linear forms inside the nonlinear factors, without any common scale."""
         for monomial in poly.terms:
-            growing, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Exp))
+            exponent, others = algebra.split_exponential(monomial)
             operands = [o for a, _ in others if self._is_curved(a) and not a.head.bound for o in a.operands]
-            for operand in [*operands, total(atom.operands[0] * e for atom, e in growing)]:
+            for operand in [*operands, exponent]:
                 yield from self._forms_in(operand)
 
     def _forms_in(self, operand: Poly) -> Iterator[Poly]:
@@ -329,14 +329,13 @@ class Noise:
         """The form in which `value` stands for the linear form, if no other use of the draws is left."""
         parts = []
         for curved, straight in collect(poly, self._is_curved).items():
-            growing, others = separate(curved, lambda atom: isinstance(atom.kind, exponentials.Exp))
-            exponent = total(atom.operands[0] * e for atom, e in growing)
+            exponent, others = algebra.split_exponential(curved)
             if any(self.is_draw(atom) for atom, _ in others):
                 raise NoRuleError("this is not a function of one linear form")
             factors = [
                 a.kind.rebuild(a, lambda part: self._through(part, form, value)) ** e for a, e in others
             ]
-            factors.append(exponentials.exp(self._through(exponent, form, value)) if growing else ONE)
+            factors.append(exponentials.exp(self._through(exponent, form, value)) if exponent else ONE)
             parts.append(multiply(factors) * self._multiple(straight, form, value))
         return total(parts)
 

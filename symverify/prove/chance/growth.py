@@ -21,7 +21,7 @@ from symverify.prove.form import (
     symbols,
 )
 from symverify.prove.form import trigonometry as trig
-from symverify.prove.form.poly import Atom, Kind, Poly, Rational, Signs, Variable, collect, term
+from symverify.prove.form.poly import Atom, Kind, Poly, Rational, Variable, collect, term
 from symverify.prove.form.workspace import NoRuleError, note
 
 _BOUNDED = (brackets.Bracket, trig.Wave, trig.Arc, special.NormalCdf)
@@ -165,11 +165,6 @@ class Mean(atoms.Binding):
 
     def is_defined(self, atom: Atom) -> bool:
         return self.is_tame(atom)
-
-
-def sign_of_mean(body: Poly) -> Signs:
-    known = signs.of(body)
-    return signs.plus(known, known)
 
 
 def _is_tilt(atom: Atom, variable: Variable, derivative: Callable[[Poly], Poly]) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import comb, perm
 
+from symverify.prove.analysis import algebra
 from symverify.prove.chance.draws import Law
 from symverify.prove.form import atoms, exponentials, powers, signs, special, substitution, trigonometry
 from symverify.prove.form.exponentials import exp, log
@@ -25,7 +26,6 @@ from symverify.prove.form.poly import (
     Range,
     Variable,
     as_poly,
-    collect,
     fresh_variable,
     term,
     total,
@@ -107,7 +107,7 @@ def is_exponential(atom: Atom) -> bool:
 
 def line_in(poly: Poly, variable: Variable) -> tuple[Poly, Poly] | None:
     """The intercept and slope, if the form is affine in the variable."""
-    parts = {term(key): part for key, part in collect(poly, lambda a: variable in a.arguments).items()}
+    parts = {term(key): part for key, part in algebra.varying(poly, variable).items()}
     line = parts.pop(ONE, ZERO), parts.pop(atoms.value_of(variable), ZERO)
     return None if parts else line
 
@@ -138,7 +138,7 @@ def _terms(variable: Variable, monomial: Monomial) -> Iterator[tuple[Poly, _Term
         elif not is_exponential(atom):
             raise _no_closed_form()
     for weight, power in as_exponentials(factor for factor in monomial if is_exponential(factor[0])):
-        parts = {term(key): part for key, part in collect(power, lambda a: variable in a.arguments).items()}
+        parts = {term(key): part for key, part in algebra.varying(power, variable).items()}
         rate, curvature, own, co_own = (
             parts.pop(k, ZERO) for k in (value, value**2, logarithm, co_logarithm)
         )

@@ -117,7 +117,7 @@ def _lifted(poly: Poly, lift: Lift) -> Iterator[Poly]:
         if (body := lift(atom)) is not None:
             denominators.update(_denominators(body))
             return body - atom.poly
-        return atom.poly * 0 if is_mean(atom) or not atom.kind.continuous else None
+        return ZERO if is_mean(atom) or not atom.kind.continuous else None
 
     denominators = _denominators(poly)
     try:

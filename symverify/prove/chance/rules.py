@@ -7,6 +7,7 @@ from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar
 from symverify.core.traverse import free_symbols, walk
 from symverify.prove import writing
+from symverify.prove.analysis import algebra
 from symverify.prove.chance import averages, draws, expectations, growth, moments, promises
 from symverify.prove.chance.expectations import Given
 from symverify.prove.chance.model import current_model
@@ -21,15 +22,7 @@ from symverify.prove.form import (
     symbols,
     trigonometry,
 )
-from symverify.prove.form.poly import (
-    POSITIVE,
-    Poly,
-    Variable,
-    collect,
-    fresh_variable,
-    separate,
-    term,
-)
+from symverify.prove.form.poly import POSITIVE, Poly, Variable, fresh_variable, separate, term
 from symverify.prove.form.workspace import NoRuleError, current, note
 from symverify.prove.lowering import Scope
 from symverify.prove.lowering.scope import rule
@@ -87,7 +80,7 @@ def _require_one_law_each(node: x.Expectation) -> None:
 
 def _promise_convergence(scope: Scope, world: Variable, body: Poly) -> None:
     """The mean of a single power or exponential exists only where its closed form does."""
-    random = [(m, scale) for m, scale in collect(body, lambda atom: world in atom.arguments).items() if m]
+    random = [(m, scale) for m, scale in algebra.varying(body, world).items() if m]
     if len(random) != 1 or not signs.is_nonzero(random[0][1]):
         return
     noise, rest = separate(
