@@ -54,7 +54,6 @@ class Chance:
                 self.toss(parent, ev)
             self.coins[coin] = self.script[len(self.coins)] if len(self.coins) < len(self.script) else 0
             self.weight = self.weight * table.chance(coin, self.coins)
-            table.variables[coin] = None
         return self.coins[coin]
 
     def variable(self, law: Law) -> Scalar:

@@ -131,19 +131,17 @@ def _with_powers(
         if len(exponent) == 1 or s.sign(exponent[-1]) >= 0:
             return None
         if len(exponent) == 2:
-            return factor * s.total(c * _gamma(a) * s.power(-exponent[1], -a) for c, a in terms)
+            return factor * s.total(c * s.gamma(a) * s.power(-exponent[1], -a) for c, a in terms)
         if not s.is_zero(exponent[1] + 2 * exponent[2] * lower):
             return None
         return (
-            factor * HALF * s.total(c * _gamma(a * HALF) * s.power(-exponent[2], -a * HALF) for c, a in terms)
+            factor
+            * HALF
+            * s.total(c * s.gamma(a * HALF) * s.power(-exponent[2], -a * HALF) for c, a in terms)
         )
     if len(exponent) > 1:
         return None
-    betas = (s.divide(_gamma(a) * _gamma(right + 1), _gamma(a + right + 1)) for _, a in terms)
+    betas = (s.divide(s.gamma(a) * s.gamma(right + 1), s.gamma(a + right + 1)) for _, a in terms)
     return factor * s.total(
         c * b * s.power(upper - lower, a + right) for (c, a), b in zip(terms, betas, strict=True)
     )
-
-
-def _gamma(value: Scalar) -> Scalar:
-    return s.call("gamma", value)

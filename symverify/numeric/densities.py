@@ -10,6 +10,7 @@ from symverify.core import expr as x
 from symverify.numeric import matrices as m
 from symverify.numeric import scalars as s
 from symverify.numeric.duals import Dual, undisplaced
+from symverify.numeric.elimination import dot
 from symverify.numeric.evaluate import Evaluator, Scope, integer, rule
 from symverify.numeric.matrices import Value
 from symverify.numeric.point import Key
@@ -28,8 +29,6 @@ class Joint:
         self.ev = ev
         self.name = name
         self.inputs = inputs
-        self.variables: dict[Variable, None] = {}
-        """Those that have been asked about."""
         self._tables = ev.setting.tables
         self._chances: dict[tuple[Variable, tuple[int, ...]], list[Scalar]] = {}
         self._marginals: dict[frozenset[tuple[Variable, int]], Scalar] = {}
@@ -50,7 +49,6 @@ class Joint:
     def marginal(self, positions: Positions) -> Scalar:
         key = frozenset(positions.items())
         if key not in self._marginals:
-            self.variables.update(dict.fromkeys(positions))
             needed = list(positions)
             for variable in needed:
                 needed += [parent for parent in self.parents(variable) if parent not in needed]
@@ -124,7 +122,7 @@ def _displaced(table: Joint, positions: Positions, moves: Mapping[Variable, Valu
         factor = ONE
         for variable, move in moves.items():
             slopes = _slopes(ev, (table.name, (variable, *sorted(cell.items()))), len(m.entries(move)))
-            factor *= s.exp(s.total(a * b for a, b in zip(slopes, m.entries(move), strict=True)))
+            factor *= s.exp(dot(slopes, m.entries(move)))
         result += table.marginal(cell) * factor
     return result
 

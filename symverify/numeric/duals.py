@@ -100,6 +100,10 @@ def slope_of(value: Scalar, tag: int) -> Scalar:
     return value.slope if type(value) is Dual and value.tag == tag else ZERO
 
 
+def without_slope(value: Scalar, tag: int) -> Scalar:
+    return value.value if type(value) is Dual and value.tag == tag else value
+
+
 def undisplaced(value: Scalar) -> Scalar:
     """`value` with every ε set to 0."""
     while type(value) is Dual:

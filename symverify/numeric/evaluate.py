@@ -341,9 +341,8 @@ def _determinant(ev: Evaluator, node: x.Determinant, scope: Scope) -> Value:
 @rule(x.Diag)
 def _diag(ev: Evaluator, node: x.Diag, scope: Scope) -> Value:
     value = ev.value(node.operand, scope)
-    entries = m.entries(value)
     if 1 in m.dimensions(value):
-        return m.build(len(entries), len(entries), lambda i, j: entries[i] if i == j else ZERO)
+        return m.from_diagonal(m.entries(value))
     return m.matrix(value.height, 1, m.diagonal(value))
 
 

@@ -44,9 +44,8 @@ def _corroborated(evidence: Evidence, setting: Setting, trial: Trial) -> Evidenc
         return Evidence(Finding.INCONCLUSIVE, _DISCORD, evidence.trials)
     summary += "; mpmath confirms one at 50 digits" if agrees else ""
     if (simulated := simulation(setting, trial)) is not None:
-        samples, estimate, error = simulated.trace[-1]
-        distance = abs(estimate - simulated.target) / error if error else 0.0
-        summary += f"; a simulation of {samples:,} samples is {distance:.1f} standard errors off"
+        samples = simulated.trace[-1][0]
+        summary += f"; a simulation of {samples:,} samples is {simulated.distance:.1f} standard errors off"
     return replace(evidence, summary=summary, simulation=simulated)
 
 

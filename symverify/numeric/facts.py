@@ -38,8 +38,6 @@ class Meeting:
         self.work = work
         self.patience = patience
         self.is_fixed = is_fixed
-        self.read: dict[Key, None] = {}
-        """The members that the facts are about."""
         self._held: Collection[str] = ()
 
     def met(self, point: Point, statements: Sequence[Expr]) -> Point:
@@ -92,7 +90,6 @@ class Meeting:
     def _measure(self, point: Point, requirement: Requirement) -> tuple[float, dict[Key, None]]:
         self.work.spend(15)
         missing = shortfall(self._evaluator(point), requirement)
-        self.read |= point.read
         return missing, point.read
 
     def _movable(self, point: Point, keys: Iterable[Key]) -> list[Key]:

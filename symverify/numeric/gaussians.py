@@ -63,12 +63,10 @@ def _completed_square(
     precision = m.build(size, size, curvature)
     if covariance is not None:
         precision = m.add(precision, m.inverse(covariance))
-    table = m.rows(precision)
-    for n in range(1, size + 1):
-        if s.sign(m.determinant(m.from_rows([row[:n] for row in table[:n]]))) <= 0:
-            if covariance is None and not any(len(term) == 2 for term in terms):
-                raise UnsupportedError("an integral over a vector has no Gaussian factor")
-            raise DivergentError("a Gaussian integral diverges")
+    if any(s.sign(minor) <= 0 for minor in m.leading_minors(precision)):
+        if covariance is None and not any(len(term) == 2 for term in terms):
+            raise UnsupportedError("an integral over a vector has no Gaussian factor")
+        raise DivergentError("a Gaussian integral diverges")
     slope = m.build(size, 1, lambda i, _: terms.get((variables[i],), ZERO))
     spread = m.inverse(precision)
     centre = m.multiply(spread, slope)

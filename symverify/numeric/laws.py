@@ -78,10 +78,6 @@ def _no_moment(*_: Any) -> Scalar:
     raise DivergentError("a Cauchy distribution has no mean")
 
 
-def _gamma(value: Scalar) -> Scalar:
-    return s.call("gamma", value)
-
-
 def _whole_line(*_: Scalar) -> tuple[float, float]:
     return -inf, inf
 
@@ -129,7 +125,7 @@ FAMILIES = {
     ),
     "Poisson": Family(
         _half_line,
-        lambda k, rate: s.divide(s.power(rate, k) * s.exp(-rate), _gamma(k + 1)),
+        lambda k, rate: s.divide(s.power(rate, k) * s.exp(-rate), s.gamma(k + 1)),
         lambda n, rate: _from_factorial_moments(n, lambda k: s.power(rate, k)),
         lambda rate: (rate,),
         lambda random, size, rate: 1.0 * random.poisson(rate, size),
@@ -144,7 +140,7 @@ FAMILIES = {
     ),
     "Gamma": Family(
         _half_line,
-        lambda t, a, rate: s.divide(s.power(rate, a), _gamma(a)) * s.power(t, a - 1) * s.exp(-rate * t),
+        lambda t, a, rate: s.divide(s.power(rate, a), s.gamma(a)) * s.power(t, a - 1) * s.exp(-rate * t),
         lambda n, a, rate: _rising(a, n) * s.power(rate, -n),
         lambda a, rate: (a, rate),
         lambda random, size, a, rate: random.standard_gamma(a, size) / rate,
@@ -152,7 +148,7 @@ FAMILIES = {
     "Beta": Family(
         lambda *_: (ZERO, ONE),
         lambda t, a, b: (
-            s.divide(_gamma(a + b), _gamma(a) * _gamma(b)) * (s.power(t, a - 1) * s.power(1 - t, b - 1))
+            s.divide(s.gamma(a + b), s.gamma(a) * s.gamma(b)) * (s.power(t, a - 1) * s.power(1 - t, b - 1))
         ),
         lambda n, a, b: s.divide(_rising(a, n), _rising(a + b, n)),
         lambda a, b: (a, b),

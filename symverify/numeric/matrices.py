@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,7 +11,7 @@ from flint import acb, acb_mat, arb, arb_mat, fmpq, fmpq_mat
 from symverify.core.expr import Property
 from symverify.core.limits import NUMBER_BITS
 from symverify.numeric import scalars as s
-from symverify.numeric.duals import Dual, slope_of, undisplaced
+from symverify.numeric.duals import Dual, slope_of, undisplaced, without_slope
 from symverify.numeric.scalars import ONE, ZERO, Lifted, Scalar
 from symverify.numeric.work import ImpreciseError, UndefinedError
 
@@ -39,8 +39,12 @@ def from_rows(rows: Sequence[Sequence[Scalar]]) -> Value:
     return matrix(len(rows), len(rows[0]), [entry for row in rows for entry in row])
 
 
+def from_diagonal(entries: Sequence[Scalar]) -> Value:
+    return build(len(entries), len(entries), lambda i, j: entries[i] if i == j else ZERO)
+
+
 def identity(size: int) -> Value:
-    return build(size, size, lambda i, j: ONE if i == j else ZERO)
+    return from_diagonal([ONE] * size)
 
 
 def dimensions(value: Value) -> tuple[int, int]:
@@ -117,12 +121,19 @@ def determinant(value: Value) -> Scalar:
     return _determinant_and_adjugate(value)[0]
 
 
+def leading_minors(value: Value) -> Iterator[Scalar]:
+    """The determinants of the upper left corners, smallest first."""
+    table = rows(value)
+    for size in range(1, len(table) + 1):
+        yield determinant(from_rows([row[:size] for row in table[:size]]))
+
+
 def _displaced(value: Matrix) -> tuple[int, Matrix, Matrix] | None:
     """The outermost ε, and the matrix without it and its slope, if all that is lifted is a derivative."""
     if any(isinstance(undisplaced(entry), Lifted) for entry in value.entries):
         return None
     tag = max(entry.tag for entry in value.entries if type(entry) is Dual)
-    plain = entrywise(lambda entry: entry.value if type(entry) is Dual and entry.tag == tag else entry, value)
+    plain = entrywise(lambda entry: without_slope(entry, tag), value)
     return tag, plain, entrywise(lambda entry: slope_of(entry, tag), value)
 
 
@@ -190,9 +201,7 @@ def is_regular(value: Value, properties: Property) -> bool:
     if any(isinstance(entry, Lifted) for entry in entries(value)):
         return True
     if Property.POSITIVE_DEFINITE in properties:
-        table = rows(value)
-        corners = (from_rows([row[:size] for row in table[:size]]) for size in range(1, len(table) + 1))
-        return all(s.sign(determinant(corner)) > 0 for corner in corners)
+        return all(s.sign(minor) > 0 for minor in leading_minors(value))
     return Property.INVERTIBLE not in properties or bool(s.step(determinant(value), (-1, 1)))
 
 

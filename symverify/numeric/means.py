@@ -44,8 +44,7 @@ def _mean_of_part(ring: Ring, value: Scalar, inside: frozenset[int], laws: Laws)
         if (apart := _factorised(ring, value, laws)) is not None:
             return apart
         if all(laws[n].name == "Normal" for n in variables):
-            size, variances = len(variables), [laws[n].parameters[1] for n in variables]
-            covariance = m.build(size, size, lambda i, j: variances[i] if i == j else ZERO)
+            covariance = m.from_diagonal([laws[n].parameters[1] for n in variables])
             return normal_mean(ring, value, variables, covariance)
     first = variables[0]
     if laws[first].family.is_discrete:

@@ -153,10 +153,7 @@ def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
     if s.sign(ev.value(statement, scope)):
         return 0.0
     if isinstance(statement, x.Has):
-        table = m.rows(ev.value(statement.matrix, scope))
-        return _graded(
-            -m.determinant(m.from_rows([row[:n] for row in table[:n]])) for n in range(1, len(table) + 1)
-        )
+        return _graded(-minor for minor in m.leading_minors(ev.value(statement.matrix, scope)))
     if isinstance(statement, x.Relation) and not any(map(infinite_sign, statement.children)):
         gaps = m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
         return _graded(gap if "<" in statement.sign else -gap for gap in gaps)

@@ -228,8 +228,7 @@ class Sampler:
             rows = m.rows(self._orthogonal(size, properties))
             return m.from_rows([row[: kind.width] for row in rows[: kind.height]])
         if Property.POSITIVE_DEFINITE in properties:
-            scales = [self._entry(plain, POSITIVE) for _ in range(size)]
-            value = m.build(size, size, lambda i, j: scales[i] if i == j else ZERO)
+            value = m.from_diagonal([self._entry(plain, POSITIVE) for _ in range(size)])
             if Property.DIAGONAL in properties:
                 return value
             shear = m.build(
@@ -246,8 +245,7 @@ class Sampler:
         """A product of reflections, which is rational and has either determinant."""
         if Property.POSITIVE_DEFINITE in properties:
             return m.identity(size)
-        signs = [self.random.choice((ONE, -ONE)) for _ in range(size)]
-        value = m.build(size, size, lambda i, j: signs[i] if i == j else ZERO)
+        value = m.from_diagonal([self.random.choice((ONE, -ONE)) for _ in range(size)])
         reach = 9 if self.style.numbers.are_generic else 1
         for _ in range(0 if Property.DIAGONAL in properties else max(size - 1, 1)):
             normal = m.build(size, 1, lambda *_: fmpq(self.random.randint(-reach, reach)))

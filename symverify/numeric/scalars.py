@@ -189,6 +189,10 @@ def log(value: Scalar) -> Scalar:
     return call("log", value)
 
 
+def gamma(value: Scalar) -> Scalar:
+    return call("gamma", value)
+
+
 def sqrt(value: Scalar) -> Scalar:
     return call("power", value, HALF)
 
@@ -223,7 +227,7 @@ def repeated_product(base: Any, times: int, multiply: Callable[[Any, Any], Any])
 def binomial_by_formula(top: Scalar, bottom: Scalar) -> Scalar:
     if is_whole(bottom) and bottom <= _LARGEST_EXACT_FACTORIAL:
         return ZERO if bottom < 0 else product((top - k) * fmpq(1, k + 1) for k in range(int(bottom.p)))
-    return divide(call("gamma", top + 1), call("gamma", bottom + 1) * call("gamma", top - bottom + 1))
+    return divide(gamma(top + 1), gamma(bottom + 1) * gamma(top - bottom + 1))
 
 
 def _binomial(top: Scalar, bottom: Scalar) -> Scalar:

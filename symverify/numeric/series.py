@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from symverify.numeric import scalars as s
 from symverify.numeric.acceleration import gregory, levin, opinion, settled, wynn
-from symverify.numeric.duals import Dual, magnitude, slope_of, widened
+from symverify.numeric.duals import Dual, magnitude, slope_of, widened, without_slope
 from symverify.numeric.quadrature import Ray, quadrature
 from symverify.numeric.scalars import ZERO, Scalar
 from symverify.numeric.work import DivergentError, ImpreciseError, UndefinedError, UnsupportedError, Work
@@ -38,13 +38,8 @@ def infinite_sum(term: Term, start: int, work: Work, absolutely: bool = False, h
 
 def _sum(term: Term, work: Work, absolutely: bool, head: int) -> Scalar:
     if tag := max((value.tag for value in map(term, range(10)) if type(value) is Dual), default=0):
-
-        def plain(count: Scalar) -> Scalar:
-            value = term(count)
-            return value.value if type(value) is Dual and value.tag == tag else value
-
         slope = _sum(lambda count: slope_of(term(count), tag), work, absolutely, head)
-        return Dual(tag, _sum(plain, work, absolutely, head), slope)
+        return Dual(tag, _sum(lambda count: without_slope(term(count), tag), work, absolutely, head), slope)
     return _Series(term, work, head).value(absolutely)
 
 

@@ -22,7 +22,7 @@ from symverify.numeric.point import Key, Point
 from symverify.numeric.sampling import Role
 from symverify.numeric.scalars import Scalar
 from symverify.numeric.setting import Setting
-from symverify.numeric.sides import SECOND
+from symverify.numeric.sides import is_second
 from symverify.numeric.tables import ARBITRARY, SHARED, Variable
 from symverify.numeric.trials import Outcome, Trial
 from symverify.numeric.work import Work
@@ -102,7 +102,7 @@ def _values(setting: Setting, point: Point, second: Point | None) -> Iterator[tu
         return key in point.read or key[0] in setting.sizes or key[0] in setting.constrained
 
     names = {name: position for position, name in enumerate(setting.symbols)}
-    keys = [key for key in point.values if matters(key) and key[1][:1] != (SECOND,)]
+    keys = [key for key in point.values if matters(key) and not is_second(key)]
     plain = [key for key in keys if point.kinds[key].role in (Role.SYMBOL, Role.DRAW)]
     plain.sort(key=lambda key: (key[0] not in setting.sizes, names.get(key[0], len(names)), key))
     for key in plain:
@@ -112,7 +112,7 @@ def _values(setting: Setting, point: Point, second: Point | None) -> Iterator[tu
         yield printing.plain(x.Symbol(key[0])) if key[0].startswith("?") else _name(*key), shown
     yield from _functions(setting, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])
     outcomes = [key for key in point.values if point.kinds[key].role is Role.OUTCOMES]
-    yield from _outcomes(point, [key for key in outcomes if key[1][:1] != (SECOND,)])
+    yield from _outcomes(point, [key for key in outcomes if not is_second(key)])
     yield from _tables(setting, point, [key for key in keys if point.kinds[key].role is Role.TABLE])
     for name in dict.fromkeys(key[0] for key in keys if point.kinds[key].role is Role.SLOPES):
         slopes = [

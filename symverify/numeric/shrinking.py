@@ -11,7 +11,7 @@ from symverify.numeric.point import Key, Point
 from symverify.numeric.sampling import WHOLE, Kind, Role, coordinates, from_coordinates
 from symverify.numeric.scalars import HALF, ONE, ZERO, Scalar
 from symverify.numeric.setting import Setting
-from symverify.numeric.sides import SECOND
+from symverify.numeric.sides import is_second
 from symverify.numeric.trials import Trial
 from symverify.numeric.work import EvaluationError
 
@@ -61,7 +61,7 @@ def _simpler(trial: Trial, key: Key, position: int, retry: Retry) -> Trial | Non
     for candidate in _candidates(_exact(numbers[position]), kind):
         value = from_coordinates([*numbers[:position], candidate, *numbers[position + 1 :]], kind)
         try:
-            if not kind.admits(value) or (key[1][:1] == (SECOND,) and candidate not in point.hints[key]):
+            if not kind.admits(value) or (is_second(key) and candidate not in point.hints[key]):
                 continue
         except EvaluationError:
             continue

@@ -20,7 +20,7 @@ from symverify.numeric.point import Key, Point
 from symverify.numeric.scalars import ZERO
 from symverify.numeric.work import DivergentError, EvaluationError, ImpreciseError, UnsupportedError
 
-SECOND = "(second)"
+_SECOND = "(second)"
 """Marks the members that hold the second values of the variables of interest."""
 _GERM = "(germ)"
 
@@ -41,6 +41,10 @@ class Sides:
     second: Point | None = None
     remark: str = ""
     """What the shown values are, if not those of the sides."""
+
+
+def is_second(key: Key) -> bool:
+    return key[1][:1] == (_SECOND,)
 
 
 def sides_of(ev: Evaluator, relation: Relation) -> Sides:
@@ -120,9 +124,9 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
 
     def second_value(key: Key) -> Value:
         kind, hint = point.kinds[key], point.hints[key]
-        return point.member((key[0], (SECOND, *key[1])), lambda: (kind, hint))
+        return point.member((key[0], (_SECOND, *key[1])), lambda: (kind, hint))
 
-    keys = [key for key in point.values if not is_fixed(key) and key[1][:1] != (SECOND,)]
+    keys = [key for key in point.values if not is_fixed(key) and not is_second(key)]
     second = point.changed({key: second_value(key) for key in keys})
     if keys and all(second.values[key] == point.values[key] for key in keys):
         raise IncomparableError("the variables of interest took the same values twice")

@@ -18,6 +18,7 @@ from symverify.core.printing import fill
 from symverify.core.traverse import contains, free_symbols, rational_value, walk
 from symverify.numeric import matrices as m
 from symverify.numeric import scalars as s
+from symverify.numeric.elimination import dot
 from symverify.numeric.matrices import Value
 from symverify.numeric.networks import Separation, densest_graph
 from symverify.numeric.sampling import POSITIVE, Bounds, Kind, Role
@@ -188,7 +189,7 @@ class Tables:
         if inputs:
             kind = Kind(count, len(inputs), role=Role.SLOPES)
             slopes = ev.point.member((name, (variable, parents, len(inputs))), lambda: (kind, Bounds()))
-            shifts = [1 + s.total(a * t for a, t in zip(row, inputs, strict=True)) for row in m.rows(slopes)]
+            shifts = [1 + dot(row, inputs) for row in m.rows(slopes)]
             weights = [weight + shift * shift for weight, shift in zip(weights, shifts, strict=True)]
         scale = s.divide(ONE, s.total(weights))
         return [weight * scale for weight in weights]
