@@ -21,6 +21,7 @@ from symverify.read.formula.items import (
     Items,
     Kind,
     every_item,
+    every_run,
     find,
     has,
     is_additive,
@@ -28,8 +29,10 @@ from symverify.read.formula.items import (
     is_one_name,
     is_only,
     letters_in,
+    script_in,
     source,
     split,
+    term_end,
     terms_of,
     units,
 )
@@ -138,7 +141,7 @@ def _occurrence(items: Items, letter: str) -> tuple[bool, bool]:
 
 def _averaged_letters(operator: Items, bracket: Item) -> list[str]:
     """What a divergence, or an expectation under a density, binds in the bracket after it."""
-    lowered = next((script.children for script in operator[1:] if script.text == "_"), ())
+    lowered = script_in(operator[1:], "_")
     if "KL" in (operator[0].text, source(lowered).removeprefix(r"\mathrm{").removesuffix("}")):
         lowered = bracket.children
     elif operator[0].text not in (r"\mathbb{E}", "E") or bracket.kind is not Kind.GROUP:
@@ -160,7 +163,7 @@ def _holds(item: Item, letter: str) -> bool:
 
 
 def _bound_letters(operator: Items) -> list[str]:
-    lowered = next((script.children for script in operator[1:] if script.text == "_"), ())
+    lowered = script_in(operator[1:], "_")
     parts = split(lowered, (*v.RELATIONS, r"\in", r"\to"))
     return letters_in(parts[1] if len(parts) == 3 and has(lowered, _ORDERS) else parts[0])
 
@@ -177,7 +180,7 @@ def _product_end(p: Parser, letters: Collection[str]) -> Callable[[], bool]:
     """A product covers its term, but the factors after the last with its index may not be meant."""
 
     def stop() -> bool:
-        rest = p.items[p.position : next(terms_of(p.items, p.position))[1]]
+        rest = p.items[p.position : term_end(p.items, p.position)]
         if not rest or rest[0].text in v.ADDING or any(is_free_in(rest, letter) for letter in letters):
             return False
         is_operator = has(rest[:2], v.BIG_OPERATORS)
@@ -193,7 +196,7 @@ def _product_end(p: Parser, letters: Collection[str]) -> Callable[[], bool]:
 
 def _implied_range(p: Parser, raised: Items) -> list[_Range]:
     """A bare operator runs over the one index that its term leaves free."""
-    term = p.items[p.position : next(terms_of(p.items, p.position))[1]]
+    term = p.items[p.position : term_end(p.items, p.position)]
     indices = {item.text: item for item in _in_scripts(term) if names.is_index_letter(p.context, item.text)}
     # Within another sum, one that has no index of its own binds the same letter again.
     found = {letter: item for letter, item in indices.items() if letter not in p.context.bound} or indices
@@ -301,11 +304,10 @@ def _variable(p: Parser, found: _Range) -> Symbol:
 
 def _subscripts_a_name(items: Items, letter: Item) -> bool:
     """As in `μ_k`, and unlike in `∑_k` or `E_{q(k)}`."""
-    runs = [items, *(item.children for item in every_item(items) if item.children)]
     return any(
         base.text not in (r"\sum", r"\mathbb{E}", "E", r"\nabla")
         and any(item.text == letter.text for item in _in_scripts([script]))
-        for run in runs
+        for run in every_run(items)
         for base, script in pairwise(run)
         if script.text in ("_", "^")
     )

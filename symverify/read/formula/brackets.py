@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symverify.core.limits import DISPLAY_DEPTH
-from symverify.core.source import InputError
+from symverify.core.source import InputError, Span
 from symverify.read.formula import vocabulary as v
 from symverify.read.formula.items import Item, Items, Kind, after_scripts, has, is_only, span_of, units
 
@@ -23,9 +23,13 @@ _SPLIT_WORDS = {
 _DIVIDING = frozenset({*v.RELATIONS, *v.SEPARATORS, r"\in", r"\sim"})
 
 
+def too_deep(span: Span) -> InputError:
+    return InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", span)
+
+
 def nest(items: Items, depth: int = 0) -> tuple[Item, ...]:
     if items and depth > DISPLAY_DEPTH:
-        raise InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", items[0].span)
+        raise too_deep(items[0].span)
     if len(items) == 1 and not items[0].children and items[0].kind in (Kind.LETTER, Kind.NUMBER):
         return (items[0],)
     openers: list[Item] = []
@@ -35,7 +39,7 @@ def nest(items: Items, depth: int = 0) -> tuple[Item, ...]:
             runs[-1].append(_nested_inside(item, depth + len(openers)))
         elif item.text in v.CLOSERS or item.text == r"\left.":
             if depth + len(openers) == DISPLAY_DEPTH:
-                raise InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", item.span)
+                raise too_deep(item.span)
             openers.append(item)
             runs.append([])
         else:
@@ -253,7 +257,7 @@ def _pair_bars(run: Items, eager: bool) -> tuple[list[Item], int]:
             and not (item.text == r"\mid" and after_operand)
         ):
             if len(opened) == DISPLAY_DEPTH:
-                raise InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", item.span)
+                raise too_deep(item.span)
             opened.append(len(found))
             flaws += after_operand and following.text == "-"
         else:

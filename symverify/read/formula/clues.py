@@ -20,6 +20,7 @@ from symverify.read.formula.items import (
     is_one_name,
     is_only,
     letters_in,
+    script_in,
     source,
     split,
     stem,
@@ -90,7 +91,7 @@ class _Finder:
                 self.compound(item)
 
     def gradient(self, parts: list[Items]) -> None:
-        shown = next((script.children for script in parts[0] if script.text == "_"), ())
+        shown = script_in(parts[0], "_")
         if not shown and len(parts) > 2 and parts[1][0].kind is Kind.LETTER and parts[2][0].text == "(":
             shown = parts[2][0].children
         is_bare = len(parts) == 2 or (len(parts) > 2 and parts[2][0].kind is Kind.SIGN)
@@ -210,8 +211,7 @@ class _Finder:
         return letter in v.INDEX_LETTERS or letter == "N" or letter in self.ranges
 
     def limits(self, scripts: Items) -> None:
-        lowered = next((script.children for script in scripts if script.text == "_"), ())
-        raised = next((script.children for script in scripts if script.text == "^"), ())
+        lowered, raised = script_in(scripts, "_"), script_in(scripts, "^")
         self.found["sizes"].update(
             unit[0].text for unit in units(raised) if len(unit) == 1 and self.is_size(unit[0], raised)
         )
@@ -241,7 +241,7 @@ def _raised_counter(items: Items) -> list[str]:
     parts = units(items[:12])
     if len(parts) < 4 or parts[1][0].text != "=" or parts[0][0].kind is not Kind.LETTER:
         return []
-    raised = next((script.children for script in parts[0] if script.text == "^"), ())
+    raised = script_in(parts[0], "^")
     letter, shift = (raised[0].text, source(raised[1:])) if raised else ("", "")
     if letter in ("l", r"\ell") and shift in ("", "+1"):
         return [letter]

@@ -14,7 +14,6 @@ from symverify.read.formula.items import (
     Item,
     Items,
     Kind,
-    after_scripts,
     core_letter,
     has,
     is_one_name,
@@ -41,8 +40,7 @@ def builtin(p: Parser) -> Expr | None:
         return densities.divergence(p, p.position - 2)
     if found := indicator(p):
         return found
-    end = after_scripts(p.items, p.position + 1)
-    bracket = p.peek(end - p.position)
+    bracket = p.peek_past_scripts()
     suffix = calls.signature(bracket)[0] if calls.is_bracket(bracket) else ""
     spellings = names.spellings(p.items, p.position)
     if any(context.knows(name.text) or context.knows(name.text + suffix) for name in spellings):
@@ -193,7 +191,7 @@ def _order_term(p: Parser) -> Expr | None:
 def _expectation(p: Parser) -> Expr | None:
     """A plain `E` is one before a square bracket or braces, and sometimes before a round one."""
     context, letter = p.context, p.peek().text
-    bracket = p.peek(after_scripts(p.items, p.position + 1) - p.position)
+    bracket = p.peek_past_scripts()
     if letter == "E" and Habit.PLAIN_AVERAGES in context.clues.habits and _is_statistic(p.peek(1)):
         if context.otherwise("E is a factor"):
             return None
@@ -219,7 +217,7 @@ def _is_statistic(item: Item) -> bool:
 
 
 def _variance(p: Parser) -> Expr | None:
-    bracket = p.peek(after_scripts(p.items, p.position + 1) - p.position)
+    bracket = p.peek_past_scripts()
     is_meant = bracket.text == "[" and Habit.AVERAGES in p.context.clues.habits
     return expectations.covariance(p, 1) if is_meant or p.peek().text == r"\mathbb{V}" else None
 

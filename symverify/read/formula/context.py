@@ -179,7 +179,7 @@ class Context:
         if relative and shape and shape != x.SCALAR:
             if not (relative.origin and self.otherwise(LOOSE_SIZES)):
                 return shape
-            return Shape(own_sizes(name).rows, x.ONE if shape.columns == x.ONE else own_sizes(name).columns)
+            return loosened(name, shape)
         rank = self.rank(name)
         if rank == "scalar":
             return x.SCALAR
@@ -224,5 +224,14 @@ class Context:
 
 def own_sizes(name: str) -> Shape:
     """Unknown sizes that every occurrence of the name shares."""
-    label = name.replace("#", "·")
+    return unknown_size(name.replace("#", "·"))
+
+
+def unknown_size(label: str) -> Shape:
     return Shape(size_hole(f"{label} rows"), size_hole(f"{label} columns"))
+
+
+def loosened(name: str, shape: Shape) -> Shape:
+    """`shape` with the name's own unknown sizes. A column stays one."""
+    rows, columns = own_sizes(name)
+    return Shape(rows, x.ONE if shape.columns == x.ONE else columns)

@@ -17,7 +17,7 @@ from symverify.read.formula.items import (
     Items,
     Kind,
     after_scripts,
-    every_item,
+    every_run,
     has,
     is_one_name,
     letters_in,
@@ -43,11 +43,10 @@ def is_density_letter(context: Context, item: Item) -> bool:
 
 def takes(context: Context, items: Items, name: Items) -> bool:
     """Whether a density among these items has the name as an argument."""
-    runs = [items, *(item.children for item in every_item(items) if item.children)]
     return any(
         is_density_letter(context, unit[0])
         and source(name) in map(source, split(after[0].children, v.SEPARATORS))
-        for parts in map(units, runs)
+        for parts in map(units, every_run(items))
         for unit, after in pairwise(parts)
     )
 

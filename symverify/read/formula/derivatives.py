@@ -13,7 +13,7 @@ from symverify.core.step import GuessKind
 from symverify.core.traverse import free_symbols
 from symverify.read.formula import dependence, names, opaque
 from symverify.read.formula import vocabulary as v
-from symverify.read.formula.context import ROWS
+from symverify.read.formula.context import ROWS, unknown_size
 from symverify.read.formula.items import (
     Item,
     Items,
@@ -177,7 +177,7 @@ def _gradient(p: Parser) -> Expr:
     elif order is not None and not lowered and sign.text == r"\nabla":
         found = _unnamed_gradient(p, body, order, start)
     if found is None:
-        shape = opaque.unknown_size(opaque.text_since(p, start)) if sign.text == r"\nabla" else None
+        shape = unknown_size(opaque.text_since(p, start)) if sign.text == r"\nabla" else None
         return opaque.written(p, start, [body, *opaque.mentioned(p, [*lowered, *raised])], shape)
     if order == 2 and sign.text == r"\nabla" and p.context.undeclared:
         p.context.doubt("∇² may be the Laplacian", suspect=True)

@@ -19,7 +19,7 @@ from symverify.read.formula.items import (
     is_one_name,
     shown,
     source,
-    terms_of,
+    term_end,
 )
 from symverify.read.formula.trees import nodes_within
 
@@ -141,7 +141,7 @@ def _parts(p: Parser, wanted: int) -> tuple[Items, list[Items]]:
         inner -= _is_differential(items, position)
         position += 1
     if position == len(items):
-        p.position = next(terms_of(items, start))[1]
+        p.position = term_end(items, start)
         return items[start : p.position], []
     integrand = list(items[start:position])
     written: list[Items] = []
@@ -151,7 +151,7 @@ def _parts(p: Parser, wanted: int) -> tuple[Items, list[Items]]:
         position = end
     while integrand and integrand[-1].text in v.MULTIPLYING:
         integrand.pop()
-    rest = items[position : next(terms_of(items, position - 1))[1]]
+    rest = items[position : term_end(items, position - 1)]
     is_inside = any(binders.is_free_in(rest, name[0].text) for name in written) and not has(rest, _SIGNS)
     if rest and (not integrand or (is_inside and not has(integrand, v.ADDING) and not _ends_integrand(rest))):
         integrand += rest[rest[0].text in v.MULTIPLYING and not integrand :]

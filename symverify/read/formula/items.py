@@ -66,6 +66,11 @@ def every_item(items: Items) -> Iterator[Item]:
             yield from every_item(item.children)
 
 
+def every_run(items: Items) -> list[Items]:
+    """The items, and the contents of each item within them."""
+    return [items, *(item.children for item in every_item(items) if item.children)]
+
+
 def letters_in(items: Items) -> list[str]:
     return [item.text for item in every_item(items) if item.kind is Kind.LETTER]
 
@@ -94,6 +99,11 @@ def after_scripts(items: Items, position: int) -> int:
     while position < len(items) and items[position].kind is Kind.SCRIPT:
         position += 1
     return position
+
+
+def script_in(scripts: Items, text: str) -> Items:
+    """The contents of the first of these that is `text`, or nothing."""
+    return next((script.children for script in scripts if script.text == text), ())
 
 
 def units(items: Items) -> list[Items]:
@@ -208,6 +218,10 @@ def terms_of(items: Items, start: int = 0) -> Iterator[tuple[int, int]]:
             yield start, position
             start = position
     yield start, len(items)
+
+
+def term_end(items: Items, start: int) -> int:
+    return next(terms_of(items, start))[1]
 
 
 def shown(name: str) -> str:

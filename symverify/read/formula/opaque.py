@@ -9,9 +9,10 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Shape
 from symverify.core.fitting import likely_shape
 from symverify.core.plaintext import plain_text
-from symverify.core.sizes import is_hole, size_hole
+from symverify.core.sizes import is_hole
 from symverify.core.source import InputError, Span
 from symverify.core.traverse import free_symbols, walk
+from symverify.read.formula.context import unknown_size
 from symverify.read.formula.items import Items, Kind, every_item, source, units
 from symverify.read.formula.trees import is_counter, names_within
 
@@ -55,8 +56,7 @@ def unknown_shape(name: str, parts: Sequence[Expr]) -> Shape:
     """What is made of matrices may be a matrix, and must not commute."""
     if all(likely_shape(part) == x.SCALAR for part in parts):
         return x.SCALAR
-    label = name.replace("#", "")
-    return Shape(size_hole(f"{label} rows"), size_hole(f"{label} columns"))
+    return unknown_size(name.replace("#", ""))
 
 
 def mentioned(p: Parser, items: Items) -> list[Expr]:
@@ -98,7 +98,3 @@ def may_hide(p: Parser, body: Expr, variable: Expr) -> bool:
         return False
     undeclared = p.context.undeclared
     return any(name in undeclared and not is_counter(undeclared[name]) for name in names)
-
-
-def unknown_size(name: str) -> Shape:
-    return Shape(size_hole(f"{name} rows"), size_hole(f"{name} columns"))

@@ -22,7 +22,7 @@ from symverify.read.formula import (
     variables,
 )
 from symverify.read.formula import vocabulary as v
-from symverify.read.formula.items import Item, Items, Kind, after_scripts, has, is_only, source, split
+from symverify.read.formula.items import Item, Items, Kind, has, is_only, source, split
 
 if TYPE_CHECKING:
     from symverify.read.formula.parser import Parser
@@ -93,7 +93,7 @@ def _constant(p: Parser) -> Expr:
 def _unknown(p: Parser) -> Expr:
     """A word is a name, unless it is a command or stands before a bare operand."""
     start, item = p.position, p.peek()
-    following = p.peek(after_scripts(p.items, start + 1) - start)
+    following = p.peek_past_scripts()
     if following.kind is not Kind.GROUP and item.text in v.WORD_COMMANDS:
         p.take()
         label = [*p.script("_"), *p.script("^")]

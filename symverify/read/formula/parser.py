@@ -25,8 +25,19 @@ from symverify.read.formula import (
     variables,
 )
 from symverify.read.formula import vocabulary as v
+from symverify.read.formula.brackets import too_deep
 from symverify.read.formula.context import Context
-from symverify.read.formula.items import Item, Items, Kind, is_additive, letters_in, source, span_of, split
+from symverify.read.formula.items import (
+    Item,
+    Items,
+    Kind,
+    after_scripts,
+    is_additive,
+    letters_in,
+    source,
+    span_of,
+    split,
+)
 from symverify.read.formula.names import Name
 
 _DEEPEST = DISPLAY_DEPTH + 10
@@ -49,6 +60,10 @@ class Parser:
     def peek(self, ahead: int = 0) -> Item:
         position = self.position + ahead
         return self.items[position] if 0 <= position < len(self.items) else self._end
+
+    def peek_past_scripts(self) -> Item:
+        """What follows the next item and its scripts."""
+        return self.peek(after_scripts(self.items, self.position + 1) - self.position)
 
     def take(self) -> Item:
         item = self.peek()
@@ -157,7 +172,7 @@ class Parser:
         context.count_node(self.peek().span)
         context.depth += 1
         if context.depth > _DEEPEST:
-            raise InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", self.peek().span)
+            raise too_deep(self.peek().span)
         factor = self._operand()
         if factor.span is None:
             factor = factor.replace(span=self.since(start))

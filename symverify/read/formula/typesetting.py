@@ -9,7 +9,7 @@ from symverify.core.limits import DISPLAY_DEPTH, EXPANDED_NODES
 from symverify.core.source import InputError, Span
 from symverify.read.formula import conventions
 from symverify.read.formula import vocabulary as v
-from symverify.read.formula.brackets import nest
+from symverify.read.formula.brackets import nest, too_deep
 from symverify.read.formula.items import Item, Items, Kind, embolden, group
 from symverify.read.tokens import Token, tokenize
 
@@ -80,7 +80,7 @@ class _Typesetter:
         """The items up to one of `ends` or, with `None`, the next atom."""
         self.depth += 1
         if self.depth > DISPLAY_DEPTH:
-            raise InputError(f"this is nested over the limit of {DISPLAY_DEPTH} deep", opening.span)
+            raise too_deep(opening.span)
         items = self.atom() if ends is None else self.sequence(ends)
         self.depth -= 1
         return items

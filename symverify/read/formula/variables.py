@@ -13,7 +13,7 @@ from symverify.core.traverse import free_symbols
 from symverify.read.formula import calls, definitions, densities, laws, names, opaque, scripts
 from symverify.read.formula import vocabulary as v
 from symverify.read.formula.clues import Habit
-from symverify.read.formula.context import LOOSE_SIZES, own_sizes
+from symverify.read.formula.context import LOOSE_SIZES, loosened
 from symverify.read.formula.items import (
     Item,
     Items,
@@ -98,8 +98,7 @@ def value(p: Parser, name: Name, start: int) -> Expr:
     if isinstance(meaning, Variable):
         symbol = Symbol(name.text, indices, meaning.shape, meaning.domain, meaning.properties, span=span)
         if meaning.origin and meaning.shape != x.SCALAR and context.otherwise(LOOSE_SIZES):
-            rows, columns = own_sizes(name.text)
-            symbol = symbol.replace(shape=x.Shape(rows, x.ONE if meaning.shape.columns == x.ONE else columns))
+            symbol = symbol.replace(shape=loosened(name.text, meaning.shape))
         if not meaning.origin and all(map(_is_count, indices)):
             return symbol
     else:
