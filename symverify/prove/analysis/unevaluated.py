@@ -11,9 +11,7 @@ from collections.abc import Callable, Sequence
 from symverify.prove.analysis import algebra, smoothness
 from symverify.prove.form import atoms, factoring, signs, sums, symbols
 from symverify.prove.form.poly import (
-    ANY_SIGN,
     NEGATIVE,
-    NONZERO,
     ONE,
     POSITIVE,
     ZERO,
@@ -48,7 +46,7 @@ class Primitive(smoothness.Entire):
 def sign_of_whole(body: Poly) -> Signs:
     """Of an integral, series or mean of the body, over a range that is not empty."""
     known = signs.of(body)
-    return ANY_SIGN if known & NONZERO == NONZERO else known
+    return signs.plus(known, known)
 
 
 def primitive(variable: Variable, body: Poly, end: Poly) -> Poly:

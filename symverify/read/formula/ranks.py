@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from symverify.core import expr as x
 from symverify.core.expr import SCALAR, Expr
 from symverify.core.fitting import likely_shape
-from symverify.core.traverse import rational_value, walk
+from symverify.core.traverse import contains, rational_value, walk
 from symverify.read.formula.context import own_sizes
 from symverify.read.formula.items import core_letter, is_bold, is_capital, kin
 from symverify.read.formula.scope import Rank
@@ -125,7 +125,7 @@ def _scalars_in(node: Expr) -> list[str]:
 def _plain_names(node: Expr) -> list[str]:
     if name_of(node):
         return [name_of(node)]
-    if not isinstance(node, x.Add | x.Mul | x.Neg) or any(isinstance(n, _OF_MATRICES) for n in walk(node)):
+    if not isinstance(node, x.Add | x.Mul | x.Neg) or contains(node, _OF_MATRICES):
         return []
     return [name for part in node.children for name in _plain_names(part)]
 
@@ -136,7 +136,7 @@ def operands_are_matrices(inference: Inference, node: Expr) -> None:
         inference.promote(node.matrix, node.column != x.ONE)
     if isinstance(node, _OF_MATRICES) and likely_shape(node.operand) == SCALAR:
         is_matrix = isinstance(node, x.Trace | x.Determinant) or getattr(node, "order", "") == "F"
-        if not any(isinstance(inner, x.Transpose) for inner in walk(node.operand)):
+        if not contains(node.operand, x.Transpose):
             inference.promote(node.operand, is_matrix)
 
 
