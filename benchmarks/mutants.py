@@ -10,8 +10,8 @@ from collections import Counter
 
 from pebble import ProcessExpired, ProcessPool
 
-from symverify.check.processes import prepare_worker
-from symverify.check.settings import cores_at_hand
+from symverify.check.run.processes import prepare_worker
+from symverify.check.run.settings import cores_at_hand
 from symverify.core.limits import STEP_MEMORY_BYTES, STEP_SECONDS
 from tests.corpus.mutation import described, mutants, outcome_of
 

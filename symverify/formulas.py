@@ -40,7 +40,7 @@ def monte_carlo(
 
     The expectation and the keys of `values` are written as for `to_numpy`. Sizes follow from the arrays.
     """
-    from symverify.numeric.simulation import mean_of
+    from symverify.numeric.probability.simulation import mean_of
 
     (formula,) = map(unfold, formulas_in(evaluated(expectation)))
     if not isinstance(formula, x.Expectation) or formula.given:

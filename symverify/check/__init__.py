@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from symverify.check.files import find_files, read_sources
-from symverify.check.runner import Checker
-from symverify.check.settings import RunnerError, Settings, default_cache
+from symverify.check.run.files import find_files, read_sources
+from symverify.check.run.runner import Checker
+from symverify.check.run.settings import RunnerError, Settings, default_cache
 
 if TYPE_CHECKING:
-    from symverify.check.policy import judge, judge_claim
+    from symverify.check.decide.policy import judge, judge_claim
 
 __all__ = [
     "Checker",
@@ -29,6 +29,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in ("judge", "judge_claim"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from symverify.check import policy
+    from symverify.check.decide import policy
 
     return getattr(policy, name)

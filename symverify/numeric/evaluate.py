@@ -15,16 +15,16 @@ from symverify.core.expr import Expr, Property
 from symverify.core.functions import FUNCTIONS
 from symverify.core.shapes import shape_of
 from symverify.core.traverse import free_symbols, rational_value, walk
-from symverify.numeric import functions
-from symverify.numeric import matrices as m
-from symverify.numeric import scalars as s
-from symverify.numeric.duals import Dual, slope_of, undisplaced
-from symverify.numeric.matrices import Value
-from symverify.numeric.point import Point
-from symverify.numeric.sampling import WHOLE, Bounds, Kind, Role
-from symverify.numeric.scalars import HALF, ONE, ZERO, Lifted, Scalar
-from symverify.numeric.setting import Setting
-from symverify.numeric.work import (
+from symverify.numeric.points import functions
+from symverify.numeric.points.point import Point
+from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.points.sampling import WHOLE, Bounds, Kind, Role
+from symverify.numeric.values import matrices as m
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.duals import Dual, slope_of, undisplaced
+from symverify.numeric.values.matrices import Value
+from symverify.numeric.values.scalars import HALF, ONE, ZERO, Lifted, Scalar
+from symverify.numeric.values.work import (
     EvaluationError,
     OutOfRangeError,
     UndefinedError,
@@ -82,7 +82,7 @@ def infinite_sign(node: Expr) -> int:
 class Evaluator:
     """Remembers results, so the point must not change while it is in use."""
 
-    def __init__(self, setting: Setting, point: Point, work: Work) -> None:
+    def __init__(self, setting: PreparedClaim, point: Point, work: Work) -> None:
         self.setting = setting
         self.point = point
         self.work = work
@@ -222,7 +222,7 @@ def _symbol(ev: Evaluator, node: x.Symbol, scope: Scope) -> Value:
     return ev.point.member((name, indices), describe)
 
 
-def family_of(name: str, setting: Setting, point: Point) -> functions.Family:
+def family_of(name: str, setting: PreparedClaim, point: Point) -> functions.Family:
     if name in setting.positive_functions:
         return functions.Family.POSITIVE
     return functions.Family.of(point.sampler.style.variety)

@@ -13,8 +13,6 @@ from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.sizes import same_size
 from symverify.core.traverse import free_symbols
 from symverify.core.unfold import node_count
-from symverify.prove.chance import model
-from symverify.prove.chance.facts import generalised
 from symverify.prove.form import atoms, knowledge, matrices, powers, signs
 from symverify.prove.form.knowledge import Known
 from symverify.prove.form.poly import (
@@ -30,6 +28,8 @@ from symverify.prove.form.poly import (
 )
 from symverify.prove.form.workspace import NoRuleError, attempt, current
 from symverify.prove.lowering import Scope, linear_algebra, logic, positivity
+from symverify.prove.probability import model
+from symverify.prove.probability.facts import generalised
 
 _Stated = tuple[Poly, Signs, tuple[Variable, ...]]
 _UNITS_FOR_ONE = 60_000

@@ -12,7 +12,6 @@ from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains
 from symverify.core.unfold import node_count, unfold
 from symverify.prove import hypotheses, writing
-from symverify.prove.chance import explicit, model
 from symverify.prove.form import atoms, ranges
 from symverify.prove.form.knowledge import Knowledge
 from symverify.prove.form.matrix_powers import MatrixPower
@@ -20,7 +19,8 @@ from symverify.prove.form.poly import ONE, Poly
 from symverify.prove.form.workspace import NoRuleError, Workspace, current, working_in
 from symverify.prove.lowering import Scope, logic
 from symverify.prove.methods import calculus, constants, inequalities
-from symverify.prove.methods.search import Search
+from symverify.prove.methods.search import ProofSearch
+from symverify.prove.probability import explicit, model
 
 _QUICK_UNITS = 30_000
 _UNITS = 450_000
@@ -32,7 +32,7 @@ def prove(claim: Claim, quick: bool = False) -> Proof | NoProof:
     units = _QUICK_UNITS if quick else _UNITS
     with working_in(Workspace(units, Knowledge())) as workspace:
         try:
-            result = _prove(claim, Search(thorough=not quick))
+            result = _prove(claim, ProofSearch(thorough=not quick))
         except (NoRuleError, OverBudgetError) as error:
             result = NoProof(str(error))
         except RecursionError:
@@ -40,7 +40,7 @@ def prove(claim: Claim, quick: bool = False) -> Proof | NoProof:
     return result if isinstance(result, Proof) else replace(result, work=units - workspace.budget.left)
 
 
-def _prove(claim: Claim, search: Search) -> Proof | NoProof:
+def _prove(claim: Claim, search: ProofSearch) -> Proof | NoProof:
     relation = unfold(claim.relation)
     assert isinstance(relation, x.Relation)
     workspace = current()

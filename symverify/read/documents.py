@@ -10,13 +10,13 @@ from pathlib import Path
 
 from symverify.core.source import InputError, Problem, Span
 from symverify.core.step import Passage, Source, Step
-from symverify.read.config import find_config
-from symverify.read.files import boundary, check_size, load, normalised
-from symverify.read.inclusion import Inclusion
-from symverify.read.latex import LatexScanner, declarations_among
-from symverify.read.pieces import Piece
-from symverify.read.project import find_macro_files, find_root, included_by, is_root
-from symverify.read.scanning import Text, with_macros
+from symverify.read.scan.config import find_config
+from symverify.read.scan.files import boundary, check_size, load, normalised
+from symverify.read.scan.inclusion import Inclusion
+from symverify.read.scan.latex import LatexScanner, declarations_among
+from symverify.read.scan.pieces import Piece
+from symverify.read.scan.project import find_macro_files, find_root, included_by, is_root
+from symverify.read.scan.scanning import Text, with_macros
 
 SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
 _MARKDOWN = (".md", ".qmd", ".markdown", ".rmd")
@@ -29,7 +29,7 @@ def narrate(
     file: str, pieces: Iterable[Piece], notice: Callable[[Step], Step] = lambda step: step
 ) -> Narration:
     """The costly half of reading. It depends on the pieces alone, so a caller may remember it by file."""
-    from symverify.read.steps import read_steps
+    from symverify.read.argument import read_steps
 
     return read_steps(pieces, notice)
 
@@ -114,8 +114,8 @@ def _read(
 
 
 def _markdown(content: str, file: str, inclusion: Inclusion) -> Iterator[Piece]:
-    from symverify.read.markdown import MarkdownScanner
-    from symverify.read.notebook import markdown_cells
+    from symverify.read.scan.markdown import MarkdownScanner
+    from symverify.read.scan.notebook import markdown_cells
 
     for text in markdown_cells(content, file) if file.lower().endswith(".ipynb") else [Text(content, file)]:
         yield from MarkdownScanner(inclusion.add(text), inclusion).pieces()

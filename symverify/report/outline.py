@@ -35,7 +35,7 @@ class Row(NamedTuple):
         return " ".join(self).strip()
 
 
-class Setting(NamedTuple):
+class Preamble(NamedTuple):
     """What some steps take for granted, as LaTeX."""
 
     variables: list[str]
@@ -86,7 +86,7 @@ def agreement(judgement: Judgement) -> str:
     return f"{trials} {'trial agrees' if trials == 1 else 'trials agree'}{simulated}" if trials else ""
 
 
-def setting(steps: Sequence[Step]) -> Setting:
+def setting(steps: Sequence[Step]) -> Preamble:
     """The variables, definitions and assumptions of `steps`, less the definitions that they state."""
     relations = [step.written for step in steps if step.written]
     stated = [one for step in steps if step.defines and step.written for one in _stated(step.written)]
@@ -96,7 +96,7 @@ def setting(steps: Sequence[Step]) -> Setting:
     }
     claims = [claim for step in steps for reading in step.readings[:1] for claim in reading.claims]
     assumed = [fact.statement for claim in claims for fact in claim.facts if fact.basis is Basis.ASSUMPTION]
-    return Setting(
+    return Preamble(
         _grouped([one for one in variables(relations) if one.name not in dummies]),
         [defined(one) for one in definitions(relations) if one not in stated],
         list(dict.fromkeys(map(latex, assumed))),

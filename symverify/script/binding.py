@@ -10,7 +10,12 @@ from symverify.core.printing import plain
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, rewrite, walk
 from symverify.script.entries import is_shifted, shifted
-from symverify.script.names import Name, check_same, rewrite_through_definitions, walk_through_definitions
+from symverify.script.names import (
+    DeclaredName,
+    check_same,
+    rewrite_through_definitions,
+    walk_through_definitions,
+)
 
 
 def bind(variable: Any, domain: Domain | None, *scope: Expr) -> tuple[Symbol, list[Expr]]:
@@ -26,8 +31,8 @@ def bind(variable: Any, domain: Domain | None, *scope: Expr) -> tuple[Symbol, li
     bound = variable.replace(name=str(variable.name), domain=domain or variable.domain, span=None)
 
     def release(node: Expr) -> Expr:
-        if isinstance(node, Symbol) and isinstance(node.name, Name) and node.name == bound.name:
-            if isinstance(variable.name, Name):
+        if isinstance(node, Symbol) and isinstance(node.name, DeclaredName) and node.name == bound.name:
+            if isinstance(variable.name, DeclaredName):
                 check_same(variable.name, node.name)
             return bound.replace(span=node.span)
         return node

@@ -10,16 +10,16 @@ from symverify.core.expr import Expr
 from symverify.core.printing import plain
 from symverify.core.step import Doubt
 from symverify.core.traverse import free_symbols
-from symverify.script.names import Name, check_same, names_in, walk_through_definitions
+from symverify.script.names import DeclaredName, check_same, names_in, walk_through_definitions
 
 _LEMMAS = 8
 
 
-class Context:
+class Established:
     def __init__(self) -> None:
         self.facts: list[Fact] = []
         self.results: list[x.Relation] = []
-        self._names: dict[str, Name] = {}
+        self._names: dict[str, DeclaredName] = {}
 
     def declare(self, expr: Expr) -> None:
         """The page has one thing for each name, though SymPy allows several."""

@@ -18,7 +18,7 @@ from symverify.core.source import InputError
 from symverify.script import stats
 from symverify.script.assumptions import scalar_symbol
 from symverify.script.constructs import CONSTRUCTS, PREDICATES, Builder
-from symverify.script.names import Name, declared_symbol, typeset
+from symverify.script.names import DeclaredName, declared_symbol, typeset
 from symverify.script.numbers import decimal, exact, from_float
 
 _CONSTANTS = {
@@ -113,7 +113,9 @@ def _application(function: Any, arguments: tuple[Expr, ...]) -> Expr:
 def application(name: str, shape: x.Shape, arguments: tuple[Expr, ...]) -> Expr:
     if not arguments:
         raise InputError(f"the function {name} needs an argument")
-    return x.Apply(Name(typeset(name, shape, arguments=len(arguments)), name, shape), arguments, shape)
+    return x.Apply(
+        DeclaredName(typeset(name, shape, arguments=len(arguments)), name, shape), arguments, shape
+    )
 
 
 def member(base: Any, indices: tuple[Expr, ...]) -> Expr:
@@ -156,8 +158,10 @@ def _leaf(value: Any) -> Expr | None:
     match value:
         case sympy.Dummy():
             symbol = scalar_symbol(value.name, value.assumptions0)
-            assert isinstance(symbol.name, Name)
-            return symbol.replace(name=Name(symbol.name, value.name, value.dummy_index, symbol.name.facts))
+            assert isinstance(symbol.name, DeclaredName)
+            return symbol.replace(
+                name=DeclaredName(symbol.name, value.name, value.dummy_index, symbol.name.facts)
+            )
         case sympy.Symbol():
             return scalar_symbol(value.name, value.assumptions0)
         case sympy.Indexed():

@@ -19,7 +19,7 @@ _MARKS = {"star": "*", "plus": "+", "minus": "-", "prime": r"\prime"}
 _ACCENTED = re.compile(rf"(.+?)_?({'|'.join(_ACCENTS)})")
 
 
-class Name(str):
+class DeclaredName(str):
     """A typeset name that remembers its declaration, so that expressions need carry nothing else.
 
     A bound variable has a plain string for a name. So has every variable once it is pickled.
@@ -39,7 +39,7 @@ class Name(str):
         return str, (str(self),)
 
 
-def check_same(first: Name, second: Name) -> None:
+def check_same(first: DeclaredName, second: DeclaredName) -> None:
     """Two names that look alike on the page must stand for one thing."""
     if first.spelled != second.spelled:
         message = f"{first.spelled} and {second.spelled} are typeset alike"
@@ -135,10 +135,10 @@ def rewrite_through_definitions(expr: Expr, change: Callable[[Expr], Expr]) -> E
     return visit(expr)
 
 
-def names_in(*expressions: Expr) -> Iterator[Name]:
+def names_in(*expressions: Expr) -> Iterator[DeclaredName]:
     """The names of the free variables, random variables and arbitrary functions."""
     for node in walk_through_definitions(*expressions):
-        if isinstance(node, x.Symbol | x.Random | x.Apply) and isinstance(node.name, Name):
+        if isinstance(node, x.Symbol | x.Random | x.Apply) and isinstance(node.name, DeclaredName):
             yield node.name
 
 
@@ -155,7 +155,9 @@ def declared_symbol(
         x.Symbol(_index_name(k, spelled), domain=x.Domain.INTEGER) for k in range(len(indices))
     )
     statements = tuple(x.for_every(f, *everywhere) for f in facts(x.Symbol(name, everywhere, shape, domain)))
-    return x.Symbol(Name(name, spelled, (shape, domain, statements), statements), indices, shape, domain)
+    return x.Symbol(
+        DeclaredName(name, spelled, (shape, domain, statements), statements), indices, shape, domain
+    )
 
 
 def _index_name(position: int, family: str) -> str:

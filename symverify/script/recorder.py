@@ -17,7 +17,7 @@ from symverify.core.step import Reading, Role, Step
 from symverify.core.traverse import conjuncts, contains
 from symverify.script.binding import bind
 from symverify.script.constructs import is_statement, statement
-from symverify.script.context import Context, doubts_about, opening_arguments
+from symverify.script.context import Established, doubts_about, opening_arguments
 from symverify.script.conversion import tree, trees
 from symverify.script.entries import check_indices
 from symverify.script.names import typeset, walk_through_definitions
@@ -33,7 +33,7 @@ class Recorder:
         """Where the call that is being recorded stands."""
         self.steps: list[Step] = []
         self.files = {place.file: None}
-        self._context = Context()
+        self._context = Established()
         self._vary: tuple[x.Symbol, ...] = ()
         self._sides: list[Expr] = []
         """The chain so far."""

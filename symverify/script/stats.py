@@ -9,7 +9,7 @@ from symverify.core import expr as x
 from symverify.core.expr import ONE, ZERO, Expr
 from symverify.core.fitting import fit
 from symverify.core.source import InputError
-from symverify.script.names import Name, typeset
+from symverify.script.names import DeclaredName, typeset
 
 
 def random_variable(
@@ -20,7 +20,7 @@ def random_variable(
     indices: tuple[Expr, ...] = (),
     facts: tuple[Expr, ...] = (),
 ) -> Expr:
-    name = Name(typeset(spelled, shape, len(indices)), spelled, (law, parameters, shape), facts)
+    name = DeclaredName(typeset(spelled, shape, len(indices)), spelled, (law, parameters, shape), facts)
     return fit(x.Random(name, indices, shape, law, parameters))
 
 

@@ -20,15 +20,15 @@ from symverify.core.claim import Claim, Fact
 from symverify.core.conditions import is_whole
 from symverify.core.limits import OverBudgetError
 from symverify.core.shapes import is_scalar, shape_of
-from symverify.numeric import matrices, scalars
 from symverify.numeric.evaluate import Evaluator
-from symverify.numeric.point import Key, Point
-from symverify.numeric.sampling import Numbers, Style
-from symverify.numeric.search import Effort, Search
-from symverify.numeric.setting import Setting
-from symverify.numeric.shrinking import simplifications
-from symverify.numeric.trials import BITS, Outcome, Trial
-from symverify.numeric.work import EvaluationError, Work
+from symverify.numeric.points.point import Key, Point
+from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.points.sampling import Numbers, Style
+from symverify.numeric.search.search import CounterexampleSearch, Effort
+from symverify.numeric.search.shrinking import simplifications
+from symverify.numeric.search.trials import BITS, Trial, TrialResult
+from symverify.numeric.values import matrices, scalars
+from symverify.numeric.values.work import EvaluationError, Work
 
 _NUMBERS = (Numbers.MIXED, Numbers.POSITIVE, Numbers.MIXED, Numbers.FRACTIONS, Numbers.NEGATIVE)
 _UNITS_EACH = 2_000_000
@@ -53,8 +53,8 @@ class Inputs:
         parts = (*formulas, *(each.symbol for each in self._parameters if not each.symbol.indices))
         # It is defined where all the formulas are, and mentions every variable.
         total = x.Add(tuple(part if is_scalar(part) else x.Entry(part, x.ONE, x.ONE) for part in parts))
-        self._search = Search(
-            Setting(Claim(x.Relation(total, "=", total), tuple(facts))), Effort.SEARCH.value
+        self._search = CounterexampleSearch(
+            PreparedClaim(Claim(x.Relation(total, "=", total), tuple(facts))), Effort.SEARCH.value
         )
         self.obstacle = ""
         """Why the last input that was tried could not be used."""
@@ -83,8 +83,8 @@ class Inputs:
         return self._example(best) or example
 
     def _example(self, trial: Trial) -> Example | None:
-        if trial.outcome is not Outcome.HOLDS:
-            self.obstacle = f"{trial.reason} fails" if trial.outcome is Outcome.UNMET else trial.reason
+        if trial.outcome is not TrialResult.HOLDS:
+            self.obstacle = f"{trial.reason} fails" if trial.outcome is TrialResult.UNMET else trial.reason
             return None
         evaluator = Evaluator(self._search.setting, trial.point, Work(_UNITS_EACH))
         try:

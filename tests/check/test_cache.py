@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from symverify.check import Checker, Settings, keys, readings
-from symverify.check.cache import Cache
-from symverify.check.keys import step_key
+from symverify.check import Checker, Settings
+from symverify.check.run import keys, reading_cache
+from symverify.check.run.cache import Cache
+from symverify.check.run.keys import step_key
 from symverify.core.evidence import Counterexample, Simulation
 from symverify.core.printing import plain
 from symverify.core.step import Doubt
@@ -221,7 +222,7 @@ def test_the_reading_of_a_long_document_is_remembered(tmp_path, monkeypatch):
 
 
 def test_a_stored_reading_cannot_call_a_function(tmp_path, monkeypatch):
-    monkeypatch.setattr(readings, "reading_key", lambda _: b"key")
+    monkeypatch.setattr(reading_cache, "reading_key", lambda _: b"key")
     file = tmp_path / "notes.tex"
     file.write_text(document("a + a = 2a", REALS))
     cache = Cache(tmp_path)

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from symverify.check import Checker, RunnerError, Settings, cluster
+from symverify.check import Checker, RunnerError, Settings
+from symverify.check.run import cluster
 from symverify.core.verdict import Result
 from tests.check.making import REALS, source_of, steps_of, true_steps, with_mishap
 

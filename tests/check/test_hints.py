@@ -94,7 +94,7 @@ def test_a_step_up_to_a_constant_is_mended(math):
 
 
 def test_a_repair_that_only_looks_right_is_not_offered(monkeypatch):
-    monkeypatch.setattr("symverify.check.hints.sieve.Sieve.passes", lambda *_: True)
+    monkeypatch.setattr("symverify.check.decide.repairs.sieve.Sieve.passes", lambda *_: True)
     assert result_of(r"\sin(a) + b = e^{a} c + \arctan(a c)", REALS).judgement.hint is None
 
 

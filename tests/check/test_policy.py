@@ -2,7 +2,8 @@ import dataclasses
 
 import pytest
 
-from symverify.check import Checker, Settings, hearing, judge, judge_claim
+from symverify.check import Checker, Settings, judge, judge_claim
+from symverify.check.decide import judges
 from symverify.core import expr as x
 from symverify.core.claim import Claim, Fact
 from symverify.core.evidence import Counterexample, Evidence, Finding, NoProof, Proof
@@ -26,8 +27,8 @@ def reading(claim, *guesses):
 
 def with_judges(monkeypatch, proof, finding):
     counterexample = Counterexample((("a", "1"),), "1", "2", "exact")
-    monkeypatch.setattr(hearing, "prove", lambda *_, **__: proof)
-    monkeypatch.setattr(hearing, "examine", lambda *_: Evidence(finding, "summary", 1, counterexample))
+    monkeypatch.setattr(judges, "prove", lambda *_, **__: proof)
+    monkeypatch.setattr(judges, "examine", lambda *_: Evidence(finding, "summary", 1, counterexample))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_what_the_two_judges_come_to(monkeypatch, finding, with_proof, without):
 
 def test_a_proof_beside_a_counterexample_is_our_bug(monkeypatch):
     with_judges(monkeypatch, Proof("method"), Finding.SEPARATED)
-    with pytest.raises(hearing.ContradictionError):
+    with pytest.raises(judges.ContradictionError):
         judge_claim(TRUE)
     monkeypatch.delenv("SYMVERIFY_DEBUG")
     assert "bug in symverify" in judge_claim(TRUE).message
@@ -61,7 +62,7 @@ def test_a_proof_beside_a_counterexample_is_our_bug(monkeypatch):
 
 def test_a_crash_of_the_prover_leaves_the_numeric_verdict(monkeypatch):
     monkeypatch.delenv("SYMVERIFY_DEBUG")
-    monkeypatch.setattr(hearing, "prove", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(judges, "prove", lambda *_, **__: 1 / 0)
     judgement = judge_claim(TRUE)
     assert judgement.verdict == "tested"
     assert "bug in symverify" in judgement.message
@@ -220,7 +221,7 @@ class TestLemmas:
     @pytest.fixture(autouse=True)
     def weak_prover(self, monkeypatch):
         """It proves `HARD` only from some earlier result."""
-        prove = hearing.prove
+        prove = judges.prove
 
         def weakened(claim, quick=False):
             if claim.relation != self.HARD:
@@ -228,9 +229,9 @@ class TestLemmas:
             results = tuple(fact for fact in claim.facts if fact.basis.value == "result")
             return Proof("a lemma", facts=results) if results else NoProof("too hard")
 
-        monkeypatch.setattr(hearing, "prove", weakened)
+        monkeypatch.setattr(judges, "prove", weakened)
         yield
-        hearing._lemma_proof.cache_clear()
+        judges._lemma_proof.cache_clear()
 
     def test_a_lemma_is_used_only_if_it_is_proved_from_the_facts_here(self):
         positive = (Fact(x.Relation(a, ">", x.ZERO)),)

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from pebble import ProcessPool
 
-from symverify.check import Checker, Settings, workers
+from symverify.check import Checker, Settings
+from symverify.check.run import workers
 from tests.check.making import REALS, source_of, steps_of, true_steps, with_mishap
 
 ROOT = Path(__file__).parent.parent.parent
@@ -133,7 +134,7 @@ def test_the_search_for_the_slip_never_costs_the_verdict(search, monkeypatch):
     if sys.platform != "linux":
         pytest.skip("the patch reaches the worker by forking")
     monkeypatch.setenv("SYMVERIFY_START_METHOD", "fork")
-    monkeypatch.setattr("symverify.check.hints.diagnose", search)
+    monkeypatch.setattr("symverify.check.decide.repairs.diagnose", search)
     monkeypatch.delenv("SYMVERIFY_DEBUG")
     with Checker(Settings(jobs=1, seconds=0.7)) as checker:
         [result] = results(checker, steps_of("a + a = 3a", REALS))

@@ -4,8 +4,8 @@ import dataclasses
 import random
 from itertools import chain, zip_longest
 
-from symverify.check.hints import slips
-from symverify.check.hints.sites import Vocabulary, replaced, shape_if_any, sites_of
+from symverify.check.decide.repairs import slips
+from symverify.check.decide.repairs.sites import Vocabulary, replaced, shape_if_any, sites_of
 from symverify.core import expr as x
 from symverify.core.evidence import Finding, Proof
 from symverify.core.printing import plain

@@ -4,7 +4,7 @@ import dataclasses
 from functools import cache
 from pathlib import Path
 
-from symverify.check.policy import decide
+from symverify.check.decide.policy import decide
 from symverify.core import expr as x
 from symverify.core.evidence import Finding, Proof
 from symverify.core.fitting import fit

@@ -2,7 +2,9 @@ import pytest
 from flint import ctx
 
 from symverify.core.evidence import Finding
-from symverify.numeric import Effort, Probe, examine, quadrature, scalars
+from symverify.numeric import Effort, Probe, examine
+from symverify.numeric.calculus import quadrature
+from symverify.numeric.values import scalars
 from tests.numeric.examining import claim_of, evidence_of
 
 REALS = r"let a, b, x, y \in \mathbb{R}"

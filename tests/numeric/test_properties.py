@@ -15,15 +15,15 @@ from symverify.core.evidence import Finding
 from symverify.core.expr import Domain, Property
 from symverify.core.functions import FUNCTIONS
 from symverify.numeric import Effort, examine
-from symverify.numeric import scalars as s
 from symverify.numeric.evaluate import Evaluator
-from symverify.numeric.laws import Law
-from symverify.numeric.point import Point
-from symverify.numeric.reference import confirms
-from symverify.numeric.sampling import Bounds, Kind, Numbers, Sampler, Style
-from symverify.numeric.setting import Setting
-from symverify.numeric.simulation import mean_of
-from symverify.numeric.work import UndefinedError, Work
+from symverify.numeric.points.point import Point
+from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.points.sampling import Bounds, Kind, Numbers, Sampler, Style
+from symverify.numeric.probability.laws import Law
+from symverify.numeric.probability.simulation import mean_of
+from symverify.numeric.search.reference import confirms
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.work import UndefinedError, Work
 from tests.numeric.examining import evidence_of
 
 t, h = x.Symbol("t"), x.Symbol("h")
@@ -48,7 +48,7 @@ def precise():
 
 
 def evaluator(expr, second_opinion=False):
-    setting = Setting(Claim(x.Relation(expr, "=", expr)))
+    setting = PreparedClaim(Claim(x.Relation(expr, "=", expr)))
     return Evaluator(setting, Point(Sampler(Style(), 0)), Work(10**7, second_opinion))
 
 

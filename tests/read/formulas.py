@@ -1,12 +1,12 @@
 """Reading one formula in a test, without a document around it."""
 
 from symverify.core.printing import latex
-from symverify.read.formula import Scope, declare, parse
-from symverify.read.tokens import tokenize
+from symverify.read.grammar import Glossary, declare, parse
+from symverify.read.scan.tokens import tokenize
 
 
 def scope_of(*declarations):
-    scope = Scope()
+    scope = Glossary()
     for declaration in declarations:
         declare(scope, tokenize(declaration))
     return scope

@@ -2,7 +2,7 @@
 
 import pytest
 
-from symverify.read.steps import doubts
+from symverify.read.argument import doubts
 from tests.read.reading import declared, judgements, steps, verdicts
 
 WRONG = r"\[ (a + b)^2 - b^2 = a^2 + 2ab = a^2 + ab \]"

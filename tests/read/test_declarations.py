@@ -4,8 +4,8 @@ import pytest
 
 from symverify.core import expr as x
 from symverify.core.source import InputError
-from symverify.read.formula import declare
-from symverify.read.tokens import tokenize
+from symverify.read.grammar import declare
+from symverify.read.scan.tokens import tokenize
 from tests.read.formulas import facts, reading, scope_of, tree
 from tests.read.reading import declared, verdicts
 

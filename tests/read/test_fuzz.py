@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from symverify.core import expr as x
 from symverify.core.printing import latex
 from symverify.core.source import InputError
-from symverify.read.formula import declare, read_head
-from symverify.read.tokens import tokenize
+from symverify.read.grammar import declare, read_head
+from symverify.read.scan.tokens import tokenize
 from tests.read.formulas import reading, scope_of, tree
 
 SEEDED = settings(max_examples=200, derandomize=True, deadline=None, database=None)

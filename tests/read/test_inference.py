@@ -4,7 +4,7 @@ import pytest
 
 from symverify.core import expr as x
 from symverify.core.traverse import walk
-from symverify.read.formula import ranks
+from symverify.read.grammar import ranks
 from tests.read.formulas import facts, reading
 from tests.read.reading import verdicts
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from symverify.read import read_text
-from symverify.read.steps import roles
+from symverify.read.argument import roles
 from tests.read.reading import declared, judgements, steps, verdicts
 
 REALS = declared(r"let a, b, x, y \in \mathbb{R}")

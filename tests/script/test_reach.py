@@ -10,7 +10,7 @@ from sympy import Derivative, Eq, Identity, Integral, Limit, Product, Q, Sum, Tr
 
 import symverify as sv
 from symverify import KL, Cov, Entry, Expectation, ForAll, Norm, Normal, Random, Var
-from symverify.check.policy import decide
+from symverify.check.decide.policy import decide
 from tests.script.writing import A, B, D, N, X, a, b, c, data, h, m, n, r, s, steps_of, v, w, y
 
 f, p, q = sp.Function("f"), sv.Density("p"), sv.Density("q")

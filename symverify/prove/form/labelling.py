@@ -22,10 +22,10 @@ def candidate_orders(
     if len(free) <= 1 and len(bound) <= 1:
         yield [*free, *bound]
     else:
-        yield from _Search(operands, bound).orders({**dict.fromkeys(free, 0), **dict.fromkeys(bound, 1)})
+        yield from _Labeller(operands, bound).orders({**dict.fromkeys(free, 0), **dict.fromkeys(bound, 1)})
 
 
-class _Search:
+class _Labeller:
     def __init__(self, operands: Sequence[Poly], bound: Sequence[Variable]) -> None:
         self.operands = operands
         self.bound = bound

@@ -27,7 +27,7 @@ from symverify.prove.lowering.scope import rule
 from symverify.prove.methods.goals import Finish
 
 if TYPE_CHECKING:
-    from symverify.prove.methods.search import Search
+    from symverify.prove.methods.search import ProofSearch
 
 
 def merge(goal: Poly, finish: Finish) -> bool:
@@ -81,7 +81,7 @@ def is_special(relation: x.Relation) -> bool:
     return relation.sign == "=" and (has_infinity or contains(relation, (x.BigO, x.Antiderivative)))
 
 
-def holds(scope: Scope, relation: x.Relation, search: Search) -> bool:
+def holds(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
     if contains(relation, x.BigO):
         search.method = "Taylor expansion"
         return _up_to_order(scope, relation)
@@ -109,7 +109,7 @@ def _is_named_in(poly: Poly, variable: x.Symbol) -> bool:
     return any(isinstance(kind, Named) and kind.name == variable.name for kind in poly.kinds)
 
 
-def _up_to_a_constant(scope: Scope, relation: x.Relation, search: Search) -> bool:
+def _up_to_a_constant(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
     difference = rewrite(logic.difference_of(relation), _differentiated_back)
     variables = list(
         dict.fromkeys(node.variable for node in walk(difference) if isinstance(node, x.Antiderivative))
@@ -168,7 +168,7 @@ def _slope(node: Expr, variable: x.Symbol, others: list[Expr]) -> Expr:
     return node
 
 
-def _has_no_jump(scope: Scope, node: Expr, variable: x.Symbol, search: Search) -> bool:
+def _has_no_jump(scope: Scope, node: Expr, variable: x.Symbol, search: ProofSearch) -> bool:
     """A step has derivative 0 too, so each case of a formula must meet the next."""
     free = algebra.real_between()
     inner = scope.conditional().fixing(variable.name, atoms.value_of(free))

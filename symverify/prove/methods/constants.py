@@ -15,7 +15,7 @@ from symverify.prove.form.poly import ONE, ZERO, Kind, Poly, multiply, term, tot
 from symverify.prove.form.workspace import NoRuleError, attempt, current
 from symverify.prove.lowering import Scope, logic
 from symverify.prove.lowering.scope import rule
-from symverify.prove.methods.search import Search
+from symverify.prove.methods.search import ProofSearch
 
 
 class _Unknown(Kind):
@@ -38,7 +38,9 @@ def _fixed_terms(poly: Poly, names: frozenset[str]) -> Poly:
     return total(term(monomial, value) for monomial, value in poly if not _varies(term(monomial), names))
 
 
-def differ_by_constant(scope: Scope, relation: x.Relation, names: frozenset[str], search: Search) -> bool:
+def differ_by_constant(
+    scope: Scope, relation: x.Relation, names: frozenset[str], search: ProofSearch
+) -> bool:
     difference = logic.difference_of(relation)
     for place in scope.entries(difference):
         whole = substitution.simplified(_with_distinct_constants(scope, relation, place))
@@ -60,7 +62,7 @@ def _with_distinct_constants(scope: Scope, relation: x.Relation, place: tuple[Po
     return left - scope.binding("#const", lambda: ZERO).entry(relation.right, *place)
 
 
-def _is_fixed(poly: Poly, names: frozenset[str], search: Search) -> bool:
+def _is_fixed(poly: Poly, names: frozenset[str], search: ProofSearch) -> bool:
     return any(
         attempt(partial(search.vanishes, poly - value), current().budget.left // 2)
         for value in _candidates(poly, names, _fixed_terms(poly, names))
@@ -86,7 +88,7 @@ def _candidates(poly: Poly, names: frozenset[str], first: Poly) -> Iterator[Poly
 
 
 def proportional(
-    scope: Scope, relation: x.Relation, names: frozenset[str], search: Search
+    scope: Scope, relation: x.Relation, names: frozenset[str], search: ProofSearch
 ) -> tuple[bool, x.Expr | None]:
     places = scope.entries(logic.difference_of(relation))
     pairs = [

@@ -13,14 +13,13 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar
 from symverify.prove.analysis import algebra
-from symverify.prove.chance import inequalities as chance
 from symverify.prove.form import signs, substitution, sums
 from symverify.prove.form.poly import NONZERO, NULL, POSITIVE, Poly
 from symverify.prove.form.workspace import current
 from symverify.prove.lowering import Scope, logic, positivity
 from symverify.prove.methods.schedule import Method, Path, first_to_succeed
 from symverify.prove.order import (
-    climbing,
+    induction,
     lemmas,
     monotony,
     probing,
@@ -31,9 +30,10 @@ from symverify.prove.order import (
     termwise,
 )
 from symverify.prove.order.goals import Goal, allowance, any_of
+from symverify.prove.probability import inequalities as chance
 
 if TYPE_CHECKING:
-    from symverify.prove.methods.search import Search
+    from symverify.prove.methods.search import ProofSearch
 
 
 _METHODS: Sequence[Method[Goal]] = (
@@ -55,7 +55,7 @@ _METHODS: Sequence[Method[Goal]] = (
     Method("monotonicity", monotony.by_calculus, 0.75, 10),
     Method("monotonicity", rearranging.by_logarithms, 0.6, 1),
     Method("monotonicity", rearranging.by_exponentials, 0.6, 1),
-    Method("induction", climbing.by_induction, 0.9, 1),
+    Method("induction", induction.by_induction, 0.9, 1),
 )
 
 
@@ -83,7 +83,7 @@ class Ordering:
         return method is not None
 
 
-def holds(scope: Scope, relation: x.Relation, search: Search) -> bool:
+def holds(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
     difference, allowed = logic.difference_of(relation), logic.SIGNS[relation.sign]
     if is_scalar(difference) and not positivity.sign(scope, difference) & ~allowed:
         search.method = "signs"
@@ -98,14 +98,14 @@ def holds(scope: Scope, relation: x.Relation, search: Search) -> bool:
     return all(any_of(_ways(scope, difference, goal, search), share=0.9) for goal in goals)
 
 
-def _ways(scope: Scope, difference: Expr, goal: Goal, search: Search) -> Iterator[Callable[[], bool]]:
+def _ways(scope: Scope, difference: Expr, goal: Goal, search: ProofSearch) -> Iterator[Callable[[], bool]]:
     yield partial(chance.by_lemmas, scope, difference, goal, partial(_shows, search=search))
     yield partial(_shows, goal, search)
     if not goal.strict and not probing.signs_seen(goal.poly) & NONZERO:
         yield partial(search.vanishes, goal.poly)
 
 
-def _shows(goal: Goal, search: Search) -> bool:
+def _shows(goal: Goal, search: ProofSearch) -> bool:
     ordering = Ordering(search.thorough)
     if not ordering.shows(goal):
         return False
@@ -113,7 +113,7 @@ def _shows(goal: Goal, search: Search) -> bool:
     return True
 
 
-def _is_nonzero(poly: Poly, search: Search) -> bool:
+def _is_nonzero(poly: Poly, search: ProofSearch) -> bool:
     ways = [partial(_shows, Goal(poly * side, strict=True), search) for side in (1, -1)]
     return not signs.is_complex(poly) and any_of([partial(real_arithmetic.has_sign, poly, NONZERO), *ways])
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symverify.prove.chance import pointwise
 from symverify.prove.form import factoring, powers, signs, substitution
 from symverify.prove.form.poly import NULL, Poly
 from symverify.prove.form.workspace import current
@@ -24,6 +23,7 @@ from symverify.prove.methods import (
     termwise,
 )
 from symverify.prove.methods.schedule import Method, Path, first_to_succeed
+from symverify.prove.probability import pointwise
 
 NORMAL_FORM = "normal form"
 _METHODS: Sequence[Method[Poly]] = (
@@ -52,7 +52,7 @@ _METHODS: Sequence[Method[Poly]] = (
 )
 
 
-class Search:
+class ProofSearch:
     def __init__(self, thorough: bool) -> None:
         self.thorough = thorough
         self._methods = [method for method in _METHODS if thorough or method.is_quick]

@@ -45,7 +45,7 @@ from symverify.prove.form.poly import (
 )
 from symverify.prove.form.workspace import NoRuleError, current, note
 from symverify.prove.methods.goals import defined_atoms
-from symverify.prove.order import openings, quadratic_forms
+from symverify.prove.order import quadratic_forms, summands
 from symverify.prove.order.goals import Finish, Goal, Lemma, related_facts
 
 _MOST_BODIES = 12
@@ -76,7 +76,7 @@ def with_lemmas(goal: Goal, finish: Finish) -> bool:
 
 def learn_term_bounds() -> None:
     """If terms that are not negative add up to a known value, then that bounds each."""
-    for atom, (value, sources) in openings.known_values().items():
+    for atom, (value, sources) in summands.known_values().items():
         variables, body = atoms.opened(atom)
         if signs.is_nonnegative(body):
             knowledge.learn(Known(value - body, NONNEGATIVE, tuple(variables), sources | current().used))
@@ -84,7 +84,7 @@ def learn_term_bounds() -> None:
 
 def _tails(poly: Poly) -> Iterator[Lemma]:
     """A sum of positive terms is less than the whole series."""
-    for atom in openings.sums_in(poly):
+    for atom in summands.sums_in(poly):
         [variable, *others], body = atoms.opened(atom)
         is_explicit = not any(
             isinstance(a.kind, symbols.Named) and a.operands for a in atoms.inner_atoms(body)
@@ -113,9 +113,9 @@ def by_largest_term(goal: Goal, finish: Finish) -> bool:
     largest = substitution.substitute(body, {variable: atoms.value_of(fresh_variable(variable.range))})
     note("a maximum is one of the terms, and bounds the others")
     facts = [Known(largest - body, NONNEGATIVE, (variable,)), Known(atom.poly - largest, NULL)]
-    if sums.sum_over([variable], body).atom in openings.known_values():
+    if sums.sum_over([variable], body).atom in summands.known_values():
         facts.append(
-            Known(openings.with_known_values(sums.sum_over([variable], largest - body)), NONNEGATIVE)
+            Known(summands.with_known_values(sums.sum_over([variable], largest - body)), NONNEGATIVE)
         )
     with knowledge.assuming(*facts):
         return finish(goal.of(substitution.replace_atom(goal.poly, atom, largest)))
@@ -138,13 +138,13 @@ def _places(poly: Poly, span: Range) -> list[Poly]:
 
 def _term_bounds(poly: Poly) -> Iterator[Lemma]:
     kinds = [kind for kind in poly.kinds if isinstance(kind, symbols.Named) and kind.domain is Domain.REAL]
-    bounded = (a for a in openings.constrained_sums() if a not in openings.known_values())
+    bounded = (a for a in summands.constrained_sums() if a not in summands.known_values())
     for atom in dict.fromkeys(
-        [*openings.sums_in(poly), *(a for a in bounded if not a.head.kinds.isdisjoint(kinds))]
+        [*summands.sums_in(poly), *(a for a in bounded if not a.head.kinds.isdisjoint(kinds))]
     ):
-        for span in openings.ranges_of([atom]):
+        for span in summands.ranges_of([atom]):
             index = fresh_variable(span)
-            for body in openings.terms_of(atom, index) if (places := _places(poly, span)) else ():
+            for body in summands.terms_of(atom, index) if (places := _places(poly, span)) else ():
                 if signs.is_nonnegative(body):
                     for place in places:
                         yield Lemma(
@@ -159,7 +159,7 @@ def _term_bounds(poly: Poly) -> Iterator[Lemma]:
 
 def _jensen(poly: Poly) -> Iterator[Lemma]:
     """A weighted mean of logarithms is at most the logarithm of the mean."""
-    found = openings.sums_in(poly)
+    found = summands.sums_in(poly)
     for atom in found:
         variables, body = atoms.opened(atom)
         for inner in (each for each in body.atoms if isinstance(each.kind, exponentials.Log)):
@@ -168,17 +168,17 @@ def _jensen(poly: Poly) -> Iterator[Lemma]:
                 mass, moment = (sums.sum_over(variables, part) for part in (weight, weight * value))
                 if moment.atom in found and signs.is_positive(mass) and signs.is_positive(moment):
                     bound = mass * (exponentials.log(moment) - exponentials.log(mass))
-                    yield Lemma("Jensen's inequality", openings.with_known_values(bound - atom.poly))
+                    yield Lemma("Jensen's inequality", summands.with_known_values(bound - atom.poly))
 
 
 def _holder(poly: Poly) -> Iterator[Lemma]:
     """If each c is a^t b^(1 − t), with t between 0 and 1, then Σc ≤ (Σa)^t (Σb)^(1 − t)."""
-    found = openings.sums_in(poly)
-    for span in filter(signs.is_inhabited, openings.ranges_of(found)):
+    found = summands.sums_in(poly)
+    for span in filter(signs.is_inhabited, summands.ranges_of(found)):
         index = fresh_variable(span)
         bodies = [
             ONE,
-            *(body for atom in (*found, *openings.known_values()) for body in openings.terms_of(atom, index)),
+            *(body for atom in (*found, *summands.known_values()) for body in summands.terms_of(atom, index)),
         ]
         logs = {body: exponentials.log(body) for body in bodies[:_MOST_BODIES] if signs.is_positive(body)}
         for a, b in combinations(logs, 2):
@@ -199,14 +199,14 @@ def _holder(poly: Poly) -> Iterator[Lemma]:
                         exponentials.log(sums.sum_over([index], part)) for part in (a, b, c)
                     )
                     gap = first * share + second * (1 - share) - third
-                    yield Lemma("Hölder's inequality", openings.with_known_values(gap))
+                    yield Lemma("Hölder's inequality", summands.with_known_values(gap))
 
 
 def _cauchy_schwarz(poly: Poly) -> Iterator[Lemma]:
-    found = list(dict.fromkeys([*openings.sums_around(poly), *openings.constrained_sums()]))
-    for span in openings.ranges_of(found):
+    found = list(dict.fromkeys([*summands.sums_around(poly), *summands.constrained_sums()]))
+    for span in summands.ranges_of(found):
         index = fresh_variable(span)
-        bodies = [ONE, *(body for atom in found for body in openings.terms_of(atom, index))]
+        bodies = [ONE, *(body for atom in found for body in summands.terms_of(atom, index))]
         yield from _gram_minors(partial(sums.sum_over, [index]), bodies)
         yield from _of_radicands(poly, index)
     doubles = [atoms.opened(atom) for atom in found if atom.head.bound == 2]
@@ -285,7 +285,7 @@ def _root_of_term(poly: Poly, index: Variable) -> Poly | None:
     parts = []
     for monomial, part in collect(poly, lambda atom: isinstance(atom.kind, sums.Sum)).items():
         atom = term(monomial).atom
-        if atom is None or len(bodies := openings.terms_of(atom, index)) != 1:
+        if atom is None or len(bodies := summands.terms_of(atom, index)) != 1:
             return None
         parts.append(bodies[0] * part)
     value, factors = factoring.factor(total(parts))

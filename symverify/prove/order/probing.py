@@ -39,7 +39,7 @@ from symverify.prove.form.poly import (
     Variable,
 )
 from symverify.prove.form.workspace import NoRuleError, current, spend
-from symverify.prove.order import openings
+from symverify.prove.order import summands
 from symverify.prove.order.goals import related_facts
 
 _POINTS = 16
@@ -269,7 +269,7 @@ class _Probe:
 
     def _constraint(self, kind: Kind) -> tuple[_Formula | None, _Formula | None]:
         """How many members of the family have a given sum, and that sum."""
-        for atom, (value, _) in openings.known_values().items():
+        for atom, (value, _) in summands.known_values().items():
             [variable, *others], body = atoms.opened(atom)
             member = body.atom
             is_plain = member is not None and member.kind == kind and len(member.operands) == 1

@@ -43,7 +43,7 @@ from symverify.prove.form.poly import (
 )
 from symverify.prove.form.workspace import note
 from symverify.prove.methods.goals import defined_atoms
-from symverify.prove.order import openings
+from symverify.prove.order import summands
 from symverify.prove.order.goals import Finish, Goal, Lemma, any_of
 
 _MOST_VECTORS = 5
@@ -95,7 +95,7 @@ def _readings(atom: Atom) -> Iterator[tuple[Square, Poly, Poly]]:
 
 def _spaces(poly: Poly) -> list[_Space]:
     spaces: dict[Poly, _Space] = {}
-    for atom in openings.sums_around(poly):
+    for atom in summands.sums_around(poly):
         for matrix, *vectors in _readings(atom):
             space = spaces.setdefault(matrix.closed(), _Space(matrix, []))
             space.vectors.extend(vector.renamed({matrix.row: space.matrix.row}) for vector in vectors)
@@ -118,7 +118,7 @@ def _with_images(space: _Space, poly: Poly) -> Iterator[_Space]:
     [atom] = matrix.body.atoms
     if isinstance(atom.kind, matrices.Inverse):
         inner = matrices.unpacked(atom.operands[0])
-        seen = (b for each in openings.sums_in(poly) for b in openings.terms_of(each, matrix.row))
+        seen = (b for each in summands.sums_in(poly) for b in summands.terms_of(each, matrix.row))
         plain = [
             a.poly
             for body in seen
@@ -188,7 +188,7 @@ def lemmas(poly: Poly) -> Iterator[Lemma]:
             trace = sums.sum_over(first[:2], first.body * matrices.inverse(second)(j, i))
             logs = [exponentials.log(matrices.determinant(matrix)) for matrix in (first, second)]
             yield Lemma("ln λ ≤ λ − 1 for each eigenvalue", trace - first.size - logs[0] + logs[1])
-    for atom in openings.sums_in(poly):
+    for atom in summands.sums_in(poly):
         variables, body = atoms.opened(atom)
         [(monomial, _)] = body
         factors = [

@@ -17,7 +17,7 @@ from symverify.prove.form import atoms, signs, substitution, sums, symbols
 from symverify.prove.form.poly import ONE, ZERO, Atom, Poly, Variable, fresh_variable
 from symverify.prove.form.workspace import NoRuleError, note
 from symverify.prove.methods.goals import defined_atoms
-from symverify.prove.order import openings, termwise
+from symverify.prove.order import summands, termwise
 from symverify.prove.order.goals import Finish, Goal, any_of
 
 _MOST_TANGENTS = 8
@@ -35,10 +35,10 @@ def _by_parts(pointwise: Goal, remainder: Goal, finish: Finish) -> bool:
 
 
 def _reductions(goal: Goal) -> Iterator[tuple[Goal, Goal]]:
-    found = list(dict.fromkeys([*openings.constrained_sums(), *openings.sums_in(goal.poly)]))
-    for span in openings.ranges_of([atom for atom in goal.poly.atoms if isinstance(atom.kind, sums.Sum)]):
+    found = list(dict.fromkeys([*summands.constrained_sums(), *summands.sums_in(goal.poly)]))
+    for span in summands.ranges_of([atom for atom in goal.poly.atoms if isinstance(atom.kind, sums.Sum)]):
         index = fresh_variable(span)
-        measures = list(dict.fromkeys(body for atom in found for body in openings.terms_of(atom, index)))
+        measures = list(dict.fromkeys(body for atom in found for body in summands.terms_of(atom, index)))
         for body, rest in islice(termwise.opened(goal.poly, index), 2):
             unknowns = [
                 a for a in defined_atoms(body) if isinstance(a.kind, symbols.Named) and index in a.arguments
@@ -49,7 +49,7 @@ def _reductions(goal: Goal) -> Iterator[tuple[Goal, Goal]]:
                     for shape in dict.fromkeys(s for s in shapes if unknown not in atoms.free_atoms(s)):
                         with suppress(NoRuleError):
                             if parts := _tangent(index, body, measure, unknown, shape):
-                                yield Goal(parts[0]), goal.of(openings.with_known_values(rest + parts[1]))
+                                yield Goal(parts[0]), goal.of(summands.with_known_values(rest + parts[1]))
 
 
 def _tangent(
@@ -73,7 +73,7 @@ def _tangent(
     tangent = algebra.put(height, free, point) + slope * (measure - algebra.put(length, free, point))
     if algebra.is_zero(body - tangent):
         return None
-    balance = openings.with_known_values(sums.sum_over([index], measure - algebra.put(length, free, point)))
+    balance = summands.with_known_values(sums.sum_over([index], measure - algebra.put(length, free, point)))
     for root in algebra.roots(balance, scale):
         if signs.lies_in(root, scale.range):
             excess = body - tangent

@@ -26,7 +26,7 @@ from symverify.prove.form.poly import (
     total,
 )
 from symverify.prove.form.workspace import NoRuleError, note
-from symverify.prove.order import openings
+from symverify.prove.order import summands
 from symverify.prove.order.goals import Finish, Goal, any_of
 
 _MOST_OPENINGS = 8
@@ -35,7 +35,7 @@ _MOST_OPENINGS = 8
 def by_terms(goal: Goal, finish: Finish) -> bool:
     note("comparing term by term")
     outer = [atom for atom in goal.poly.atoms if isinstance(atom.kind, sums.Sum)]
-    ways = [way for span in openings.ranges_of(outer) for way in _ways(goal, fresh_variable(span), finish)]
+    ways = [way for span in summands.ranges_of(outer) for way in _ways(goal, fresh_variable(span), finish)]
     return any_of((way for _, way in sorted(ways, key=lambda way: way[0])), share=0.3)
 
 
@@ -54,7 +54,7 @@ def opened(poly: Poly, index: Variable) -> Iterator[tuple[Poly, Poly]]:
     groups = collect(poly, lambda atom: sums.Sum() in atom.head.kinds)
     choices: list[list[tuple[Poly, Poly]]] = []
     for monomial, part in groups.items():
-        found = [(body * part, ZERO) for body in dict.fromkeys(openings.terms_of_product(monomial, index))]
+        found = [(body * part, ZERO) for body in dict.fromkeys(summands.terms_of_product(monomial, index))]
         is_plain = found and term(monomial).atom is not None
         choices.append(found if is_plain else [*found, (ZERO, term(monomial) * part)])
     for chosen in islice(product(*choices), _MOST_OPENINGS**2):
@@ -86,10 +86,10 @@ def _weights(index: Variable, general: Poly) -> Iterator[Poly]:
     found = [
         ONE,
         _discount(index, general),
-        *(body for atom in openings.known_values() for body in openings.terms_of(atom, index)),
+        *(body for atom in summands.known_values() for body in summands.terms_of(atom, index)),
     ]
     for weight in dict.fromkeys(found):
-        whole = algebra.cancelled(openings.with_known_values(sums.sum_over([index], weight)))
+        whole = algebra.cancelled(summands.with_known_values(sums.sum_over([index], weight)))
         if signs.is_nonzero(whole):
             yield weight / whole
 

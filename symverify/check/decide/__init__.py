@@ -1,0 +1,1 @@
+"""Whether a step holds: both judges are asked about its readings, and the evidence is weighed."""

@@ -1,0 +1,1 @@
+"""What the author is told about a verdict."""

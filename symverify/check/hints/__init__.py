@@ -1,5 +1,0 @@
-"""The likely slip in a false step: the simplest change after which it holds."""
-
-from symverify.check.hints.search import Failure, diagnose
-
-__all__ = ["Failure", "diagnose"]

@@ -1,0 +1,1 @@
+"""Judging many steps: files, workers and the cache."""

@@ -1,0 +1,1 @@
+"""The values of sums, integrals, series and limits at a point."""

@@ -1,0 +1,1 @@
+"""Making a point meet a claim's facts."""

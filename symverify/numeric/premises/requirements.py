@@ -1,0 +1,179 @@
+"""The facts as single statements about particular members, and how far a point is from meeting each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from flint import acb, ctx, fmpq
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr, Property
+from symverify.core.shapes import shape_of
+from symverify.core.sizes import linear_form
+from symverify.core.traverse import contains, free_symbols, walk
+from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer
+from symverify.numeric.points.caveats import unaveraged
+from symverify.numeric.points.point import Key
+from symverify.numeric.probability.expectations import outcomes_of
+from symverify.numeric.values import matrices as m
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.duals import components, magnitude
+from symverify.numeric.values.scalars import Lifted, Scalar
+from symverify.numeric.values.work import ImpreciseError, OutOfRangeError, UndefinedError
+
+_UNDEFINED = 3.0
+_EQUATIONS = Property.SYMMETRIC | Property.DIAGONAL | Property.ORTHOGONAL
+
+
+class Requirement(NamedTuple):
+    statement: Expr
+    scope: Scope
+    may_be_absent: bool = False
+    """Whether it is about "every entry", so that an index out of range does not count against it."""
+
+
+def is_open_ended(statement: Expr) -> bool:
+    """Whether it is about every member of a family."""
+    return any(
+        isinstance(node, x.ForAll) and (infinite_sign(node.lower) or infinite_sign(node.upper))
+        for node in walk(statement)
+    )
+
+
+def instances(ev: Evaluator, statement: Expr, used: Collection[Key]) -> Iterator[Requirement]:
+    """Of a fact about every member of a family, those that bear on the members in `used`."""
+
+    def expand(node: Expr, scope: Scope, is_open: bool) -> Iterator[Requirement]:
+        if isinstance(node, x.And):
+            for part in node.parts:
+                yield from expand(part, scope, is_open)
+        elif isinstance(node, x.ForAll):
+            is_endless = bool(infinite_sign(node.lower) or infinite_sign(node.upper))
+            for inner in _relevant(ev, node, scope, used) if is_endless else ev.scopes(node, scope):
+                yield from expand(node.body, inner, is_open or is_endless)
+        else:
+            yield from (Requirement(node, inner, is_open) for inner in _at_every_value(ev, node, scope))
+
+    return expand(statement, {}, False)
+
+
+def _relevant(ev: Evaluator, node: x.ForAll, scope: Scope, used: Collection[Key]) -> Iterator[Scope]:
+    variable = node.variable
+    found: set[int] = set()
+    shifts: set[int] = set()
+    for part in walk(node.body):
+        if isinstance(part, x.Symbol | x.Random):
+            for position, written in enumerate(part.indices):
+                if variable.name in free_symbols(written):
+                    shift = int(linear_form(written).get(x.ONE, 0))
+                    shifts.add(shift)
+                    members = (key[1] for key in used if key[0] == part.name and len(key[1]) > position)
+                    found.update(key[position] - shift for key in members if type(key[position]) is int)
+        elif isinstance(part, x.Entry):
+            for side, size in zip((part.row, part.column), shape_of(part.matrix), strict=True):
+                if side is not None and variable.name in free_symbols(side):
+                    found.update(range(ev.whole(size, scope) + 1))
+    # A recurrence links the members in use through all those between them.
+    indices = range(min(found), max(found) + 1) if found and len(shifts) > 1 else sorted(found or {1})
+    lower, upper = (float(ev.end(end, scope)) for end in (node.lower, node.upper))
+    for index in indices:
+        ev.work.spend(3)
+        inner = {**scope, variable.name: integer(index)}
+        if lower <= index <= upper and (node.where is None or s.sign(ev.value(node.where, inner))):
+            yield inner
+
+
+def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Scope]:
+    """A fact about densities holds at all values of their variables, and one about chance at all outcomes."""
+    if any(node.law == "Arbitrary" for node in unaveraged(statement)):
+        yield from outcomes_of(ev, list(unaveraged(statement)), scope)
+        return
+    if not contains(statement, x.Density) or isinstance(statement, x.Independent):
+        yield scope
+        return
+    values = [node.value for node in walk(statement) if isinstance(node, x.Outcome)]
+    free = free_symbols(statement).keys()
+    symbols = [
+        value
+        for value in dict.fromkeys(values)
+        if isinstance(value, x.Symbol) and free_symbols(value).keys() <= free and value.name not in scope
+    ]
+    for choice in product(*(ev.setting.tables.values_of_symbol(symbol, ev) for symbol in symbols)):
+        ev.work.spend(10)
+        inner = scope
+        for symbol, value in zip(symbols, choice, strict=True):
+            inner = ev.bind(symbol, value, inner)
+        yield inner
+
+
+def is_equation(statement: Expr) -> bool:
+    if isinstance(statement, x.Has):
+        return bool(statement.property.implied() & _EQUATIONS)
+    is_finite = not any(map(infinite_sign, statement.children))
+    return isinstance(statement, x.Relation) and statement.sign == "=" and is_finite
+
+
+def residuals(ev: Evaluator, equations: Iterable[Requirement]) -> list[Scalar]:
+    """Real numbers that are all 0 where the equations hold."""
+    found: list[Scalar] = []
+    for statement, scope, _ in equations:
+        if isinstance(statement, x.Has):
+            found += m.defects(ev.value(statement.matrix, scope), statement.property)
+        else:
+            found += m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
+    if any(type(n) is acb for gap in found if not isinstance(gap, Lifted) for n in components(gap)):
+        return [s.call(part, gap) for gap in found for part in ("re", "im")]
+    return found
+
+
+def shortfall(ev: Evaluator, requirement: Requirement) -> float:
+    """0 if it is met; otherwise at least 1, and more the further the point is from meeting it."""
+    try:
+        return _shortfall(ev, requirement)
+    except OutOfRangeError:
+        return 0.0 if requirement.may_be_absent else _UNDEFINED
+    except (UndefinedError, ImpreciseError):
+        return _UNDEFINED
+
+
+def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
+    statement, scope, _ = requirement
+    if isinstance(statement, x.Or | x.And):
+        parts = [shortfall(ev, requirement._replace(statement=part)) for part in statement.parts]
+        return min(parts) if isinstance(statement, x.Or) else max(parts)
+    if is_equation(statement):
+        gaps = residuals(ev, [requirement])
+        if not _vanish(ev, requirement, gaps):
+            return _graded(map(abs, gaps))
+        if isinstance(statement, x.Relation):
+            return 0.0
+    if s.sign(ev.value(statement, scope)):
+        return 0.0
+    if isinstance(statement, x.Has):
+        return _graded(-minor for minor in m.leading_minors(ev.value(statement.matrix, scope)))
+    if isinstance(statement, x.Relation) and not any(map(infinite_sign, statement.children)):
+        gaps = m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
+        return _graded(gap if "<" in statement.sign else -gap for gap in gaps)
+    return 1.0
+
+
+def _vanish(ev: Evaluator, requirement: Requirement, gaps: list[Scalar]) -> bool:
+    if all(type(gap) is fmpq for gap in gaps):
+        return not any(gaps)
+    tolerance = 1e-15 if ev.work.estimates else 1e-35
+    if not all(s.may_be_zero(gap) and magnitude(gap) < tolerance for gap in gaps):
+        return False
+    ev.point.is_approximate = True
+    if ev.work.estimates:
+        return True
+    # Sides that differ far down, as tanh 100 and tanh 200 do, part at a higher precision.
+    with ctx.workprec(4 * ctx.prec):
+        return all(map(s.may_be_zero, residuals(Evaluator(ev.setting, ev.point, ev.work), [requirement])))
+
+
+def _graded(excesses: Iterable[Scalar]) -> float:
+    excess = math.log1p(sum(max(s.approximate(s.call("re", one)).real, 0.0) for one in excesses))
+    return 2 - 1 / (1 + excess)

@@ -1,0 +1,1 @@
+"""The values of expectations and densities at a point, exactly or by simulation."""

@@ -1,0 +1,1 @@
+"""Trials, the search for a counterexample, and shrinking one that was found."""

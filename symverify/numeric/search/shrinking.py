@@ -1,0 +1,91 @@
+"""Simplifying a counterexample one number at a time, for as long as it remains one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from flint import fmpq
+
+from symverify.numeric.points.point import Key, Point
+from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.points.sampling import WHOLE, Kind, Role, coordinates, from_coordinates
+from symverify.numeric.search.sides import is_second
+from symverify.numeric.search.trials import Trial
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.scalars import HALF, ONE, ZERO, Scalar
+from symverify.numeric.values.work import EvaluationError
+
+Retry = Callable[[Point, Key], Trial | None]
+"""The trial at a point, if it is still a counterexample once the facts are met without moving the member."""
+
+_SIMPLEST = (ONE, ZERO, ONE + 1, -ONE, HALF)
+
+
+def complexity(number: Scalar) -> float:
+    if type(number) is not fmpq:
+        return 200.0
+    if number in _SIMPLEST:
+        return _SIMPLEST.index(number) / 2
+    return float(number.p.bit_length() + 2 * number.q.bit_length() + (number < 0))
+
+
+def _complexity_of(point: Point) -> float:
+    return sum(
+        complexity(_exact(n)) for key, v in point.values.items() for n in coordinates(v, point.kinds[key])
+    )
+
+
+def _exact(number: Scalar) -> Scalar:
+    return s.midpoint(number) if type(number) is not fmpq and number.is_exact() else number
+
+
+def simplifications(setting: PreparedClaim, trial: Trial, retry: Retry) -> Iterator[Trial]:
+    """Ever simpler counterexamples. The caller keeps the last that its budget allows."""
+    for _ in range(2):
+        start = trial
+        for key in list(trial.point.values):
+            is_relevant = key in trial.point.read or key[0] in setting.constrained
+            if not is_relevant or key[0] in setting.dimensions:
+                continue
+            kind = trial.point.kinds[key]
+            for position in range(len(coordinates(trial.point.values[key], kind))):
+                if (simpler := _simpler(trial, key, position, retry)) is not None:
+                    yield (trial := simpler)
+        if trial is start:
+            return
+
+
+def _simpler(trial: Trial, key: Key, position: int, retry: Retry) -> Trial | None:
+    point, kind = trial.point, trial.point.kinds[key]
+    numbers = coordinates(point.values[key], kind)
+    for candidate in _candidates(_exact(numbers[position]), kind):
+        value = from_coordinates([*numbers[:position], candidate, *numbers[position + 1 :]], kind)
+        try:
+            if not kind.admits(value) or (is_second(key) and candidate not in point.hints[key]):
+                continue
+        except EvaluationError:
+            continue
+        found = retry(point.changed({key: value}), key)
+        if found is not None and (kind.role is Role.FUNCTION or _is_simpler(found.point, point)):
+            return found
+    return None
+
+
+def _is_simpler(new: Point, old: Point) -> bool:
+    return len(new.values) <= len(old.values) and _complexity_of(new) < _complexity_of(old)
+
+
+def _candidates(number: Scalar, kind: Kind) -> list[Scalar]:
+    if kind.role is Role.FUNCTION:
+        return [] if number == 0 else [ZERO] if number == 1 else [ZERO, ONE]
+    near = s.rational_near(number, 20)
+    rounded = [fmpq((near * parts + HALF).floor(), parts) for parts in (1, 2, 3, 4, 10, 100)]
+    halved = [fmpq((near * share).floor()) for share in (fmpq(1, 10), HALF, fmpq(3, 4))]
+    options = [*_SIMPLEST, *rounded, *halved, *([near - s.sign(near)] if kind.domain in WHOLE else [])]
+    is_whole = kind.domain in WHOLE and s.is_whole(number)
+    simpler = {
+        option
+        for option in options
+        if complexity(option) < complexity(number) or (is_whole and 2 < abs(option) < abs(number))
+    }
+    return sorted(simpler, key=lambda option: (complexity(option), option))

@@ -1,0 +1,215 @@
+"""What has to be compared at a point, for each kind of relation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr, Relation
+from symverify.core.shapes import is_scalar
+from symverify.core.traverse import contains, free_symbols, walk
+from symverify.numeric.calculus.expansions import Germ
+from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer, rule
+from symverify.numeric.points.point import Key, Point
+from symverify.numeric.premises.solver import PremiseSolver
+from symverify.numeric.values import matrices as m
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.duals import magnitude
+from symverify.numeric.values.matrices import Value
+from symverify.numeric.values.scalars import ZERO
+from symverify.numeric.values.work import DivergentError, EvaluationError, ImpreciseError, UnsupportedError
+
+_SECOND = "(second)"
+"""Marks the members that hold the second values of the variables of interest."""
+_GERM = "(germ)"
+
+
+class IncomparableError(EvaluationError):
+    """Both sides are defined here, but comparing them would show nothing."""
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The relation holds at the point if `left sign right` does, entry by entry."""
+
+    left: Value
+    sign: x.Sign
+    right: Value
+    shown: tuple[list[Value], list[Value]]
+    """The values of each side as written, at one point or two. An infinite one is a `float`."""
+    second: Point | None = None
+    remark: str = ""
+    """What the shown values are, if not those of the sides."""
+
+
+def is_second(key: Key) -> bool:
+    return key[1][:1] == (_SECOND,)
+
+
+def sides_of(ev: Evaluator, relation: Relation) -> Sides:
+    if relation.sign == "approx":
+        raise UnsupportedError("an approximation is not checked")
+    if contains(relation, x.BigO):
+        return _asymptotic(ev, relation)
+    if contains(relation, x.Antiderivative) and (variable := _indefinite_variable(relation)):
+        left, right = (ev.value(x.Derivative(side, variable), {}) for side in relation.children)
+        if relation.sign != "=":
+            raise IncomparableError("antiderivatives have no order")
+        return Sides(left, "=", right, ([left], [right]), remark="the derivatives of the sides")
+    if relation.sign == "propto" or contains(relation, x.Const):
+        return _at_two_points(ev, relation)
+    if any(map(infinite_sign, relation.children)):
+        left, right = (_extended(ev, side) for side in relation.children)
+        orders = [integer(s.sign(v)) if type(v) is float else ZERO for v in (left, right)]
+        return Sides(orders[0], relation.sign, orders[1], ([left], [right]))
+    left, right = (ev.value(side, {}) for side in relation.children)
+    return Sides(left, relation.sign, right, ([left], [right]))
+
+
+def _extended(ev: Evaluator, side: Expr) -> Value:
+    try:
+        return ev.end(side, {})
+    except DivergentError as error:
+        if error.direction and isinstance(side, x.Sum | x.Integral | x.Limit | x.Expectation):
+            return inf * error.direction
+        raise
+
+
+def _indefinite_variable(node: Expr) -> x.Symbol | None:
+    if isinstance(node, x.Antiderivative):
+        return node.variable
+    children = () if isinstance(node, x.Derivative) else node.children
+    return next(filter(None, map(_indefinite_variable, children)), None)
+
+
+@rule(x.Const)
+def _const(*_: object) -> Value:
+    return ZERO
+
+
+def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
+    """Whether each `const` adds a constant to the value of `node`."""
+    if isinstance(node, x.Const) or not contains(node, x.Const):
+        return True
+    if isinstance(node, x.Mul | x.Div):
+        others = [child for child in node.children if not contains(child, x.Const)]
+        is_divisor = isinstance(node, x.Div) and contains(node.denominator, x.Const)
+        if (
+            is_divisor
+            or len(others) + 1 < len(node.children)
+            or varied & free_symbols(x.And(tuple(others))).keys()
+        ):
+            return False
+    elif not isinstance(node, x.Add | x.Neg | x.Relation | x.Sum | x.Expectation | x.Total):
+        return False
+    return all(_is_additive(child, varied) for child in node.children)
+
+
+def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
+    setting, point = ev.setting, ev.point
+    left, right = (ev.value(side, {}) for side in relation.children)
+    if setting.varied & setting.dimensions:
+        raise IncomparableError("a variable of interest is the size of a matrix")
+    if any(isinstance(node, x.Apply | x.Density) and node.name in setting.varied for node in walk(relation)):
+        raise IncomparableError("a variable of interest is a function")
+    is_mixed = contains(relation, x.Const) and relation.sign != "="
+    if is_mixed or not _is_additive(relation, setting.varied):
+        ev.work.caveat = "a constant stands where it is not simply added"
+        if relation.sign != "propto" and relation.sign != "=":
+            raise IncomparableError(ev.work.caveat)
+
+    def is_fixed(key: Key) -> bool:
+        return key[0] not in setting.varied
+
+    def second_value(key: Key) -> Value:
+        kind, hint = point.kinds[key], point.hints[key]
+        return point.member((key[0], (_SECOND, *key[1])), lambda: (kind, hint))
+
+    keys = [key for key in point.values if not is_fixed(key) and not is_second(key)]
+    second = point.changed({key: second_value(key) for key in keys})
+    if keys and all(second.values[key] == point.values[key] for key in keys):
+        raise IncomparableError("the variables of interest took the same values twice")
+    second = PremiseSolver(setting, ev.work, 10, is_fixed).met(second, setting.facts)
+    other = Evaluator(setting, second, ev.work)
+    second.read = {}
+    left_again, right_again = (other.value(side, {}) for side in relation.children)
+    point.is_approximate |= second.is_approximate
+    shown = [left, left_again], [right, right_again]
+    if relation.sign == "=":
+        return Sides(m.add(left, right_again), "=", m.add(right, left_again), shown, second)
+    lefts, rights = ([entry for value in values for entry in m.entries(value)] for values in shown)
+    pivot = next((i for i, entry in enumerate(rights) if not s.may_be_zero(entry)), None)
+    if pivot is None or all(map(s.may_be_zero, lefts)):
+        raise IncomparableError("a side of the proportion is 0")
+    crossed = [[a * rights[pivot] for a in lefts], [b * lefts[pivot] for b in rights]]
+    return Sides(m.from_rows(crossed[:1]), "=", m.from_rows(crossed[1:]), shown, second)
+
+
+@rule(x.BigO)
+def _big_o(ev: Evaluator, node: x.BigO, scope: Scope) -> Value:
+    if _GERM not in scope:
+        raise UnsupportedError("an O(·) term has no value here")
+    germ: Germ = scope[_GERM]
+    return germ.remainder(node.order)
+
+
+def _asymptotic(ev: Evaluator, relation: Relation) -> Sides:
+    terms = [node for node in walk(relation) if isinstance(node, x.BigO)]
+    variable = terms[0].variable
+    if not is_scalar(variable) or any(term.variable != variable for term in terms) or relation.sign != "=":
+        raise UnsupportedError("only an equation with O(·) in one scalar can be tested")
+    highest = max(term.order for term in terms)
+    found = None
+    failure: EvaluationError = UnsupportedError("the assumptions keep the variable of O(·) away from 0")
+    for direction in (1, -1):
+        germ = Germ(ev.work, abs(highest) + 5)
+        scope = {**ev.bind(variable, germ.monomial(1) * direction, {}), _GERM: germ}
+        try:
+            if _allows(ev, variable, scope):
+                found = _lowest_terms(ev, relation, scope, highest)
+                if found.remark:
+                    break
+        except (ImpreciseError, IncomparableError):
+            raise
+        except EvaluationError as error:
+            failure = error
+    if found is None:
+        raise failure
+    return found
+
+
+def _allows(ev: Evaluator, variable: x.Symbol, scope: Scope) -> bool:
+    about = [fact for fact in ev.setting.facts if variable.name in free_symbols(fact)]
+    return all(s.sign(ev.value(fact, scope)) for fact in about)
+
+
+def _lowest_terms(ev: Evaluator, relation: Relation, scope: Scope, highest: int) -> Sides:
+    """The coefficients of the first power at which the sides differ or, if there is none, of them all."""
+    lefts, rights = [], []
+    germ: Germ = scope[_GERM]
+    pairs = m.entrywise(lambda *pair: pair, *(ev.value(side, scope) for side in relation.children))
+    for pair in m.entries(pairs):
+        (left, left_order), (right, right_order) = map(germ.parts, pair)
+        order = min(left_order, right_order)
+        for power in sorted(power for power in {*left, *right} if power < order):
+            a, b = left.get(power, ZERO), right.get(power, ZERO)
+            if not s.may_be_zero(a - b):
+                if germ.has_guessed and magnitude(a - b) < 1e-12:
+                    raise ImpreciseError
+                return Sides(a, "=", b, ([a], [b]), remark=f"the coefficients of order {power}")
+            lefts.append(a)
+            rights.append(b)
+        is_lopsided = all(contains(side, x.BigO) for side in relation.children) and left_order < right_order
+        if is_lopsided or (order < highest and _is_cut_short(relation)):
+            raise IncomparableError("the sides are not known to the order that is claimed")
+    return Sides(m.from_rows([lefts or [ZERO]]), "=", m.from_rows([rights or [ZERO]]), ([], []))
+
+
+def _is_cut_short(relation: Relation) -> bool:
+    """Whether a low order must come from the expansion, since each O(·) is simply added."""
+    terms = [
+        term for side in relation.children for term in (side.terms if isinstance(side, x.Add) else (side,))
+    ]
+    added = [term for term in terms if isinstance(term, x.BigO)]
+    return len(added) == sum(isinstance(node, x.BigO) for node in walk(relation)) == 1

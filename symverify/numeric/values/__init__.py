@@ -1,0 +1,1 @@
+"""Exact numbers, balls and matrices, and their arithmetic."""

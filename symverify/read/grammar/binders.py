@@ -1,0 +1,424 @@
+"""Sums, products, maxima and limits: what they bind, and how far they reach."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr, Symbol
+from symverify.core.fitting import likely_shape
+from symverify.core.printing import plain
+from symverify.core.sizes import size_hole, total_size
+from symverify.core.source import InputError
+from symverify.core.step import GuessKind
+from symverify.core.traverse import free_symbols, fresh_symbol, substitute, walk
+from symverify.read.grammar import densities, name_matching, opaque, sets
+from symverify.read.grammar.ranges import stands_in_an_index
+from symverify.read.grammar.shadowing import unshadowed
+from symverify.read.grammar.trees import is_counter
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import (
+    Item,
+    Items,
+    Kind,
+    every_item,
+    every_run,
+    find,
+    has,
+    is_additive,
+    is_bold,
+    is_one_name,
+    is_only,
+    letters_in,
+    script_in,
+    source,
+    split,
+    term_end,
+    terms_of,
+    units,
+)
+
+if TYPE_CHECKING:
+    from symverify.read.grammar.parser import Parser
+
+_USUAL_COUNTS = {"i": "nNm", "n": "N", "t": "T", "k": "K"}
+_ORDERS = ("<", r"\le", ">", r"\ge")
+_BINDING = (r"\sum", r"\prod", "max", "min", "lim")
+
+
+class _Range(NamedTuple):
+    """One variable of a big operator. Without `lower` and `upper`, it runs over all its values."""
+
+    name: Items
+    lower: Expr | None = None
+    upper: Expr | None = None
+    conditions: tuple[Items, ...] = ()
+    among: Items = ()
+    """A set of which nothing is known."""
+
+
+def ranged(p: Parser, kind: type[x.Ranged] | None = None) -> Expr:
+    start, operator = p.position, p.take()
+    kind = kind or (x.Sum if operator.text == r"\sum" else x.Product)
+    lowered, raised = p.script("_"), p.script("^")
+    ranges = _ranges(p, lowered, raised) if lowered else _implied_range(p, raised)
+    variables = [_variable(p, found) for found in ranges]
+    rest = letters_in(p.items[p.position :])
+    is_label = (
+        len(ranges) > 1
+        and any(found.name[0].text not in rest for found in ranges)
+        and not has(lowered, v.RELATIONS)
+    )
+    if not ranges or is_label or (kind is not x.Sum and not all(map(_is_counted, ranges, variables))):
+        return unknown_operator(p, start, [*lowered, *raised])
+    letters = [found.name[0].text for found in ranges]
+    with p.context.binding({variable.name: variable for variable in variables}):
+        body = operand(p, letters, _product_end(p, letters) if kind is x.Product else None)
+        is_vague = any(
+            found.upper is None and opaque.may_hide(p, body, one)
+            for found, one in zip(ranges, variables, strict=True)
+        )
+        if is_vague or (kind is not x.Sum and likely_shape(body) != x.SCALAR):
+            return opaque.written(p, start, [body, *opaque.mentioned(p, [*lowered, *raised])])
+        for found, variable in zip(ranges[::-1], variables[::-1], strict=True):
+            body = _bound(p, kind, body, found, variable).replace(span=p.since(start))
+    return body
+
+
+def unknown_operator(p: Parser, start: int, label: Items) -> Expr:
+    """An operator such as `argmax`. Where it ends is not known, so it takes the rest of the sum."""
+    body = p.expression()
+    return opaque.written(p, start, [body, *opaque.mentioned(p, label)])
+
+
+def operand(p: Parser, letters: Collection[str], stop: Callable[[], bool] | None = None) -> Expr:
+    """The operator's own term, and the terms up to the last in which one of `letters` is free."""
+    if p.at("{") and is_additive(p.peek().children) and p.looks_through_braces():
+        p.splice()
+    terms = list(terms_of(p.items, p.position))
+    reach = terms[0][1]
+    for letter in letters:
+        for begin, end in terms[1:]:
+            is_free, is_rebound = _occurrence(p.items[begin:end], letter)
+            reach = max(reach, end) if is_free else reach
+            if is_rebound:
+                break
+    if reach > terms[0][1]:
+        if p.context.otherwise("a sum covers its own term alone", against_rule=True):
+            reach = terms[0][1]
+    elif (
+        len(terms) > 1 and stop is None and not any(has(p.items[a:b], v.BIG_OPERATORS) for a, b in terms[1:])
+    ):
+        text = "a sum covers all the terms after it"
+        if p.context.otherwise(text, against_rule=True, kind=GuessKind.MEANING):
+            reach = len(p.items)
+    return p.terms(reach, stop if reach == terms[0][1] else None)
+
+
+def is_free_in(items: Items, letter: str) -> bool:
+    return _occurrence(items, letter)[0]
+
+
+def _occurrence(items: Items, letter: str) -> tuple[bool, bool]:
+    """Whether the letter is free before any operator here binds it, and whether one does."""
+    is_free, parts = False, units(items)
+    if has(items, (r"\int",)) and any(
+        a[0].text in v.DIFFERENTIALS and b[0].text == letter for a, b in pairwise(parts)
+    ):
+        parts = parts[: next(n for n, unit in enumerate(parts) if unit[0].text == r"\int")]
+    while parts:
+        unit = parts.pop(0)
+        if unit[0].text in _BINDING and letter in (_bound_letters(unit) or _implied_letters(unit, parts)):
+            return is_free, True
+        if parts and letter in _averaged_letters(unit, parts[0][0]):
+            del parts[0]
+        else:
+            is_free = is_free or any(_holds(item, letter) for item in unit)
+    return is_free, False
+
+
+def _averaged_letters(operator: Items, bracket: Item) -> list[str]:
+    """What a divergence, or an expectation under a density, binds in the bracket after it."""
+    lowered = script_in(operator[1:], "_")
+    if "KL" in (operator[0].text, source(lowered).removeprefix(r"\mathrm{").removesuffix("}")):
+        lowered = bracket.children
+    elif operator[0].text not in (r"\mathbb{E}", "E") or bracket.kind is not Kind.GROUP:
+        return []
+    if has(lowered, (r"\sim",)):
+        return letters_in(split(lowered, (r"\sim",))[0])
+    own = next((item.children for item in lowered if item.text == "("), ())
+    return [unit[0].text for unit in units(split(own, (r"\mid", ";"))[0])]
+
+
+def _holds(item: Item, letter: str) -> bool:
+    if item.kind in (Kind.LETTER, Kind.WORD):
+        return item.text == letter
+    for begin, end in terms_of(item.children):
+        is_free, is_rebound = _occurrence(item.children[begin:end], letter)
+        if is_free or is_rebound:
+            return is_free
+    return False
+
+
+def _bound_letters(operator: Items) -> list[str]:
+    lowered = script_in(operator[1:], "_")
+    parts = split(lowered, (*v.RELATIONS, r"\in", r"\to"))
+    return letters_in(parts[1] if len(parts) == 3 and has(lowered, _ORDERS) else parts[0])
+
+
+def _implied_letters(operator: Items, following: list[Items]) -> set[str]:
+    """What a sum or product without a subscript binds, if the rest of its term has just one index."""
+    if operator[0].text not in (r"\sum", r"\prod"):
+        return set()
+    letters = {item.text for item in _in_scripts([item for unit in following for item in unit])}
+    return letters if len(letters) == 1 else set()
+
+
+def _product_end(p: Parser, letters: Collection[str]) -> Callable[[], bool]:
+    """A product covers its term, but the factors after the last with its index may not be meant."""
+
+    def stop() -> bool:
+        rest = p.items[p.position : term_end(p.items, p.position)]
+        if not rest or rest[0].text in v.ADDING or any(is_free_in(rest, letter) for letter in letters):
+            return False
+        is_operator = has(rest[:2], v.BIG_OPERATORS)
+        return p.context.either(
+            is_operator,
+            "a product ends with the last factor that has its index",
+            "a product covers all the factors after it",
+            against_rule=not is_operator,
+        )
+
+    return stop
+
+
+def _implied_range(p: Parser, raised: Items) -> list[_Range]:
+    """A bare operator runs over the one index that its term leaves free."""
+    term = p.items[p.position : term_end(p.items, p.position)]
+    indices = {
+        item.text: item for item in _in_scripts(term) if name_matching.is_index_letter(p.context, item.text)
+    }
+    # Within another sum, one that has no index of its own binds the same letter again.
+    found = {letter: item for letter, item in indices.items() if letter not in p.context.bound} or indices
+    if len(found) > 1:
+        found = {letter: item for letter, item in found.items() if not p.context.is_free(letter)}
+    if len(found) != 1:
+        return []
+    return [_Range(list(found.values()), x.ONE, p.read(raised)) if raised else _Range(list(found.values()))]
+
+
+def _in_scripts(items: Items) -> list[Item]:
+    """The letters that stand as indices, which those under a big operator do not."""
+    found: list[Item] = []
+    for owner, *scripts in units(items):
+        found += _in_scripts(owner.children) if owner.kind not in (Kind.LETTER, Kind.WORD) else []
+        for script in scripts if owner.text not in (*_BINDING, r"\int", r"\mathbb{E}") else ():
+            if script.text == "_" or is_only(script.children, ("(", "[")):
+                found += [item for item in every_item(script.children) if item.kind is Kind.LETTER]
+            else:
+                found += _in_scripts(script.children)
+    return found
+
+
+def _ranges(p: Parser, lowered: Items, raised: Items) -> list[_Range]:
+    """Nothing if the subscript is not understood."""
+    found: list[_Range] = []
+    waiting: list[Items] = []
+    for part in split(lowered, (",", ":", ";", r"\mid")):
+        if not part:
+            return []
+        if all(unit[0].kind is Kind.LETTER for unit in units(part)):
+            waiting += units(part)
+        elif found and not waiting and _restricts(part, found):
+            found[-1] = found[-1]._replace(conditions=(*found[-1].conditions, part))
+        elif waiting and source(waiting[-1]) == source(part[:1]) and not has(part, (r"\in",)):
+            found += [*map(_Range, waiting[:-1]), _Range(waiting[-1], conditions=(part,))]
+            waiting = []
+        elif stated := _stated_range(p, part, raised):
+            if waiting and stated[0].conditions:
+                found += [*map(_Range, waiting[:-1]), _Range(waiting[-1], conditions=(part,))]
+            else:
+                found += [*(stated[0]._replace(name=name) for name in waiting), *stated]
+            waiting = []
+        else:
+            return []
+    found += map(_Range, waiting)
+    if raised:
+        upper = p.read(raised)
+        found = [one._replace(lower=one.lower or x.ONE, upper=one.upper or upper) for one in found]
+    return found
+
+
+def _restricts(part: Items, earlier: list[_Range]) -> bool:
+    is_new = len(part) > 1 and part[1].text in ("=", r"\in")
+    is_new = is_new and all(found.name[0].text != part[0].text for found in earlier)
+    return has(part, v.RELATIONS) and not is_new and not any(i.text == r"\dots" for i in part)
+
+
+def _stated_range(p: Parser, part: Items, raised: Items) -> list[_Range]:
+    signs = [item.text for item in part if item.kind is Kind.SIGN and item.text in (*v.RELATIONS, r"\in")]
+    sides = split(part, (*v.RELATIONS, r"\in"))
+    if not all(sides):
+        return []
+    if len(signs) > 1 and set(signs) <= {"<", r"\le"} and all(map(is_one_name, sides[1:-1])):
+        lower = _moved(p.read(sides[0]), signs[0] == "<")
+        upper = _moved(p.read(sides[-1]), -(signs[-1] == "<"))
+        found = [_Range(name, lower, upper) for name in sides[1:-1]]
+        if len(found) > 1:
+            found[-1] = found[-1]._replace(conditions=(part[len(sides[0]) + 1 : -len(sides[-1]) - 1],))
+        return found
+    if len(signs) != 1 or not is_one_name(sides[0]):
+        return []
+    (name, other), sign = sides, signs[0]
+    if sign == "=":
+        return [] if has(other, (r"\dots", r"\pm")) else [_Range(name, p.read(other))]
+    if sign == r"\in":
+        limits = sets.whole_range(p, other)
+        return [_Range(name, *limits) if limits else _Range(name, among=other)]
+    if sign in (">", r"\ge") and not letters_in(other):
+        return [_Range(name, _moved(p.read(other), sign == ">"), None if raised else x.INFINITY)]
+    second = other[0].text
+    is_pair = len(other) == 1 and second in v.INDEX_LETTERS and not p.context.knows(second)
+    # In `∑_{i<j}` both letters are bound, unless the second stands outside the sum as well.
+    if is_pair and not p.context.is_free(second):
+        return [_Range(name), _Range(other, conditions=(part,))]
+    return [_Range(name, conditions=(part,))]
+
+
+def _moved(limit: Expr, step: int) -> Expr:
+    return total_size([limit, x.wrap(int(step))]) if step else limit
+
+
+def _variable(p: Parser, found: _Range) -> Symbol:
+    name, span = name_matching.literal(found.name), found.name[0].span
+    rest = p.items[p.position :]
+    is_index = any(item.text == found.name[0].text for item in _in_scripts(rest)) and not is_bold(name)
+    if densities.takes(p.context, rest, found.name):
+        is_index = is_index and len(found.name) == 1 and _subscripts_a_name(rest, found.name[0])
+    elif not is_index:
+        is_index = len(found.name) == 1 and name_matching.is_index_letter(p.context, name)
+    if is_index or found.lower is not None:
+        return Symbol(name, domain=x.Domain.INTEGER, span=span)
+    return p.context.outcome(name, span)
+
+
+def _subscripts_a_name(items: Items, letter: Item) -> bool:
+    """As in `μ_k`, and unlike in `∑_k` or `E_{q(k)}`."""
+    return any(
+        base.text not in (r"\sum", r"\mathbb{E}", "E", r"\nabla")
+        and any(item.text == letter.text for item in _in_scripts([script]))
+        for run in every_run(items)
+        for base, script in pairwise(run)
+        if script.text in ("_", "^")
+    )
+
+
+def _is_counted(found: _Range, variable: Symbol) -> bool:
+    return variable.domain is x.Domain.INTEGER and not found.among
+
+
+def _bound(p: Parser, kind: type[x.Ranged], body: Expr, found: _Range, variable: Symbol) -> Expr:
+    context = p.context
+    conditions = tuple(map(p.statement, found.conditions))
+    where = x.And(conditions) if len(conditions) > 1 else next(iter(conditions), None)
+    is_whole_set = (
+        is_one_name(found.among) and len(found.among) == 1 and densities.ranges_over(body, variable)
+    )
+    if found.among and not is_whole_set:
+        body = opaque.member_of(p, variable, found.among) * body
+    if variable.domain is x.Domain.INTEGER:
+        if densities.ranges_over(body, variable):
+            context.doubt(f"the values of {variable.name} may be all that it has")
+        lower, upper = _limits(p, found, variable, body)
+        return unshadowed(kind(body, variable, lower, upper, where))
+    if where is not None:
+        body = x.Indicator(where) * body
+    if densities.ranges_over(body, variable):
+        return x.Total(body, variable)
+    context.doubt(f"nothing says what {name_matching.shown_name(found.name)} runs over")
+    index = fresh_symbol(Symbol(r"\iota", domain=x.Domain.INTEGER), body)
+    member = variable.replace(name=f"{{{variable.name}}}^{{[#]}}", indices=(index,))
+    return x.Sum(substitute(body, {variable.name: member}), index, x.ONE, range_hole(variable.name))
+
+
+def range_hole(letter: str) -> Symbol:
+    return size_hole(f"range of {letter}")
+
+
+def _limits(p: Parser, found: _Range, variable: Symbol, body: Expr) -> tuple[Expr, Expr]:
+    """Limits that are left out are those that the letter has nearby, or else unknown."""
+    context, letter = p.context, variable.name
+    if found.lower is not None and found.upper is not None:
+        return found.lower, found.upper
+    lower, upper = context.clues.ranges.get(letter, ((), ()))
+    is_near = letter in context.local.ranges or source(upper) in context.local.values
+    if is_near and len(upper) == 1 and not letters_in(lower) and upper[0].text not in context.bound:
+        return found.lower or p.read(lower), p.read(upper)
+    if not stands_in_an_index(body, variable) and letter in free_symbols(body):
+        return _limits_of_series(p, found, variable, body)
+    context.doubt(f"the range of {name_matching.shown_name(found.name)} is not given", suspect=True)
+    if found.lower is None and (count := _usual_count(p, letter)):
+        return x.ONE, count
+    return found.lower or x.ONE, range_hole(letter)
+
+
+def _usual_count(p: Parser, letter: str) -> Expr | None:
+    """In `Σ_i (x_i - a) = Σ_i x_i - n a`, `n` counts the terms."""
+    context = p.context
+    counts = [
+        count
+        for count in _USUAL_COUNTS.get(letter, "")
+        if count in context.local.values | context.local.before_brackets
+        and count not in (*context.local.indices, *context.bound)
+    ]
+    if len(counts) != 1 or context.is_settled(counts[0]) or context.scope.is_defined(counts[0]):
+        return None
+    if context.otherwise(f"the range of {letter} has no name"):
+        return None
+    context.guess(f"{letter} runs from 1 to {counts[0]}")
+    context.noticed.add(f"{counts[0]} is a size")
+    return context.variable(counts[0])
+
+
+def _limits_of_series(p: Parser, found: _Range, variable: Symbol, body: Expr) -> tuple[Expr, Expr]:
+    """An index that is only a number counts from 0 or 1, up to what it is taken from or without end."""
+    upper: Expr = x.INFINITY
+    for node in walk(body):
+        match node:
+            case x.Add(terms=(Symbol() as whole, x.Neg(operand=part))) if part == variable and is_counter(
+                whole
+            ):
+                upper = whole
+            case x.Call(function="binomial", arguments=(Symbol() as whole, part)) if part == variable:
+                upper = whole
+    divisors = (node.denominator for node in walk(body) if isinstance(node, x.Div))
+    has_pole = any(variable in (divisor, getattr(divisor, "base", None)) for divisor in divisors)
+    lower = found.lower or (x.ONE if has_pole else x.ZERO)
+    p.context.guess(f"{variable.name} runs from {plain(lower)} to {plain(upper)}")
+    if found.lower is None and upper == x.INFINITY:
+        p.context.doubt(f"the range of {variable.name} is not given")
+    return lower, upper
+
+
+def limit(p: Parser) -> Expr:
+    start, word = p.position, p.take()
+    lowered = p.script("_")
+    arrow = find(lowered, (r"\to", r"\downarrow", r"\uparrow"))
+    if not lowered:
+        raise InputError("this limit does not say what tends to what", word.span)
+    if arrow is None or not is_one_name(lowered[:arrow]) or has(lowered, (",",)):
+        return unknown_operator(p, start, lowered)
+    point, side = list(lowered[arrow + 1 :]), {r"\downarrow": "+", r"\uparrow": "-"}.get(lowered[arrow].text)
+    if len(point) > 1 and (mark := source(point[-1].children or point[-1:])) in ("+", "-"):
+        side, point = mark, point[:-1]
+    variable = p.context.variable(name_matching.literal(lowered[:arrow]), lowered[0].span)
+    target = p.read(point)
+    if x.INFINITY not in (target, *target.children) and variable.domain is not x.Domain.COMPLEX:
+        variable = variable.replace(domain=x.Domain.REAL)
+    with p.context.binding({variable.name: variable}):
+        body = operand(p, [lowered[0].text])
+    if variable.shape != x.SCALAR or opaque.may_hide(p, body, variable):
+        return opaque.written(p, start, [body, target])
+    return x.Limit(body, variable, target, "+" if side == "+" else "-" if side == "-" else "both")

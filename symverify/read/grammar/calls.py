@@ -1,0 +1,319 @@
+"""A name before a bracket: a call, or a product."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.fitting import likely_shape
+from symverify.core.step import GuessKind
+from symverify.core.traverse import free_symbols
+from symverify.read.grammar import definitions, ellipses, laws, name_matching, opaque
+from symverify.read.grammar.name_matching import NameMatch
+from symverify.read.names.clues import Habit
+from symverify.read.names.glossary import Defined, Function
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import (
+    Item,
+    Items,
+    Kind,
+    after_scripts,
+    core_letter,
+    has,
+    is_additive,
+    is_bold,
+    is_capital,
+    is_only,
+    shown,
+    source,
+    split,
+    stem,
+    units,
+)
+
+if TYPE_CHECKING:
+    from symverify.read.grammar.parser import Parser
+
+_USUAL_FUNCTIONS = frozenset(
+    r"f g h F G \phi \varphi \psi \Phi \Gamma \sigma \ell \mathcal{L} \boldsymbol{\phi}".split()
+)
+
+
+_PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\lambda", "w")
+
+
+def is_bracket(item: Item) -> bool:
+    return item.kind is Kind.GROUP and item.text in ("(", "[") and bool(item.children)
+
+
+def signature(bracket: Item) -> tuple[str, list[Items]]:
+    """`(#, # \\mid #)`, and what stands at each mark."""
+    marks = [item.text for item in bracket.children if item.kind is Kind.SIGN and item.text in v.SEPARATORS]
+    text = "#" + "".join(", #" if mark in ",;" else f" {mark} #" for mark in marks)
+    opener, closer = ("[", "]") if bracket.text == "[" else ("(", ")")
+    return opener + text + closer, split(bracket.children, v.SEPARATORS)
+
+
+def arguments(p: Parser, parts: list[Items]) -> tuple[Expr, ...]:
+    """`x_1, …, x_n` counts as one argument."""
+    found = [_argument(p, part) for part in parts]
+    if not any(isinstance(argument, ellipses.Dots) for argument in found):
+        return tuple(found)
+    return tuple(x.ZERO if isinstance(argument, ellipses.Dots) else argument for argument in found)
+
+
+def _argument(p: Parser, part: Items) -> Expr:
+    if has(part, v.RELATIONS):
+        return x.Indicator(p.statement(part))
+    if is_only(part, (r"\cdot",)):
+        return p.context.variable(r"\cdot", part[0].span)
+    return p.read(part)
+
+
+def known_call(p: Parser) -> Expr | None:
+    """A declared or defined function, with its arguments and any primes or power before them."""
+    context, start = p.context, p.position
+    end = after_scripts(p.items, start + 1)
+    bracket = p.peek(end - start)
+    if not is_bracket(bracket):
+        return None
+    suffix, parts = signature(bracket)
+    shortest = name_matching.guessed_name(context, p.items, start)
+    for name in name_matching.spellings(p.items, start):
+        if name.length < shortest.length and p.peek(name.length).text != "'":
+            continue
+        meaning = context.meaning(name.text + suffix) or context.meaning(name.text + "(" + suffix[1:-1] + ")")
+        if meaning is None and isinstance(context.meaning(name.text), Function):
+            meaning = context.meaning(name.text)
+        between = p.items[start + name.length : end]
+        if meaning is None or _is_factor(p, name, bracket, between, bool(meaning.origin)):
+            continue
+        if not context.knows(name.text + suffix):
+            suffix = f"({suffix[1:-1]})"
+        p.position = end + 1
+        full = NameMatch(name.text + suffix, name.indices)
+        context.used.update((name.text, full.text) if isinstance(meaning, Function) else (full.text,))
+        is_signal = suffix == "[#]" and name_matching.is_arithmetic(parts[0])
+        values = (p.index(parts[0]),) if is_signal else arguments(p, parts)
+        if isinstance(meaning, Function):
+            return _arbitrary_call(p, full, meaning, values, between, start)
+        assert isinstance(meaning, Defined)
+        found = definitions.use(p, full, meaning, values) or _unknown_call(p, full, values, start)
+        return _scripted(p, found, between, start)
+    return None
+
+
+def _arbitrary_call(
+    p: Parser, name: NameMatch, meaning: Function, values: tuple[Expr, ...], between: Items, start: int
+) -> Expr:
+    indices = tuple(map(p.index, name.indices))
+
+    def applied(*arguments: Expr) -> Expr:
+        found = x.Apply(name.text, (*indices, *arguments), meaning.shape)
+        if meaning.origin:
+            p.context.undeclared.setdefault(name.text, found)
+        return _scripted(p, found, between, start)
+
+    if meaning.shape == x.SCALAR and meaning.takes_scalar and len(values) == 1:
+        return definitions.entrywise(values[0], applied)
+    return applied(*values)
+
+
+def _is_factor(p: Parser, name: NameMatch, bracket: Item, between: Items, is_from_text: bool) -> bool:
+    """Whether a letter that names a function is a variable here, as in `σ^2(1 + a)` or `p(1 - p)`."""
+    context = p.context
+    if isinstance(context.meaning(name.text), Function) or has(bracket.children, v.SEPARATORS):
+        return False
+    if _holds_own_letter(name, bracket):
+        return True
+    is_variable = context.knows(name.text) or stem(p.items, p.position) in context.local.values
+    if not is_variable or (not between and not is_additive(bracket.children) and bracket.text == "("):
+        return False
+    if not between and not is_from_text and bracket.text == "(":
+        return context.otherwise(f"{shown(name.text)} multiplies its bracket", against_rule=True)
+    likely = bracket.text == "[" or (is_additive(bracket.children) and all(s.text != "'" for s in between))
+    return context.either(
+        likely, f"{shown(name.text)} multiplies its bracket", f"{shown(name.text)} is a function"
+    )
+
+
+def _holds_own_letter(name: NameMatch, bracket: Item) -> bool:
+    inner = list(bracket.children)
+    return is_additive(inner) and any(
+        unit[0].kind is Kind.LETTER
+        and name_matching.literal(unit[: name.length]).partition("_")[0] == name.text.partition("_")[0]
+        and (len(unit) > 1 and unit[1].text == "_") == ("_" in name.text)
+        and not (following and is_bracket(following[0]))
+        for unit, following in zip(units(inner), [*units(inner)[1:], []], strict=True)
+    )
+
+
+def _scripted(p: Parser, call: Expr, between: Items, start: int) -> Expr:
+    """`f'(x)`, `f^2(x)` and `\\phi^T(x)`. An inverse function is unknown."""
+    call = call.replace(span=p.since(start))
+    for script in between:
+        raised = script.children
+        is_order = is_only(raised, ("(",)) and [item.kind for item in raised[0].children] == [Kind.NUMBER]
+        if script.text == "'" or (is_order and raised[0].children[0].text in ("1", "2", "3", "4")):
+            order = int(raised[0].children[0].text) if is_order else 1
+            if isinstance(call, x.Prime):
+                call = call.replace(order=call.order + order)
+            elif isinstance(call, x.Apply | x.Use | x.Call):
+                call = x.Prime(call, order)
+            elif isinstance(call, x.Stack):
+                call = call.replace(body=_scripted(p, call.body, [script], start))
+            else:
+                return opaque.written(p, start, [call])
+        elif raised and raised[-1].text in v.TRANSPOSES:
+            call = x.Transpose(call if len(raised) == 1 else x.Power(call, x.Neg(x.ONE)))
+        elif script.text == "^" and len(raised) == 1 and raised[0].kind is Kind.NUMBER:
+            call = x.Power(call, p.read(raised))
+        elif [item.text for item in raised] == ["-", "1"] and likely_shape(call) != x.SCALAR:
+            call = x.Power(call, x.Neg(x.ONE))
+        else:
+            return opaque.written(p, start, [call, *opaque.mentioned(p, raised)], likely_shape(call))
+    return call
+
+
+def guessed_call(p: Parser, name: NameMatch, start: int) -> Expr | None:
+    """The call of a name that is no known function, if the bracket after it looks like arguments."""
+    context = p.context
+    end = after_scripts(p.items, p.position)
+    bracket, between = p.peek(end - p.position), p.items[p.position : end]
+    is_word = p.items[start].kind is not Kind.LETTER
+    if not (is_bracket(bracket) or (is_word and bracket.kind is Kind.GROUP and bracket.text in ("{", r"\{"))):
+        return None
+    if not (is_word or _looks_like_call(p, name, bracket, between, start)):
+        return None
+    p.position = end + 1
+    suffix, parts = signature(bracket)
+    if found := laws.density(p, p.items[start], bracket):
+        return _scripted(p, found, between, start)
+    values = arguments(p, parts)
+    meaning = context.meaning(name.text)
+    if isinstance(meaning, Defined) and (found := definitions.with_idle_arguments(p, name, meaning, values)):
+        return _scripted(p, found, between, start)
+    text = name.text.rstrip("'")
+    primes = [Item(Kind.SCRIPT, "'", bracket.span)] * (len(name.text) - len(text))
+    if bracket.text == "[" and not is_word and len(parts) == 1 and name_matching.is_arithmetic(parts[0]):
+        member = NameMatch(name.text + suffix, (*name.indices, parts[0]))
+        return _scripted(p, _signal(p, member, start), between, start)
+    full = NameMatch(text + suffix, name.indices)
+    found = _usual_function(p, full.text, values) or _unknown_call(p, full, values, start)
+    return _scripted(p, found, [*primes, *between], start)
+
+
+def _looks_like_call(p: Parser, name: NameMatch, bracket: Item, between: Items, start: int) -> bool:
+    context, own, inner = p.context, stem(p.items, start), bracket.children
+    if has(inner, v.SEPARATORS):
+        is_vector = (
+            not context.is_settled(name.text) and context.rank(name.text) == "matrix" and bracket.text == "["
+        )
+        return not is_vector and (not context.is_settled(name.text) or has(inner, (r"\mid",)) or not between)
+    if context.is_settled(name.text) or _holds_own_letter(name, bracket):
+        return False
+    if source(inner) == source(p.items[start : start + name.length]):
+        return False
+    if name.text.endswith("'") and name.text.rstrip("'") in _USUAL_FUNCTIONS:
+        return True
+    if bracket.text == "[" and not (own in context.clues.calls and name_matching.is_arithmetic(inner)):
+        return own in context.clues.calls and len(units(inner)) == 1
+    is_bare = len(units(inner)) == 1 and inner[0].kind is not Kind.COMMAND
+    is_value, is_called = own in context.local.values, own in context.clues.calls
+    if context.guessed_domain(name.text) is not x.Domain.REAL and not is_bare:
+        return False
+    if is_called and own not in context.clues.values and not between:
+        return True
+    if own == r"\sigma" and is_called and not between:
+        likely = True
+    elif between:
+        likely = is_bare and is_called and own in _USUAL_FUNCTIONS | {"x", "y", "u"}
+    elif is_called:
+        likely = is_bare or (not is_value and (own in _USUAL_FUNCTIONS or own in context.local.calls))
+    else:
+        likely = (
+            not is_value
+            and own in _USUAL_FUNCTIONS
+            and not (is_capital(own) and context.rank(own) == "matrix")
+        )
+    if is_value and not is_called and own not in _USUAL_FUNCTIONS:
+        return False
+    if likely and not is_value and own in _USUAL_FUNCTIONS:
+        return True
+    return context.either(
+        likely, f"{shown(name.text)} is a function", f"{shown(name.text)} multiplies its bracket"
+    )
+
+
+def _signal(p: Parser, name: NameMatch, start: int) -> Expr:
+    context = p.context
+    indices = tuple(map(p.index, name.indices))
+    symbol = context.variable(name.text, p.since(start)).replace(indices=indices)
+    context.undeclared.setdefault(name.text, symbol)
+    return x.Random(name.text, indices, symbol.shape) if name.text in context.setting.random else symbol
+
+
+def _usual_function(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | None:
+    context = p.context
+    if name == r"\sigma(#)":
+        context.guess("σ is the logistic function", r"let \sigma(a) := \frac{1}{1 + e^{-a}}")
+        return x.Call("sigmoid", values)
+    if any(likely_shape(value) != x.SCALAR for value in values):
+        return None
+    if name == r"\Gamma(#)":
+        return x.Call("gamma", values)
+    if name in (r"\Phi(#)", r"\phi(#)", r"\varphi(#)"):
+        return _standard_normal(p, name, values)
+    usual = {
+        r"\psi(#)": ("digamma", "ψ is the digamma function"),
+        "B(#, #)": ("beta", "B is the beta function"),
+    }
+    if name in usual and Habit.GAMMA in context.clues.habits:
+        context.guess(usual[name][1])
+        return x.Call(usual[name][0], values)
+    if name in usual and context.otherwise(usual[name][1], kind=GuessKind.MEANING):
+        return x.Call(usual[name][0], values)
+    return None
+
+
+def _standard_normal(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | None:
+    """Where nothing is declared, these letters are as often features or potentials."""
+    context = p.context
+    function, role = ("normal_cdf", "distribution function") if "Phi" in name else ("normal_pdf", "density")
+    if context.rank(name) != "scalar":
+        return None
+    if any(symbol in context.undeclared for symbol in free_symbols(values[0])):
+        text = f"{shown(name)} is the standard normal {role}"
+        if r"\Phi" in context.local.calls and Habit.MATRICES not in context.local.habits:
+            context.guess(text)
+        elif not context.otherwise(text, kind=GuessKind.MEANING):
+            return None
+    return x.Call(function, values)
+
+
+def _parameters(p: Parser, start: int) -> list[Expr]:
+    """`π_θ(a)` depends on `θ`."""
+    script = p.items[start + 1] if start + 1 < len(p.items) else p.items[start]
+    is_parameter = (
+        script.text == "_"
+        and len(script.children) == 1
+        and core_letter(script.children[0].text) in _PARAMETERS
+    )
+    return [p.read(script.children)] if is_parameter else []
+
+
+def _unknown_call(p: Parser, name: NameMatch, values: tuple[Expr, ...], start: int) -> Expr:
+    context = p.context
+    if is_bold(name.text) or p.items[start].kind is Kind.LETTER:
+        shape = context.guessed_shape(name.text)
+    else:
+        shape = opaque.unknown_shape(opaque.text_since(p, start), values)
+    arguments = (*map(p.index, name.indices), *values, *_parameters(p, start))
+    found: Expr = x.Apply(name.text, arguments, shape, span=p.since(start))
+    if p.items[start].kind is not Kind.LETTER and len({likely_shape(value) for value in values} - {x.SCALAR}):
+        found = opaque.written(p, start, arguments, shape)
+    context.undeclared.setdefault(name.text, found)
+    context.used.add(name.text)
+    context.doubt(f"nothing says what {shown(name.text)} is", suspect=True)
+    return found

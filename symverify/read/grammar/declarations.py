@@ -1,0 +1,283 @@
+"""`let`, `assume` and `vary`, and the statements in prose that say as much."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr, Shape
+from symverify.core.source import InputError
+from symverify.core.traverse import free_symbols
+from symverify.read.grammar import calls, heads, name_matching, passes, sets
+from symverify.read.grammar.name_matching import NameMatch
+from symverify.read.grammar.parser import Parser
+from symverify.read.grammar.state import AVERAGE, WHOLE, ParseState
+from symverify.read.names.clues import clues_in
+from symverify.read.names.glossary import (
+    Assumption,
+    Distribution,
+    Function,
+    Glossary,
+    Meaning,
+    RandomVariable,
+    Variable,
+)
+from symverify.read.scan.tokens import Token
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import (
+    Item,
+    Items,
+    Kind,
+    after_scripts,
+    find,
+    is_capital,
+    is_only,
+    letters_in,
+    shown,
+    span_of,
+    split,
+    units,
+)
+from symverify.read.syntax.typesetting import typeset
+
+_KINDS = ("random", "density", "densities")
+_FORMS = (
+    r"write `let x \in \mathbb{R}`, `let y := ...`, `let x \sim ...`, `let f: ... \to ...`, "
+    "`let X random` or `let p density`"
+)
+
+
+def declare(scope: Glossary, tokens: Sequence[Token], origin: str = "") -> list[str]:
+    """Change the scope as the tokens say, or raise `InputError` and leave it. Returns the names declared."""
+    spelled = "".join(token.text for token in tokens[:6])
+    keyword = "" if origin else next(word for word in ("let", "assume", "vary") if spelled.startswith(word))
+    rest, words = _trailing_words(tokens[len(keyword) :])
+    if not rest:
+        raise InputError(f"nothing follows `{keyword}`", tokens[0].span, _FORMS if keyword == "let" else "")
+    items, trial = typeset(rest), scope.copy()
+    declaration = _Declaration(trial, items, origin)
+    if keyword == "vary":
+        declaration.vary()
+    elif keyword == "assume" or find(items, (r"\perp", r"\succ")) is not None:
+        declaration.assume([*items, *[Item(Kind.PROSE, ", ".join(words), items[-1].span)] * bool(words)])
+    else:
+        declaration.let(words)
+    vars(scope).update(vars(trial))
+    return declaration.declared
+
+
+def _trailing_words(tokens: Sequence[Token]) -> tuple[Sequence[Token], list[str]]:
+    """Take off the words such as `symmetric` that end a declaration."""
+    words: list[str] = []
+    while True:
+        while tokens and tokens[-1].text in (",", "."):
+            tokens = tokens[:-1]
+        for word in (*v.PROPERTIES, "positive-definite", *_KINDS, *(("and", "is", "are") if words else ())):
+            length = len(word.replace(" ", ""))
+            tail = tokens[-length:]
+            is_word = len(tokens) > length and (tail[0].spaced or tokens[-length - 1].text in ("}", ","))
+            if is_word and "".join(token.text for token in tail) == word.replace(" ", ""):
+                tokens = tokens[:-length]
+                words += [word.replace("-", " ")] * (word not in ("and", "is", "are"))
+                break
+        else:
+            return tokens, words[::-1]
+
+
+class _Declaration:
+    def __init__(self, scope: Glossary, items: Items, origin: str) -> None:
+        self.scope, self.items, self.origin = scope, items, origin
+        self.declared: list[str] = []
+
+    def parser(self) -> Parser:
+        return Parser(ParseState(self.scope, clues_in(self.items)), self.items, span_of(self.items))
+
+    def vary(self) -> None:
+        parts = split(self.items)
+        for part in parts:
+            self.parser().read(part)
+        self.scope.vary = tuple(parts)
+
+    def assume(self, items: Items) -> None:
+        context = self.parser().context
+        passes.statement(context, items)
+        letters = tuple(letter for letter in context.indexed if not is_capital(letter))
+        assumption = Assumption(
+            tuple(items), origin=self.origin, letters=letters, uses=frozenset(context.used - set(letters))
+        )
+        self.scope.assumptions += (assumption,)
+
+    def let(self, words: list[str]) -> None:
+        items = self.items
+        position = find(items, (r"\in", r"\sim", ":", "=", *v.DEFINING))
+        if position is None:
+            self._kind(items, words)
+            return
+        left, sign, right = items[:position], items[position].text, items[position + 1 :]
+        if sign == ":" and right and right[0].text == "=":
+            sign, right = "=", right[1:]
+        if not left or not right:
+            raise InputError(
+                f"something is missing beside `{items[position].text}`", items[position].span, _FORMS
+            )
+        if words and (sign != r"\in" or set(words) & set(_KINDS) - {"random"}):
+            raise InputError(f"“{words[0]}” does not go with `{sign}`", items[position].span, _FORMS)
+        if sign == r"\in":
+            self._variables(left, items[position], right, words)
+        elif sign == r"\sim":
+            self._drawn(left, right)
+        elif sign == ":":
+            self._functions(left, right)
+        else:
+            self._definition(left, right)
+
+    def _kind(self, items: Items, words: list[str]) -> None:
+        if len(words) != 1 or words[0] not in _KINDS:
+            raise InputError("this declaration does not say what its names are", span_of(items), _FORMS)
+        self._name_all(items, RandomVariable("Arbitrary") if words == ["random"] else Distribution())
+
+    def _variables(self, left: Items, sign: Item, right: Items, words: list[str]) -> None:
+        space = sets.space(self.parser(), right)
+        shape = self._shape(space)
+        properties = x.Property.NONE
+        for word in words:
+            properties |= v.PROPERTIES.get(word, x.Property.NONE)
+        if properties and shape.rows != shape.columns:
+            raise InputError(f"only a square matrix can be {words[0]}", span_of(right))
+        if "random" in words:
+            self._name_all(left, RandomVariable("Arbitrary", shape=shape))
+            return
+        named = self._name_all(left, Variable(shape, space.domain, properties))
+        for part in named if space.is_restricted else ():
+            self.assume([*part, sign, *right])
+
+    def _shape(self, space: sets.Space) -> Shape:
+        """Letters that first appear in a size are declared by that."""
+        sizes: list[Expr] = []
+        for part in space.sizes:
+            for unit in _names_in(part):
+                if not self.parser().context.knows(name := name_matching.literal(unit)):
+                    self.scope.meanings[name] = Variable(domain=x.Domain.NATURAL, origin=self.origin)
+                    self.declared.append(name)
+            sizes.append(self.parser().read(part))
+            if any(symbol.domain not in WHOLE for symbol in free_symbols(sizes[-1]).values()):
+                raise InputError(
+                    "a size must be a whole number", span_of(part), r"declare it `\in \mathbb{N}`"
+                )
+        return Shape(*(*sizes, x.ONE, x.ONE)[:2])
+
+    def _drawn(self, left: Items, right: Items) -> None:
+        law, count = v.LAWS.get(right[0].text, ("Arbitrary", 0))
+        bracket = right[-1]
+        if not count or after_scripts(right, 1) != len(right) - 1 or not calls.is_bracket(bracket):
+            known = ", ".join(dict.fromkeys(law for law, _ in v.LAWS.values()))
+            raise InputError("this distribution is not known", span_of(right), f"the known ones are {known}")
+        parameters = split(split(bracket.children, (r"\mid", ";"))[-1])
+        if len(parameters) != count or not all(parameters):
+            raise InputError(f"{law} takes {count} parameter{'s' * (count > 1)}", bracket.span)
+        for part in self._name_all(left, RandomVariable(law, tuple(parameters))):
+            context = self.parser().context
+            context.setting = replace(context.setting, noticed=frozenset({AVERAGE}))
+            passes.expression(context, part)
+
+    def _functions(self, left: Items, right: Items) -> None:
+        *taken, given = split(right, (r"\to", r"\mapsto"))
+        if len(taken) != 1:
+            raise InputError(r"a function needs one `\to`", span_of(right), _FORMS)
+        p = self.parser()
+        shapes = [self._shape(sets.space(p, part)) for part in split(taken[0], (r"\times",))]
+        self._name_all(left, Function(self._shape(sets.space(p, given)), shapes == [x.SCALAR]))
+
+    def _definition(self, left: Items, right: Items) -> None:
+        head = (
+            heads.head_of(left, self._pattern(left, set()))
+            if left[0].kind in (Kind.LETTER, Kind.WORD)
+            else None
+        )
+        if head is None:
+            remedy = "write a name, with a different letter for each index and argument"
+            raise InputError("this cannot be defined", span_of(left), remedy)
+        self._replace(head.name)
+        heads.define_items(self.scope, head, right, self.origin)
+        self.declared.append(head.name)
+
+    def _name_all(self, listed: Items, meaning: Meaning) -> list[Items]:
+        """Give each name the meaning. Prose leaves alone what a comment declared or the text defined."""
+        parts = split(listed)
+        for part in parts:
+            if len(units(part)) != 1 or part[0].kind not in (Kind.LETTER, Kind.WORD):
+                raise InputError("a name is expected here", span_of(part or listed))
+        patterns = [self._pattern(part, set()) for part in parts]
+        # In `σ_p, σ_q` the subscripts tell two names apart.
+        texts = [pattern.text for pattern in patterns]
+        labels = {
+            i[0].text for one in patterns if texts.count(one.text) > 1 for i in one.indices
+        } - v.INDEX_LETTERS
+        named = []
+        for part in parts:
+            name = self._pattern(part, labels)
+            if name.length < len(part):
+                raise InputError("a name is expected here", span_of(part))
+            if self.origin and (self.scope.is_declared(name.text) or self.scope.is_defined(name.text)):
+                continue
+            own = meaning
+            old = self.scope.meanings.get(name.text)
+            if isinstance(own, RandomVariable) and own.shape is None and isinstance(old, Variable):
+                own = replace(own, shape=old.shape)
+            self._replace(name.text)
+            letters = tuple(index[0].text for index in name.indices)
+            self.scope.meanings[name.text] = replace(own, origin=self.origin, letters=letters)
+            self.declared.append(name.text)
+            named.append(part)
+        return named
+
+    def _replace(self, name: str) -> None:
+        if name not in self.scope.meanings:
+            return
+        if self.origin:
+            self.scope.assumptions = tuple(
+                a for a in self.scope.assumptions if not (a.origin and name in a.uses)
+            )
+        else:
+            self.scope.withdraw(name)
+
+    def _pattern(self, items: Items, labels: set[str]) -> NameMatch:
+        """The name that starts the items. Its indices are the single letters that can be ones."""
+        context = self.parser().context
+        name = NameMatch(name_matching.letter_of(items[0]))
+        for script in items[1 : after_scripts(items, 1)]:
+            form = name_matching.label(script)
+            if script.text == "_":
+                parts = name_matching.index_parts(script.children)
+                flags = [self._is_index(context, part, labels) for part in parts]
+                is_word = len(parts) > 1 and find(script.children, (",",)) is None
+                if all(flags) or (any(flags) and not (is_word and all(letters_in(part) for part in parts))):
+                    form = name_matching.subscript(parts, flags)
+            elif script.text == "^" and self._is_index(
+                context, name_matching.superscript(script).indices[0], labels
+            ):
+                form = name_matching.superscript(script)
+            elif script.text == "^" and is_only(script.children, ("2", *v.TRANSPOSES)):
+                raise InputError(f"{shown(name.text)} can be declared, but not its power", script.span)
+            name = name.extended(form)
+        return name
+
+    def _is_index(self, context: ParseState, part: Items, labels: set[str]) -> bool:
+        letter = part[0].text if part and part[0].kind is Kind.LETTER else ""
+        if not letter or letter in labels or is_capital(letter) or len(letters_in(part)) > 1:
+            return False
+        is_usual = letter in v.INDEX_LETTERS or letter in context.clues.indices or context.is_whole(letter)
+        return (
+            is_usual or letter in context.clues.ranges or (letter in "srcdpq" and not context.knows(letter))
+        )
+
+
+def _names_in(size: Items) -> list[Items]:
+    found: list[Items] = []
+    for unit in units(size):
+        if unit[0].kind is Kind.LETTER:
+            found.append([item for item in unit if item.text != "^"])
+        elif unit[0].text == "(":
+            found += _names_in(unit[0].children)
+    return found

@@ -1,0 +1,136 @@
+"""The side that a definition defines: a name, with letters for its indices and arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from symverify.core import expr as x
+from symverify.core.source import Span
+from symverify.read.grammar import calls, densities, name_matching, passes
+from symverify.read.grammar.definitions import CycleError
+from symverify.read.grammar.name_matching import NameMatch
+from symverify.read.grammar.state import ParseState
+from symverify.read.names.clues import clues_in
+from symverify.read.names.glossary import Defined, Glossary
+from symverify.read.scan.tokens import Token
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import Item, Items, Kind, is_capital, is_one_name, letters_in, span_of
+from symverify.read.syntax.typesetting import typeset
+
+_REDEFINABLE_WORDS = frozenset({"erf", "erfc", "sigmoid", "softplus", "logit", "relu", "sign", "softmax"})
+_BUILT_IN = (r"\mathbf{0}", r"\mathbf{1}", r"\mathbf{I}", r"\mathrm{i}", r"\mathbb{E}", r"\mathbb{V}")
+
+
+@dataclass(frozen=True)
+class Head:
+    name: str
+    letters: tuple[str, ...]
+    """Those of the indices, and then those of the arguments."""
+    span: Span
+    indices: tuple[Items, ...] = ()
+    arguments: tuple[Items, ...] = ()
+
+
+def read_head(scope: Glossary, tokens: Sequence[Token]) -> Head | None:
+    """The name that these tokens are, if the text could be defining it."""
+    items = typeset(tokens)
+    first = items[0]
+    if first.kind not in (Kind.LETTER, Kind.WORD) or first.text in _BUILT_IN or _is_operator(first):
+        return None
+    context = ParseState(scope, clues_in(items))
+    if first.text == r"\Delta" and is_one_name(items[1:]):
+        items = (first._replace(text=rf"\Delta {items[1].text}"), *items[2:])
+    guessed, known = (
+        name_matching.guessed_name(context, items, 0),
+        name_matching.known_name(context, items, 0),
+    )
+    name = known if known and known.length >= guessed.length else guessed
+    head = head_of(items, _with_numbers_as_labels(items, name))
+    if head is None or scope.is_defined(head.name):
+        return head
+    if head.arguments and (densities.is_density_letter(context, first) or name.text.endswith("'")):
+        return None
+    if first.text.startswith(r"\Delta "):
+        return head
+    tree = passes.expression(context, items)
+    is_taken = isinstance(tree, x.Entry | x.Expectation | x.Covariance | x.NormalDensity | x.Mean | x.Prime)
+    return None if is_taken or tree == x.PI or head.name == r"\Gamma(#)" else head
+
+
+def _is_operator(item: Item) -> bool:
+    name = v.FUNCTION_WORDS.get(item.text) or v.OPERATOR_WORDS.get(item.text)
+    return item.kind is Kind.WORD and (
+        item.text in v.CONSTANT_WORDS or name not in (None, *_REDEFINABLE_WORDS)
+    )
+
+
+def _with_numbers_as_labels(items: Items, name: NameMatch) -> NameMatch:
+    """`w_0` is defined on its own, beside any formula for `w_j`."""
+    if all(map(letters_in, name.indices)):
+        return name
+    kept = tuple(index for index in name.indices if letters_in(index))
+    others = (one for one in name_matching.spellings(items, 0) if one.length == name.length)
+    return next((one for one in others if list(map(list, one.indices)) == list(map(list, kept))), name)
+
+
+def head_of(items: Items, name: NameMatch) -> Head | None:
+    """`None` unless `items` are the name and at most a bracket, with a different letter in each place."""
+    rest, text = items[name.length :], name.text
+    arguments: list[Items] = []
+    if len(rest) == 1 and calls.is_bracket(rest[0]):
+        suffix, arguments = calls.signature(rest[0])
+        text += suffix
+    elif rest:
+        return None
+    if not all(map(_is_counter, name.indices)) or not all(map(is_one_name, arguments)):
+        return None
+    letters = (*(index[0].text for index in name.indices), *map(name_matching.literal, arguments))
+    if len(set(letters)) < len(letters):
+        return None
+    return Head(text, letters, span_of(items), name.indices, tuple(arguments))
+
+
+def _is_counter(index: Items) -> bool:
+    """`k`, or `k + 1`."""
+    is_shifted = len(index) == 3 and index[1].text in ("+", "-") and index[2].kind is Kind.NUMBER
+    return index[0].kind is Kind.LETTER and (len(index) == 1 or is_shifted)
+
+
+def define(scope: Glossary, head: Head, body: Sequence[Token]) -> None:
+    """A definition found in the text. Raises `InputError` if it cannot be read, or leads back to its name."""
+    define_items(scope, head, typeset(body), "the text")
+
+
+def define_items(scope: Glossary, head: Head, body: Items, origin: str) -> None:
+    counters = head.letters[: len(head.indices)]
+    meaning = Defined(
+        tuple(body),
+        head.indices,
+        head.arguments,
+        pinned=any(map(is_capital, counters)),
+        origin=origin,
+        letters=head.letters,
+    )
+    try:
+        uses = _names_used(scope, head, meaning)
+    except CycleError:
+        if not head.indices:
+            raise
+        meaning = replace(meaning, pinned=True)
+        uses = _names_used(scope, head, meaning)
+    scope.forget(head.name)
+    scope.meanings[head.name] = replace(meaning, uses=uses - {head.name})
+
+
+def _names_used(scope: Glossary, head: Head, meaning: Defined) -> frozenset[str]:
+    trial = scope.copy()
+    trial.meanings[head.name] = meaning
+    context = ParseState(trial, clues_in(meaning.body))
+    context.expanding.append(head.name)
+    counters = head.letters[: len(head.indices)]
+    bound: dict[str, x.Expr] = {letter: context.variable(letter) for letter in head.letters}
+    bound.update({letter: x.Symbol(letter, domain=x.Domain.INTEGER) for letter in counters})
+    with context.binding(bound):
+        passes.expression(context, meaning.body)
+    return frozenset(context.used)

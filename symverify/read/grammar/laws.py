@@ -1,0 +1,75 @@
+"""Named distributions: the variables drawn from them, and their densities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr, call
+from symverify.core.fitting import likely_shape
+from symverify.core.source import InputError
+from symverify.read.grammar.state import AVERAGE, ParseState, own_sizes
+from symverify.read.names.glossary import RandomVariable
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import Item, Kind, has, shown, split
+
+if TYPE_CHECKING:
+    from symverify.read.grammar.parser import Parser
+
+_DENSITIES: dict[x.Law, Callable[..., Expr]] = {
+    "Bernoulli": lambda k, p: p**k * (1 - p) ** (1 - k),
+    "Binomial": lambda k, n, p: call("binomial", n, k) * p**k * (1 - p) ** (n - k),
+    "Poisson": lambda k, rate: rate**k * call("exp", -rate) / call("factorial", k),
+    "Exponential": lambda t, rate: rate * call("exp", -(rate * t)),
+    "Gamma": lambda t, a, b: b**a / call("gamma", a) * t ** (a - 1) * call("exp", -(b * t)),
+    "Beta": lambda t, a, b: (
+        call("gamma", a + b) / (call("gamma", a) * call("gamma", b)) * t ** (a - 1) * (1 - t) ** (b - 1)
+    ),
+    "Laplace": lambda t, m, b: call("exp", -(call("abs", t - m) / b)) / (2 * b),
+}
+
+
+def matters(context: ParseState, meaning: RandomVariable) -> bool:
+    """A variable that the text draws is a plain one in a step that takes no average."""
+    return not meaning.origin or context.has_noticed(AVERAGE)
+
+
+def random_variable(p: Parser, name: str, meaning: RandomVariable, indices: tuple[Expr, ...]) -> Expr:
+    context = p.context
+    if name in context.expanding:
+        raise InputError(f"the distribution of {shown(name)} leads back to itself", p.peek(-1).span)
+    context.expanding.append(name)
+    try:
+        with context.binding(dict(zip(meaning.letters, indices, strict=True)), alone=True):
+            parameters = tuple(map(p.read, meaning.parameters))
+    finally:
+        context.expanding.pop()
+    shape = meaning.shape or x.SCALAR
+    if meaning.law == "Normal":
+        if meaning.shape is None and {*map(likely_shape, parameters)} != {x.SCALAR}:
+            shape = x.vector(own_sizes(name).rows)
+        if shape != x.SCALAR and parameters[0] == x.ZERO:
+            parameters = (x.Filled(0, shape), parameters[1])
+    return x.Random(name, indices, shape, meaning.law, parameters)
+
+
+def density(p: Parser, name: Item, bracket: Item) -> Expr | None:
+    """`N(x | μ, σ²)` and the like."""
+    law, count = v.LAWS.get(name.text, ("Arbitrary", 0))
+    parts = split(bracket.children, v.SEPARATORS)
+    if len(parts) != count + 1 or not has(bracket.children, (r"\mid", ";")):
+        return None
+    if law == "Normal":
+        return x.NormalDensity(*map(p.read, parts))
+    if law not in _DENSITIES or name.kind is not Kind.WORD:
+        return None
+    values = tuple(map(p.read, parts))
+    if any(likely_shape(value) != x.SCALAR for value in values):
+        return None
+    if law in ("Gamma", "Exponential"):
+        p.context.guess(f"the last parameter of {name.text} is a rate")
+    p.context.doubt(f"{name.text} is taken inside the range of its values", suspect=True)
+    parameters = tuple(x.Symbol(rf"\xi_{{{number}}}") for number in range(count + 1))
+    text = rf"\operatorname{{{name.text}}}(# \mid {', '.join('#' * count)})"
+    return x.Use(x.Definition(text, parameters, _DENSITIES[law](*parameters)), values)

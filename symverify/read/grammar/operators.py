@@ -1,0 +1,239 @@
+"""Named functions and operators, such as `ln`, `tr` and `max`, and accents over formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from symverify.core import expr as x
+from symverify.core.conditions import is_complex
+from symverify.core.expr import Expr, Symbol
+from symverify.core.fitting import likely_shape
+from symverify.core.traverse import contains, fresh_symbol, inline, walk
+from symverify.read.grammar import (
+    binders,
+    calls,
+    densities,
+    ellipses,
+    expectations,
+    opaque,
+    scripts,
+    variables,
+)
+from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.items import Item, Items, Kind, has, is_only, source, split
+
+if TYPE_CHECKING:
+    from symverify.read.grammar.parser import Parser
+
+_INVERSES = {
+    "sin": "arcsin",
+    "cos": "arccos",
+    "tan": "arctan",
+    "sinh": "arsinh",
+    "cosh": "arcosh",
+    "tanh": "artanh",
+    "sigmoid": "logit",
+    "logit": "sigmoid",
+}
+_OF_MATRICES: dict[str, Callable[[Expr], Expr]] = {
+    "tr": x.Trace,
+    "det": x.Determinant,
+    "logdet": lambda matrix: x.call("log", x.Determinant(matrix)),
+    "diag": x.Diag,
+}
+_BRACKETS = ("(", "[", r"\{", "{")
+
+
+def word(p: Parser) -> Expr:
+    item, start = p.peek(), p.position
+    name = v.OPERATOR_WORDS.get(item.text) or v.FUNCTION_WORDS.get(item.text, "")
+    if found := calls.known_call(p):
+        return found
+    if not name and item.children and all(p.context.is_settled(letter.text) for letter in item.children):
+        p.splice()
+        return p.factor()
+    if p.context.knows(source([item])):
+        return variables.named(p)
+    match name:
+        case "" if item.text in v.CONSTANT_WORDS:
+            return _constant(p)
+        case "":
+            return _unknown(p)
+        case "Var" | "Cov" if p.peek(1).kind is Kind.END:
+            return variables.named(p)
+        case "Var" | "Cov":
+            return expectations.covariance(p, 1 if name == "Var" else 2)
+        case "KL":
+            p.take()
+            return densities.divergence(p, start)
+        case "lim":
+            return binders.limit(p)
+        case "max" | "min" if p.peek(1).text == "_":
+            return binders.ranged(p, x.Maximum if name == "max" else x.Minimum)
+        case "argmax" | "argmin" | "sup" | "inf" | "limsup" | "liminf":
+            p.take()
+            return binders.unknown_operator(p, start, [*p.script("_"), *p.script("^")])
+    return _function(p, name)
+
+
+def _constant(p: Parser) -> Expr:
+    start = p.position
+    is_term = p.context.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and not p.context.expanding
+    p.take()
+    if p.at_sign(".") and p.peek(1).text in ("", *v.ADDING):
+        p.take()
+    if is_term and p.peek().text in ("", *v.ADDING):
+        return x.Const()
+    p.script("_")
+    return opaque.written(p, start, [], x.SCALAR)
+
+
+def _unknown(p: Parser) -> Expr:
+    """A word is a name, unless it is a command or stands before a bare operand."""
+    start, item = p.position, p.peek()
+    following = p.peek_past_scripts()
+    if following.kind is not Kind.GROUP and item.text in v.WORD_COMMANDS:
+        p.take()
+        label = [*p.script("_"), *p.script("^")]
+        return opaque.written(p, start, [_bare_argument(p), *opaque.mentioned(p, label)])
+    if following.kind in (Kind.LETTER, Kind.COMMAND) and item.text[0].islower():
+        p.take()
+        return binders.unknown_operator(p, start, [*p.script("_"), *p.script("^")])
+    return variables.named(p)
+
+
+def _function(p: Parser, name: str) -> Expr:
+    start, spelling = p.position, p.take().text
+    lowered, primes = p.script("_"), 0
+    while p.at("'"):
+        p.take()
+        primes += 1
+    power = p.script("^")
+    if source(power) == "-1" and name in _INVERSES:
+        name, power = _INVERSES[name], ()
+    arguments = _arguments(p, name)
+    found = _applied(p, name, arguments, lowered)
+    if spelling == "log" and not lowered and isinstance(found, x.Call):
+        found = _in_another_base(p, found)
+    is_inverse = source(power) == "-1" and name not in _OF_MATRICES
+    if found is None or is_inverse or (primes and not isinstance(found, x.Call)):
+        known = [argument for argument in arguments if not isinstance(argument, ellipses.Dots)]
+        shape = x.SCALAR if name in ("tr", "det", "logdet") else None
+        return opaque.written(p, start, [*known, *opaque.mentioned(p, [*lowered, *power])], shape)
+    found = (x.Prime(found, primes) if primes else found).replace(span=p.since(start))
+    return scripts.superscript(p, found, power, start) if power else found
+
+
+def _in_another_base(p: Parser, logarithm: x.Call) -> Expr:
+    """Bits and decibels show themselves in the logarithm of a number, or of a power of the base."""
+    [argument] = logarithm.arguments
+    for base in (2, 10):
+        is_power = any(isinstance(node, x.Power) and node.base == x.wrap(base) for node in walk(argument))
+        is_number = not contains(argument, (x.Symbol, x.Constant, x.Use, x.Apply, x.Density, x.Random))
+        if p.context.informally(f"log is to base {base}", is_power or is_number):
+            return x.call("logbase", base, argument)
+    return logarithm
+
+
+def _arguments(p: Parser, name: str) -> list[Expr]:
+    bracket, following = p.peek(), p.peek(1)
+    if bracket.kind is not Kind.GROUP or bracket.text not in (*_BRACKETS, "|", r"\|"):
+        return [_bare_argument(p)]
+    if bracket.text not in _BRACKETS:
+        return [p.factor()]
+    inner = bracket.children
+    inner = inner[0].children if bracket.text == "{" and is_only(inner, _BRACKETS) else inner
+    if has(inner, (",",)):
+        p.take()
+        return list(map(p.read, split(inner)))
+    if following.text == "!" or (following.text == "^" and _takes_power(p, name, following.children)):
+        return [p.factor()]
+    is_run = name == "log" and bracket.text == "(" and following.kind in (Kind.LETTER, Kind.GROUP)
+    if is_run and p.context.otherwise("a logarithm covers the factors after its bracket", against_rule=True):
+        return [_bare_argument(p)]
+    p.take()
+    return [p.read(inner)]
+
+
+def _takes_power(p: Parser, name: str, raised: Items) -> bool:
+    """`ln(1 - p)^n` is more often the logarithm of a power, and `tanh(x)^2` the power of a function."""
+    if name in ("tr", "det") and is_only(raised, v.TRANSPOSES):
+        return True
+    if name not in ("log", "sin", "cos", "tr"):
+        return False
+    return p.context.either(
+        name == "log" and not is_only(raised, ("2",)),
+        "a power after a function's bracket belongs to its argument",
+        "a power after a function's bracket is of the function",
+        against_rule=name != "log",
+    )
+
+
+def _bare_argument(p: Parser) -> Expr:
+    """It ends at the next `+`, `-`, function or big operator."""
+
+    def stop() -> bool:
+        is_joined = p.at_sign(*v.MULTIPLYING)
+        following = p.peek(is_joined)
+        if following.kind is Kind.WORD or following.text in (*v.BIG_OPERATORS, r"\nabla", r"\mathbb{E}"):
+            return True
+        if p.at_sign("/"):
+            is_function = p.peek(1).kind is Kind.WORD or p.peek(1).text in v.BIG_OPERATORS
+            return is_function or p.context.otherwise(_SHORT, against_rule=True)
+        if not is_joined and not p.starts_operand():
+            return False
+        is_apart = is_joined or following.apart or following.text == r"\frac"
+        return p.context.either(is_apart, _SHORT, _LONG, against_rule=not is_apart)
+
+    return p.terms(p.position, stop)
+
+
+_SHORT = "a function without brackets takes the next factor alone"
+_LONG = "a function without brackets takes all the factors after it"
+
+
+def _applied(p: Parser, name: str, arguments: list[Expr], lowered: Items) -> Expr | None:
+    """`None` if the function is not known with these arguments."""
+    first, shape = arguments[0], likely_shape(arguments[0])
+    if name == "diag" and len(arguments) > 1 and not lowered:
+        return _diagonal(arguments)
+    if any(isinstance(argument, ellipses.Dots) for argument in arguments):
+        return None
+    if name in ("max", "min"):
+        return reduce(lambda a, b: x.call(name, a, b), arguments) if len(arguments) > 1 else None
+    if len(arguments) > 1 or (lowered and name != "log"):
+        return None
+    if name in _OF_MATRICES:
+        return _OF_MATRICES[name](first)
+    if name == "softmax":
+        return _softmax(first) if shape != x.SCALAR and shape.columns == x.ONE else None
+    if x.ONE not in shape and name in ("exp", "log", "sin", "cos"):
+        return None
+    if lowered and source(lowered) != "e":
+        return x.call("logbase", p.read(lowered), first)
+    return x.call(name, first)
+
+
+def _diagonal(entries: list[Expr]) -> Expr | None:
+    if any(likely_shape(entry) != x.SCALAR for entry in entries):
+        return None
+    if any(isinstance(entry, ellipses.Dots) for entry in entries):
+        column = ellipses.column(entries)
+        return column and x.Diag(column)
+    return x.Diag(x.Blocks(tuple((entry,) for entry in entries)))
+
+
+def _softmax(vector: Expr) -> Expr:
+    index = fresh_symbol(Symbol("k", domain=x.Domain.INTEGER), vector)
+    total = x.Sum(x.call("exp", x.Entry(vector, index)), index, x.ONE, likely_shape(vector).rows)
+    return x.call("exp", vector) / total
+
+
+def accented(p: Parser, item: Item) -> Expr:
+    """A bar over a complex formula is its conjugate. Any other accent over a formula is unknown."""
+    body = p.read(item.children[0].children)
+    if item.text == r"\bar" and is_complex(inline(body)):
+        return x.call("conjugate", body)
+    return opaque.written(p, p.position - 1, [body], likely_shape(body))

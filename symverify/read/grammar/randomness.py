@@ -1,0 +1,66 @@
+"""Which undeclared names inside an expectation are the random ones."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.traverse import walk
+from symverify.read.grammar.trees import is_counter
+from symverify.read.syntax.items import core_letter
+
+_USUAL_CONSTANTS = frozenset(r"\mu \sigma \lambda \alpha \gamma \Sigma a b c".split())
+
+
+def averages(trees: Iterable[Expr]) -> list[x.Expectation | x.Covariance]:
+    return [node for tree in trees for node in walk(tree) if isinstance(node, x.Expectation | x.Covariance)]
+
+
+def _variables(tree: Expr, inside: bool = True) -> Iterator[x.Symbol | x.Random]:
+    """Without `inside`, only those outside every average. A law's parameters are neither."""
+    if isinstance(tree, x.Symbol | x.Random):
+        if not is_counter(tree):
+            yield tree
+    elif inside or not isinstance(tree, x.Expectation | x.Covariance):
+        for child in tree.children:
+            yield from _variables(child, inside)
+
+
+def surely_random(trees: Iterable[Expr], loose: Collection[str]) -> set[str]:
+    """The names that an average holds alone, or is conditional on."""
+    found: set[str] = set()
+    for node in averages(trees):
+        for part in node.children:
+            names = {variable.name for variable in _variables(part)}
+            if len(names) == 1:
+                found |= names
+    return found & set(loose)
+
+
+def random_names(
+    trees: list[Expr], loose: Collection[str], known: Collection[str], named: set[str]
+) -> set[str]:
+    """Those too that never stand outside an average. Every average is left with one at least.
+
+    Where subscripts have `named` what is averaged over, nothing is added to those and the sure ones.
+    """
+    outside = {variable.name for tree in trees for variable in _variables(tree, inside=False)}
+    laws = (node for tree in trees for node in walk(tree) if isinstance(node, x.Random))
+    outside |= {variable.name for law in laws for part in law.parameters for variable in _variables(part)}
+    found = surely_random(trees, loose)
+    if named:
+        return found | named
+    for node in averages(trees):
+        variables = list(_variables(node))
+        names = {variable.name for variable in variables if variable.name in loose}
+        found |= {name for name in names if name in known}
+        found |= {name for name in names - outside if core_letter(name) not in _USUAL_CONSTANTS}
+        if not found & names and not any(isinstance(variable, x.Random) for variable in variables):
+            found |= names - outside or names
+    return found
+
+
+def constants_within(trees: list[Expr], loose: Collection[str]) -> list[str]:
+    inside = (variable for node in averages(trees) for variable in _variables(node))
+    return sorted({one.name for one in inside if isinstance(one, x.Symbol) and one.name in loose})

@@ -1,0 +1,215 @@
+"""Which undeclared names in plain type are vectors or matrices, going by what is done to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from symverify.core import expr as x
+from symverify.core.expr import SCALAR, Expr
+from symverify.core.fitting import likely_shape
+from symverify.core.traverse import contains, rational_value, walk
+from symverify.read.grammar.state import own_sizes
+from symverify.read.grammar.trees import distinct_nodes, is_counter, name_of
+from symverify.read.names.glossary import Rank
+from symverify.read.syntax.items import core_letter, is_bold, is_capital, kin
+
+_USUAL_SCALARS = frozenset(r"\lambda \eta \gamma \sigma \tau \rho \kappa \alpha \pi N n k t".split())
+_OF_MATRICES = (x.Transpose, x.Norm, x.Trace, x.Determinant, x.Diag)
+_ROUNDS = 12
+
+
+class Inference:
+    """The trees have their definitions written out, and every name of `loose` as a scalar."""
+
+    def __init__(self, trees: Iterable[Expr], loose: Iterable[str]) -> None:
+        self.tree: Expr = x.And(tuple(trees))
+        self.loose = frozenset(loose)
+        self.ranks: dict[str, Rank] = {}
+        self.certain: set[str] = set()
+        """Those that are transposed, traced or the like on their own."""
+        self.scalars = {kin(name) for node in distinct_nodes([self.tree]) for name in _scalars_in(node)}
+
+    def run(self, known: Mapping[str, Rank], capitals: bool) -> dict[str, Rank]:
+        """`known` ranks come from the formulas around. With `capitals`, those side by side are matrices."""
+        for node in distinct_nodes([self.tree]):
+            if isinstance(node, _OF_MATRICES) and name_of(node.operand) in self.loose:
+                self.scalars.discard(kin(name_of(node.operand)))
+                self.certain.add(kin(name_of(node.operand)))
+        for name in self.loose:
+            if kin(name) in known and kin(name) not in self.scalars:
+                self.ranks[kin(name)] = known[kin(name)]
+        rules = (*RULES, capitals_multiply) if capitals else RULES
+        for _ in range(_ROUNDS):
+            before = len(self.ranks)
+            self.tree = self._shaped(self.tree, {})
+            nodes = distinct_nodes([self.tree])
+            for rule in sorted(rules, key=lambda rule: rule is sums_agree):
+                for node in nodes:
+                    rule(self, node)
+                if len(self.ranks) > before:
+                    break
+            else:
+                break
+        return self.ranks
+
+    def _shaped(self, node: Expr, done: dict[Expr, Expr]) -> Expr:
+        if node not in done:
+            found, name = node.map(lambda child: self._shaped(child, done)), name_of(node)
+            if name in self.loose and kin(name) in self.ranks and getattr(node, "shape", None) == SCALAR:
+                shape = own_sizes(name)
+                found = found.replace(
+                    shape=shape if self.ranks[kin(name)] == "matrix" else x.vector(shape.rows)
+                )
+            done[node] = found
+        return done[node]
+
+    def candidates(self, node: Expr) -> list[str]:
+        """The names of which one, were it no scalar, would make `node` none."""
+        match node:
+            case x.Symbol() | x.Random() | x.Apply():
+                is_open = node.name in self.loose and node.shape == SCALAR and not is_counter(node)
+                return [node.name] if is_open and kin(node.name) not in self.scalars else []
+            case x.Mul() | x.Add():
+                return [name for part in node.children for name in self.candidates(part)]
+            case x.Neg() | x.Div() | x.Sum() | x.Expectation() | x.Mean() | x.Transpose() | x.Integral():
+                return self.candidates(node.children[0])
+            case x.Power() if rational_value(node.exponent) in (-1, 2, 3):
+                return [name for name in self.candidates(node.base) if is_capital(name)]
+            case x.Derivative():
+                return self.candidates(node.body) + self.candidates(node.variable)
+            case x.Call() if node.function not in ("abs", "log", "exp", "gamma"):
+                return self.candidates(node.arguments[-1])
+        return []
+
+    def promote(self, node: Expr, matrix: bool = False, gently: bool = False) -> None:
+        """Make `node` no scalar. With `gently`, only through a letter that is seldom one."""
+        if isinstance(node, x.Add):
+            for term in node.terms:
+                self.promote(term, matrix, gently)
+            return
+        names = self.candidates(node)
+        if any(kin(name) in self.ranks for name in names):
+            return
+        likely = [name for name in names if core_letter(name) not in _USUAL_SCALARS]
+        names = likely or ([] if gently else names)
+        if matrix:
+            names = [name for name in names if is_capital(name)] or names
+        for name in names[-1:]:
+            self.ranks[kin(name)] = "matrix" if matrix or is_capital(name) else "vector"
+
+
+def is_evidence(node: Expr) -> bool:
+    return (
+        isinstance(node, (*_OF_MATRICES, x.Identity, x.Blocks, x.Stack, x.Entry))
+        or getattr(node, "shape", SCALAR) != SCALAR
+    )
+
+
+def _scalars_in(node: Expr) -> list[str]:
+    """The names that stand where only a number can."""
+    match node:
+        case x.Div():
+            return _plain_names(node.denominator)
+        case x.Root():
+            return _plain_names(node.radicand)
+        case x.Power():
+            is_number = not is_capital(name_of(node.base) or "A") or rational_value(node.exponent) is None
+            return _plain_names(node.exponent) + (_plain_names(node.base) if is_number else [])
+        case x.Call(function="log" | "exp" | "sin" | "cos" | "gamma" | "factorial", arguments=(argument,)):
+            return _plain_names(argument) if not argument.children or name_of(argument) else []
+        case x.Call(function="sinh" | "cosh" | "tan", arguments=(argument,)):
+            return _plain_names(argument)
+    return []
+
+
+def _plain_names(node: Expr) -> list[str]:
+    if name_of(node):
+        return [name_of(node)]
+    if not isinstance(node, x.Add | x.Mul | x.Neg) or contains(node, _OF_MATRICES):
+        return []
+    return [name for part in node.children for name in _plain_names(part)]
+
+
+def operands_are_matrices(inference: Inference, node: Expr) -> None:
+    """Nobody transposes a number, or takes its trace."""
+    if isinstance(node, x.Entry) and likely_shape(node.matrix) == SCALAR:
+        inference.promote(node.matrix, node.column != x.ONE)
+    if isinstance(node, _OF_MATRICES) and likely_shape(node.operand) == SCALAR:
+        is_matrix = isinstance(node, x.Trace | x.Determinant) or getattr(node, "order", "") == "F"
+        if not contains(node.operand, x.Transpose):
+            inference.promote(node.operand, is_matrix)
+
+
+def rows_meet_columns(inference: Inference, node: Expr) -> None:
+    """What follows `wᵀ` or a matrix at the end of a product is a vector."""
+    if not isinstance(node, x.Mul):
+        return
+    shapes = [likely_shape(factor) for factor in node.factors]
+    marks = [position for position, shape in enumerate(shapes) if shape != SCALAR]
+    for position, following in zip(marks, [*marks[1:], len(shapes)], strict=False):
+        is_open = following == len(shapes) or shapes[following].rows == x.ONE
+        if shapes[position].columns != x.ONE and is_open and following > position + 1:
+            between = node.factors[position + 1 : following]
+            has_row = any(shape.rows == x.ONE and shape != SCALAR for shape in shapes[: position + 1])
+            inference.promote(between[0] if len(between) == 1 else x.Mul(between), gently=not has_row)
+
+
+def sums_agree(inference: Inference, node: Expr) -> None:
+    """The terms of a sum, the sides of a relation and the point and mean of a normal have one shape."""
+    if isinstance(node, x.NormalDensity) and any(likely_shape(part) != SCALAR for part in node.children):
+        for part in node.children:
+            if likely_shape(part) == SCALAR:
+                inference.promote(part, part is node.covariance)
+    if not isinstance(node, x.Add | x.Relation):
+        return
+    shapes = [likely_shape(part) for part in node.children if not isinstance(part, x.Filled)]
+    wanted = [shape for shape in shapes if shape != SCALAR]
+    is_matrix = bool(wanted) and all(x.ONE not in shape for shape in wanted)
+    for part in node.children if wanted else ():
+        if likely_shape(part) == SCALAR:
+            inference.promote(part, is_matrix and any(map(is_capital, inference.candidates(part))))
+        elif isinstance(part, x.Mul) and likely_shape(part).rows == x.ONE and x.ONE not in wanted[0]:
+            inference.promote(x.Mul(part.factors[:-1]), gently=True)
+
+
+def capitals_multiply(inference: Inference, node: Expr) -> None:
+    """A capital is a matrix if it is inverted, or stands beside another capital or a vector."""
+    if isinstance(node, x.Power) and rational_value(node.exponent) == -1:
+        factors, least = [node.base], 1
+    elif isinstance(node, x.Mul):
+        factors, least = list(node.factors), 2
+    else:
+        return
+    capitals = [
+        [name for name in inference.candidates(factor) if is_capital(name) and not _is_usual_number(name)]
+        for factor in factors
+    ]
+    count = sum(bool(names) or likely_shape(f) != SCALAR for names, f in zip(capitals, factors, strict=True))
+    for name in (name for names in capitals for name in names) if count >= least else ():
+        inference.ranks[kin(name)] = "matrix"
+
+
+def _is_usual_number(name: str) -> bool:
+    return core_letter(name) == "N" or "(#" in name.replace("^{(#)}", "") or r"\mathcal" in name
+
+
+RULES: tuple[Callable[[Inference, Expr], None], ...] = (operands_are_matrices, rows_meet_columns, sums_agree)
+
+
+def mere_labels(trees: Iterable[Expr], names: Iterable[str]) -> dict[str, Rank]:
+    """Bold names that are only ever arguments of densities and unknown functions need no shape."""
+    trees = list(trees)
+    if not any(isinstance(node, x.Density) for tree in trees for node in walk(tree)):
+        return {}
+    computed = {
+        kin(name_of(child))
+        for tree in trees
+        for node in walk(x.Neg(tree))
+        if not isinstance(node, x.Outcome | x.Density | x.Apply)
+        for child in node.children
+        if not (isinstance(node, x.Total) and child is node.variable)
+    }
+    labels = {name_of(node) for tree in trees for node in walk(tree) if isinstance(node, x.Symbol)}
+    return {
+        kin(name): "scalar" for name in labels - set(names) if is_bold(name) and kin(name) not in computed
+    }

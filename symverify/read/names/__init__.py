@@ -1,0 +1,1 @@
+"""What each name may mean at one place in a document."""

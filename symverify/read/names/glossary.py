@@ -1,0 +1,135 @@
+"""What each name means at one place in a document."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symverify.core import expr as x
+from symverify.core.expr import Shape
+from symverify.read.syntax.items import Item, Items
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meaning:
+    origin: str = ""
+    """Where the text says so. It is empty for a declaration."""
+    letters: tuple[str, ...] = ()
+    """The names of the indices and arguments, as they were written."""
+    uses: frozenset[str] = frozenset()
+    """The names whose new declaration ends this meaning."""
+
+
+@dataclass(frozen=True)
+class Variable(Meaning):
+    shape: Shape = x.SCALAR
+    domain: x.Domain = x.Domain.REAL
+    properties: x.Property = x.Property.NONE
+
+
+@dataclass(frozen=True)
+class RandomVariable(Meaning):
+    law: x.Law
+    parameters: tuple[Items, ...] = ()
+    shape: Shape | None = None
+
+
+@dataclass(frozen=True)
+class Function(Meaning):
+    shape: Shape
+    takes_scalar: bool = False
+
+
+@dataclass(frozen=True)
+class Distribution(Meaning):
+    pass
+
+
+@dataclass(frozen=True)
+class Defined(Meaning):
+    """The body is read again at each use, so that it takes up what has been defined or guessed since."""
+
+    body: tuple[Item, ...]
+    indices: tuple[Items, ...] = ()
+    """As they were written, such as `k + 1`. The first `letters` are theirs."""
+    arguments: tuple[Items, ...] = ()
+    pinned: bool = False
+    """Whether it gives only the member at these very indices, as a recurrence does."""
+
+
+@dataclass(frozen=True)
+class Assumption(Meaning):
+    statement: tuple[Item, ...]
+
+
+Rank = Literal["scalar", "vector", "matrix"]
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the use of undeclared names says of them. A *stem* is a letter, with `_` if it has a subscript."""
+
+    values: frozenset[str] = frozenset()
+    """Stems that stand somewhere with no bracket after them."""
+    calls: frozenset[str] = frozenset()
+    """Stems that stand before a bracket which would be pointless in a product, as in `f(x)`."""
+    families: frozenset[str] = frozenset()
+    """Letters that carry an index somewhere."""
+    indices: frozenset[str] = frozenset()
+    sizes: frozenset[str] = frozenset()
+    varying: frozenset[str] = frozenset()
+    """Stems that are differentiated on their own, and so depend on something."""
+    habits: frozenset[str] = frozenset()
+    """See `clues.Habit`."""
+    random: frozenset[str] = frozenset()
+    """Names that stand alone in an expectation."""
+    minus: frozenset[str] = frozenset()
+    """Letters with a raised `-`, so that `P^{-T}` is no inverse."""
+    before_brackets: frozenset[str] = frozenset()
+    """Letters that may multiply their bracket or be applied to it."""
+    raised: frozenset[str] = frozenset()
+    """Letters that count layers or iterations in a superscript without brackets."""
+    integrated: frozenset[str] = frozenset()
+    gradients: Mapping[str, Items] = field(default_factory=dict)
+    """What a `∇` is taken by, where that is shown."""
+    densities: Mapping[str, Items] = field(default_factory=dict)
+    """The different brackets that follow each letter such as `q`."""
+    ranks: Mapping[str, Rank] = field(default_factory=dict)
+    ranges: Mapping[str, tuple[Items, Items]] = field(default_factory=dict)
+    """The limits that each index was last given."""
+
+    def __or__(self, newer: Clues) -> Clues:
+        return Clues(*(old | new for old, new in zip(vars(self).values(), vars(newer).values(), strict=True)))
+
+
+class Glossary:
+    """Declarations, definitions and clues. A copy is cheap, and changes to it stay its own."""
+
+    def __init__(self) -> None:
+        self.meanings: dict[str, Meaning] = {}
+        self.assumptions: tuple[Assumption, ...] = ()
+        self.clues = Clues()
+        self.vary: tuple[Items, ...] = ()
+
+    def copy(self) -> Glossary:
+        other = copy.copy(self)
+        other.meanings = dict(self.meanings)
+        return other
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.meanings and not self.meanings[name].origin
+
+    def is_defined(self, name: str) -> bool:
+        return isinstance(self.meanings.get(name), Defined)
+
+    def forget(self, name: str) -> None:
+        self.meanings.pop(name, None)
+
+    def withdraw(self, name: str) -> None:
+        """Forget the name, with the assumptions and definitions that use it."""
+        self.forget(name)
+        self.assumptions = tuple(kept for kept in self.assumptions if name not in kept.uses)
+        for other in [other for other, meaning in self.meanings.items() if name in meaning.uses]:
+            self.withdraw(other)

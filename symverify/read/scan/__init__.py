@@ -1,0 +1,1 @@
+"""What the renderer would print, and where: files become formulas, prose and directives."""

@@ -1,5 +1,0 @@
-"""From a document's formulas to steps: what each sign claims, and in which context."""
-
-from symverify.read.steps.narrator import read_steps
-
-__all__ = ["read_steps"]

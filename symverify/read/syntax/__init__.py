@@ -1,0 +1,1 @@
+"""How a formula is laid out: tokens become chains of sides, and nested items with no meaning yet."""
