@@ -13,8 +13,9 @@ import pytest
 
 from symverify.api import Report, check_source
 from symverify.check import read_sources
+from symverify.core.ledger import Role
 from symverify.core.source import Span
-from symverify.core.step import Role, Source
+from symverify.core.step import Source
 from symverify.core.verdict import Verdict
 from symverify.report.terminal import explain_failure, explain_problem
 from symverify.script.loader import as_source
@@ -47,7 +48,7 @@ class Steps(pytest.Collector):
         return check_source(self.source)
 
     def collect(self) -> Iterator[pytest.Item]:
-        claims = [position for position, step in enumerate(self.source.steps) if step.role is Role.CLAIM]
+        claims = [position for position, step in enumerate(self.source.steps) if step.role is Role.CLAIMS]
         for number, position in enumerate(claims, 1):
             span = self.source.steps[position].span
             yield StepTest.from_parent(self, name=f"step{number}", span=span, position=position)

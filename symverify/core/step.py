@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import enum
 from dataclasses import dataclass
 
-from symverify.core.claim import Claim
-from symverify.core.expr import Relation
+from symverify.core.claim import Claim, Fact
+from symverify.core.expr import Expr, Relation
+from symverify.core.ledger import LedgerEntry, Role
+from symverify.core.reasons import Doubt, Guess
 from symverify.core.source import Problem, Span
 
 
-class GuessKind(enum.Enum):
-    PARSE = "parse"
-    """Another way to read the notation. It may support `proved`."""
-    MEANING = "meaning"
-    """A usual meaning, shape, sign or rounding. It may support `proved`, as a listed condition."""
-    CONSTRAINT = "constraint"
-    """A matrix property or an equation. A step that needs it is `unknown`."""
-
-
 @dataclass(frozen=True)
-class Guess:
-    kind: GuessKind
-    text: str
-    declaration: str = ""
-    """What to write after `symverify:` to settle it."""
+class Reliance:
+    """An earlier statement that a reading is offered."""
+
+    entry: int
+    facts: tuple[Fact, ...] = ()
+    """What it adds to the claims. With none, it is built into the trees, and the reading needs it."""
 
 
 @dataclass(frozen=True)
@@ -32,23 +25,9 @@ class Reading:
     claims: tuple[Claim, ...]
     """All must hold. There is one, except for an equivalence, whose second claim is the converse."""
     guesses: tuple[Guess, ...] = ()
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A reason why a counterexample is not enough to refute the step."""
-
-    text: str
-    declaration: str = ""
-    suspect: bool = False
-    """Whether a counterexample still makes the step `suspect`, rather than `unknown`."""
-
-
-class Role(enum.Enum):
-    CLAIM = "claim"
-    GIVEN = "given"
-    GIVEN_UNLESS_PROVED = "given unless proved"
-    """A premise or a redefinition, which may happen to follow from what came before."""
+    uses: tuple[Reliance, ...] = ()
+    can_refute: bool = True
+    """False for a reading that leaves context out: its proof counts, but its counterexample does not."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +46,6 @@ class Step:
     """Whether the left side is the previous step's right side."""
     concludes: bool = False
     """Whether it follows "hence" or an implication arrow."""
-    defines: bool = False
     caption: str = ""
     note: str = ""
     """What the front end decided, such as "redefines E"."""
@@ -79,10 +57,10 @@ class Step:
     """Each name, and where its meaning came from. Only for showing: it holds line numbers."""
     display: Span | None = None
     """The formula that it stands in, with its delimiters."""
-    shortcuts: tuple[Reading, ...] = ()
-    """Readings that leave context out. A proof of one proves the step; a counterexample refutes nothing."""
-    rival: Reading | None = None
-    """For a result that is announced and then derived: that the two formulas agree. It proves nothing."""
+    entry: int | None = None
+    """Its statement in the source's ledger."""
+    excluded: tuple[Expr, ...] = ()
+    """What may not be guessed, since the text speaks against it. A bare name stands for any sign of it."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +82,7 @@ class Source:
     skipped: int = 0
     texts: tuple[tuple[str, int | None, str], ...] = ()
     """Each file, cell and text that a span may point into."""
+    ledger: tuple[LedgerEntry, ...] = ()
 
     @property
     def steps(self) -> list[Step]:

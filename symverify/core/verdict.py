@@ -10,6 +10,7 @@ from itertools import islice
 
 from symverify.core.evidence import Counterexample, Simulation
 from symverify.core.expr import Expr
+from symverify.core.ledger import LedgerEntry
 from symverify.core.source import Span
 from symverify.core.step import Passage, Source, Step
 
@@ -55,6 +56,8 @@ class Judgement:
     constant: str | None = None
     """The factor of a proportionality."""
     tried: tuple[str, ...] = ()
+    used: tuple[tuple[int, int], ...] = ()
+    """What a `proved` or `tested` verdict used: positions in the step's `readings` and that one's `uses`."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ class Result:
     step: Step
     judgement: Judgement
     echo: bool = False
-    """Whether the step fails only through the side that it shares with the failed step before it."""
+    """Whether it is folded into an earlier finding: it fails, or holds, only through that step."""
+    rests_on: tuple[LedgerEntry, ...] = ()
+    """What it uses, directly or through other steps, that is neither proved nor a definition."""
 
     @property
     def verdict(self) -> Verdict:

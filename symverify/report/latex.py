@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from symverify.core.ledger import Role
 from symverify.core.step import Passage
 from symverify.core.verdict import Checked, Result, Verdict
 from symverify.report.escaping import escaped
@@ -106,7 +107,7 @@ def _lead(first: Result) -> str:
     if first.step.written is None:
         return ""
     if first.verdict is Verdict.GIVEN:
-        return _DEFINE if first.step.defines else "Suppose that"
+        return _DEFINE if first.step.role is Role.DEFINES else "Suppose that"
     return "Hence" if first.step.concludes else "Now"
 
 
@@ -130,7 +131,7 @@ def _line(result: Result, written: Row, layout: Layout) -> _Line:
     if result.verdict not in _STANDING:
         written = written._replace(sign=rf"\overset{{?}}{{{written.sign}}}")
     caption = result.step.caption
-    if result.verdict is Verdict.GIVEN and not result.step.defines:
+    if result.verdict is Verdict.GIVEN and result.step.role is not Role.DEFINES:
         caption = f"given: {caption}" if caption else "given"
     return _Line(written, caption, _remark(result, layout))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.claim import Basis
+from symverify.core.ledger import Role
 from symverify.core.printing import SIGNS, fill, latex
 from symverify.core.sizes import is_hole
 from symverify.core.step import Passage, Step
@@ -47,7 +48,9 @@ def row(step: Step, whole: bool = False) -> Row | None:
     if step.written is None:
         return None
     left = latex(step.written.left) if whole or not step.continues else ""
-    sign = ":=" if step.defines and left and step.written.sign == "=" else SIGNS[step.written.sign]
+    sign = (
+        ":=" if step.role is Role.DEFINES and left and step.written.sign == "=" else SIGNS[step.written.sign]
+    )
     return Row(left, sign, latex(step.written.right))
 
 
@@ -89,10 +92,15 @@ def agreement(judgement: Judgement) -> str:
 def setting(steps: Sequence[Step]) -> Preamble:
     """The variables, definitions and assumptions of `steps`, less the definitions that they state."""
     relations = [step.written for step in steps if step.written]
-    stated = [one for step in steps if step.defines and step.written for one in _stated(step.written)]
+    stated = [
+        one for step in steps if step.role is Role.DEFINES and step.written for one in _stated(step.written)
+    ]
     dummies = {parameter.name for one in stated for parameter in one.parameters}
     dummies -= {
-        name for step in steps if step.written and not step.defines for name in free_symbols(step.written)
+        name
+        for step in steps
+        if step.written and step.role is not Role.DEFINES
+        for name in free_symbols(step.written)
     }
     claims = [claim for step in steps for reading in step.readings[:1] for claim in reading.claims]
     assumed = [fact.statement for claim in claims for fact in claim.facts if fact.basis is Basis.ASSUMPTION]

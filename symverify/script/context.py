@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.expr import Expr
-from symverify.core.printing import plain
-from symverify.core.step import Doubt
+from symverify.core.reasons import Doubt
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.traverse import free_symbols
 from symverify.script.names import DeclaredName, check_same, names_in, walk_through_definitions
 
@@ -85,10 +85,7 @@ def doubts_about(claim: Claim) -> tuple[Doubt, ...]:
     nodes = walk_through_definitions(claim.relation)
     bound = {node.variable.name for node in nodes if isinstance(node, x.Ranged | x.Stack)}
     return tuple(
-        Doubt(
-            f"{plain(fact.statement)} is stated for one {plain(index)} only; for all of them, use ForAll",
-            suspect=True,
-        )
+        Doubt(ArgumentDoubt.ONE_INDEX, (fact.statement, index))
         for fact in claim.facts
         if fact.basis is not Basis.CONDITION
         for index in free_symbols(fact.statement).values()

@@ -10,10 +10,11 @@ from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.conditions import conditions_of
 from symverify.core.expr import Expr
 from symverify.core.fitting import fit
+from symverify.core.ledger import Role
 from symverify.core.limits import OverBudgetError
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.source import InputError, Span
-from symverify.core.step import Reading, Role, Step
+from symverify.core.step import Reading, Step
 from symverify.core.traverse import conjuncts, contains
 from symverify.script.binding import bind
 from symverify.script.constructs import is_statement, statement
@@ -66,7 +67,7 @@ class Recorder:
         typeset_name = typeset(name, shape_of(body), len(subscripts), arguments)
         definition = x.Definition(typeset_name, tuple(parameters), body)
         written = x.Relation(x.Use(definition, definition.parameters), "=", self._checked(body, final=True))
-        self.steps.append(Step(self.place, Role.GIVEN, written, defines=True))
+        self.steps.append(Step(self.place, Role.DEFINES, written))
         return _defined(name, definition, len(subscripts))
 
     def assume(self, *statements: Any) -> None:
@@ -92,7 +93,7 @@ class Recorder:
         result = other.result
         self.files.update(dict.fromkeys(other.recording.files))
         for step in other.recording.passage.steps:
-            if step.role is Role.CLAIM and step.written is not None and _fits(step.written):
+            if step.role is Role.CLAIMS and step.written is not None and _fits(step.written):
                 self._context.results.append(step.written)
         return result
 
@@ -144,7 +145,7 @@ class Recorder:
                 raise InputError("a premise is an equation or an inequality", remedy="for this, use d.assume")
             self._premise = Fact(part, Basis.PREMISE)
             self._context.facts.append(self._premise)
-            self.steps.append(Step(self.place, Role.GIVEN, written, caption=_caption(caption)))
+            self.steps.append(Step(self.place, Role.SUPPOSES, written, caption=_caption(caption)))
             self._sides, self._statement = [written.left, written.right], written if written is part else None
 
     def hence(self, relation: Any, caption: str = "") -> None:
@@ -207,7 +208,7 @@ class Recorder:
         self.steps.append(
             Step(
                 self.place,
-                Role.CLAIM,
+                Role.CLAIMS,
                 relation,
                 (Reading(tuple(claims)),),
                 doubts_about(claims[0]),

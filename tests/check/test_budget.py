@@ -7,7 +7,8 @@ from symverify.check.decide.policy import decide
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.evidence import NoProof
-from symverify.core.step import Reading, Role
+from symverify.core.ledger import Role
+from symverify.core.step import Reading
 from tests.check.making import REALS, steps_of
 
 a = x.Symbol("a")
@@ -40,7 +41,7 @@ def test_an_assumption_that_was_not_tried_might_have_helped(tiny_allowance):
 
 
 def test_a_premise_stays_given(tiny_allowance):
-    assert judged(*FALSE, role=Role.GIVEN_UNLESS_PROVED).verdict == "given"
+    assert judged(*FALSE, role=Role.SUPPOSES).verdict == "given"
 
 
 @pytest.mark.parametrize(("work", "searches"), [(0, 2), (300_000, 1)])
@@ -49,5 +50,5 @@ def test_a_long_search_is_begun_only_while_much_is_left(monkeypatch, work, searc
     monkeypatch.setattr(
         judges, "prove", lambda _, quick: calls.append(quick) or NoProof("no", work=0 if quick else work)
     )
-    judgement = judged(*STEP.readings, shortcuts=STEP.readings)
+    judgement = judged(*STEP.readings, *(dataclasses.replace(r, can_refute=False) for r in STEP.readings))
     assert (judgement.verdict, calls.count(False)) == ("tested", searches)

@@ -15,7 +15,8 @@ from symverify.check.run.cache import Cache
 from symverify.check.run.keys import step_key
 from symverify.core.evidence import Counterexample, Simulation
 from symverify.core.printing import plain
-from symverify.core.step import Doubt
+from symverify.core.reasons import Doubt
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.verdict import Judgement, Verdict
 from symverify.read import read_text
 from symverify.read.documents import narrate
@@ -103,7 +104,11 @@ def test_only_the_steps_that_depend_on_an_edit_are_judged_again(tmp_path):
 def test_a_message_that_cites_a_line_moves_with_it(tmp_path):
     def citing(line):
         [step] = steps_of("a + a = 3a", REALS)
-        return source_of(dataclasses.replace(step, doubts=(Doubt(f"a was another thing on line {line}"),)))
+        return source_of(
+            dataclasses.replace(
+                step, doubts=(Doubt(ArgumentDoubt.SERIOUS, ((f"a was another thing on line {line}"),)),)
+            )
+        )
 
     assert run(tmp_path, citing(1))[0][0].judgement.message.endswith("on line 1")
     [moved], judged, _ = run(tmp_path, citing(12))
@@ -168,7 +173,7 @@ def test_a_link_in_the_cache_folder_is_not_followed(tmp_path):
 
 _WRITER = """
 import itertools, pathlib, sys
-from symverify.check.cache import Cache
+from symverify.check.run.cache import Cache
 from symverify.core.verdict import Judgement, Verdict
 cache = Cache(pathlib.Path(sys.argv[1]))
 for n in itertools.count():

@@ -7,14 +7,17 @@ from symverify.check.decide import judges
 from symverify.core import expr as x
 from symverify.core.claim import Claim, Fact
 from symverify.core.evidence import Counterexample, Evidence, Finding, NoProof, Proof
-from symverify.core.step import Doubt, Guess, GuessKind, Reading, Role
+from symverify.core.ledger import Role
+from symverify.core.reasons import Doubt, Guess
+from symverify.core.reasons.argument import ArgumentDoubt, ArgumentGuess
+from symverify.core.step import Reading
 from tests.check.making import FAMILIES, MATRICES, REALS, result_of, source_of, steps_of
 
 a = x.Symbol("a")
 TRUE, FALSE = (Claim(x.Relation(a + a, "=", right)) for right in (2 * a, x.call("sin", a)))
 STEP = steps_of("a + a = 2a", REALS)[0]
-MEANING = Guess(GuessKind.MEANING, "σ is the logistic function", r"let \sigma(a) := 1")
-CONSTRAINT = Guess(GuessKind.CONSTRAINT, "P is symmetric", "let P symmetric")
+MEANING = Guess(ArgumentGuess.USUAL, (("σ is the logistic function"),), r"let \sigma(a) := 1")
+CONSTRAINT = Guess(ArgumentGuess.CONSTRAINT, (("P is symmetric"),), "let P symmetric")
 
 
 def judged(*readings, **changes):
@@ -70,7 +73,10 @@ def test_a_crash_of_the_prover_leaves_the_numeric_verdict(monkeypatch):
 
 def test_a_step_is_refuted_only_if_every_reading_fails():
     assert judged(reading(FALSE), reading(FALSE, MEANING)).verdict == "refuted"
-    assert judged(reading(FALSE), reading(TRUE, Guess(GuessKind.PARSE, "a product"))).verdict == "proved"
+    assert (
+        judged(reading(FALSE), reading(TRUE, Guess(ArgumentGuess.USUAL, (("a product"),)))).verdict
+        == "proved"
+    )
     nowhere = Claim(x.Relation(x.call("log", -(a**2) - 1), "=", a))
     assert judged(reading(FALSE), reading(nowhere)).verdict == "suspect"
 
@@ -88,24 +94,29 @@ def test_a_guessed_constraint_makes_a_step_unknown_and_is_offered():
 
 
 def test_a_doubt_blocks_a_refutation_but_not_a_proof():
-    doubts = (Doubt("J may depend on a", "let J := a"),)
+    doubts = (Doubt(ArgumentDoubt.SERIOUS, (("J may depend on a"),), "let J := a"),)
     judgement = judged(reading(FALSE), doubts=doubts)
     assert (judgement.verdict, judgement.counterexample, judgement.hint) == ("unknown", None, None)
     assert judgement.declarations == ("let J := a",)
-    assert judged(reading(FALSE), doubts=(Doubt("J is undefined", suspect=True),)).verdict == "suspect"
+    assert (
+        judged(reading(FALSE), doubts=(Doubt(ArgumentDoubt.SLIGHT, (("J is undefined"),)),)).verdict
+        == "suspect"
+    )
     assert judged(reading(TRUE), doubts=doubts).verdict == "proved"
 
 
 def test_no_doubt_explains_a_stray_factor():
-    judgement = judged(reading(Claim(x.Relation(a + a, "=", 6 * a))), doubts=(Doubt("a is opaque"),))
+    judgement = judged(
+        reading(Claim(x.Relation(a + a, "=", 6 * a))),
+        doubts=(Doubt(ArgumentDoubt.SERIOUS, (("a is opaque"),)),),
+    )
     assert judgement.verdict == "suspect"
     assert "3 times" in judgement.hint
 
 
 def test_a_premise_is_given_unless_it_is_proved():
-    assert judged(reading(FALSE), role=Role.GIVEN_UNLESS_PROVED).verdict == "given"
-    assert judged(reading(TRUE), role=Role.GIVEN_UNLESS_PROVED).verdict == "proved"
-    assert judged(reading(TRUE), role=Role.GIVEN).verdict == "given"
+    assert judged(reading(FALSE), role=Role.SUPPOSES).verdict == "given"
+    assert judged(reading(TRUE), role=Role.SUPPOSES).verdict == "proved"
 
 
 def test_an_approximation_is_unknown_even_if_it_is_exact():

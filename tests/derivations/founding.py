@@ -8,8 +8,9 @@ from symverify.check.decide.policy import decide
 from symverify.core import expr as x
 from symverify.core.evidence import Finding, Proof
 from symverify.core.fitting import fit
+from symverify.core.ledger import Role
 from symverify.core.shapes import ShapeError, is_scalar
-from symverify.core.step import Reading, Role
+from symverify.core.step import Reading
 from symverify.core.verdict import Verdict
 from symverify.numeric import Effort, examine
 from symverify.prove import prove
@@ -30,7 +31,7 @@ FALSE_PROOF = "false proof"
 def steps():
     sources = [read_script(FOLDER / f"{name}.py") for name in NAMES]
     assert not any(source.problems for source in sources)
-    return [step for source in sources for step in source.steps if step.role is Role.CLAIM]
+    return [step for source in sources for step in source.steps if step.role is Role.CLAIMS]
 
 
 def sign(node):

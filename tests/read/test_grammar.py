@@ -3,6 +3,7 @@
 import pytest
 
 from symverify.core import expr as x
+from symverify.core.reasons import Weight
 from symverify.core.source import InputError
 from symverify.core.traverse import contains
 from tests.corpus.loading import cases
@@ -126,7 +127,7 @@ def test_a_fixed_rule_has_no_second_reading_once_the_names_are_declared():
 def test_unfamiliar_notation_is_opaque_and_in_doubt(text):
     found = reading(text, *DECLARED)
     assert contains(found.trees[0], x.Apply)
-    assert any(not doubt.suspect for doubt in found.doubts)
+    assert any(doubt.weight > Weight.SLIGHT for doubt in found.doubts)
 
 
 @pytest.mark.parametrize(

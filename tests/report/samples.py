@@ -5,8 +5,9 @@ from dataclasses import replace
 from symverify.core import expr as x
 from symverify.core.claim import Claim, Fact
 from symverify.core.evidence import Counterexample, Simulation
+from symverify.core.ledger import Role
 from symverify.core.source import Problem, Span
-from symverify.core.step import Passage, Reading, Role, Source, Step
+from symverify.core.step import Passage, Reading, Source, Step
 from symverify.core.verdict import Checked, Judgement, Result, Verdict
 
 NOTES = r"""\begin{align}
@@ -37,7 +38,7 @@ def at(line, piece, text=NOTES, file="notes.tex"):
 
 def step(span, left, right, facts=(), **details):
     written = x.Relation(left, "=", right)
-    return Step(span, Role.CLAIM, written, (Reading((Claim(written, facts),)),), **details)
+    return Step(span, Role.CLAIMS, written, (Reading((Claim(written, facts),)),), **details)
 
 
 def checked(results, text=NOTES, file="notes.tex", title="", description="", **details):
@@ -51,7 +52,7 @@ def proved(one, **details):
 
 def unread(line, name=r"\foo", text=NOTES):
     problem = Problem("error", f"unknown command {name}", at(line, name, text), r"define it with \newcommand")
-    one = Step(at(line, "=", text), Role.CLAIM, None, obstacle=problem)
+    one = Step(at(line, "=", text), Role.CLAIMS, None, obstacle=problem)
     return Result(one, Judgement(Verdict.UNREAD, problem.message))
 
 

@@ -7,7 +7,7 @@ from sympy import Eq, Sum
 import symverify as sv
 from symverify.core import expr as x
 from symverify.core.claim import Basis
-from symverify.core.step import Role
+from symverify.core.ledger import Role
 from symverify.script.conversion import tree
 from tests.script.writing import A, D, N, a, b, c, data, i, last_claim, n, problem_of, r, s, steps_of, t, w, y
 
@@ -36,7 +36,7 @@ def test_a_definition_is_given_and_keeps_its_name():
         d.claim(Eq(g[2](b), y[2] * b))
 
     definition, claim = steps_of(defining)
-    assert (definition.role, definition.defines) == (Role.GIVEN, True)
+    assert definition.role is Role.DEFINES
     assert claim.written.left.definition.name == "g_{#}(#)"
     assert claim.written.left.arguments == (x.TWO, tree(b))
 
@@ -164,7 +164,7 @@ def test_an_assumption_about_one_member_casts_doubt_on_a_refutation():
 
 
 def test_sizes_that_differ_make_a_step_to_refute():
-    assert steps_of(lambda d: d.claim(Eq(w, t)))[0].role is Role.CLAIM
+    assert steps_of(lambda d: d.claim(Eq(w, t)))[0].role is Role.CLAIMS
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,10 @@ from symverify.core.evidence import Finding, Proof
 from symverify.core.expr import Domain, Expr, Property, Relation, Symbol
 from symverify.core.plaintext import plain_text
 from symverify.core.printing import latex, plain
+from symverify.core.reasons import Guess, GuessKind
+from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
 from symverify.core.sizes import is_hole, same_size
-from symverify.core.step import Guess, GuessKind
 from symverify.core.traverse import free_symbols, walk
 from symverify.core.unfold import unfold
 from symverify.numeric import Effort
@@ -36,11 +37,11 @@ class Assumption:
     statement: Expr
     text: str
     declaration: str
-    kind: GuessKind = GuessKind.CONSTRAINT
+    kind: GuessKind = TrialGuess.CONSTRAINT
 
     @property
     def guess(self) -> Guess:
-        return Guess(self.kind, self.text, self.declaration)
+        return Guess(self.kind, ((self.text),), self.declaration)
 
 
 Package = tuple[Assumption, ...]
@@ -147,7 +148,7 @@ def _about(symbol: Symbol, statement: Expr, text: str = "", declaration: str = "
 
 def _compared(symbol: Symbol, sign: x.Sign, bound: int) -> Assumption:
     assumption = _about(symbol, Relation(symbol, sign, x.wrap(bound)))
-    return dataclasses.replace(assumption, kind=GuessKind.MEANING)
+    return dataclasses.replace(assumption, kind=TrialGuess.USUAL)
 
 
 def _signs(claim: Claim, symbols: list[Symbol]) -> Iterator[Package]:

@@ -20,16 +20,19 @@ from symverify.check.explain.wording import judgement_of, message_of
 from symverify.core.claim import Basis, Claim
 from symverify.core.evidence import Finding, Proof
 from symverify.core.expr import Apply
+from symverify.core.ledger import Role
 from symverify.core.printing import latex, plain
+from symverify.core.reasons import Cost, Doubt, Guess, Weight
+from symverify.core.reasons.trials import TrialDoubt
 from symverify.core.source import Span
-from symverify.core.step import Doubt, Guess, GuessKind, Reading, Role, Step
+from symverify.core.step import Reading, Step
 from symverify.core.traverse import contains, free_symbols, rational_value, walk
 from symverify.core.unfold import unfold
 from symverify.core.verdict import Judgement, Verdict
 from symverify.numeric import Effort
 
 _NOWHERE = Span("", 1, 1, 1, 1)
-_OVER_BUDGET = Doubt("the work budget ran out before every reading was tried")
+_OVER_BUDGET = Doubt(TrialDoubt.SERIOUS, (("the work budget ran out before every reading was tried"),))
 _MOST_MENDED = 4
 _ESCAPES = {"\\": "/", "^": " ", "~": " ", **{mark: f"\\{mark}" for mark in "{}_#$%&"}}
 
@@ -41,7 +44,7 @@ def judge(step: Step) -> Judgement:
 
 
 def judge_claim(claim: Claim) -> Judgement:
-    return judge(Step(_NOWHERE, Role.CLAIM, claim.relation, (Reading((claim,)),)))
+    return judge(Step(_NOWHERE, Role.CLAIMS, claim.relation, (Reading((claim,)),)))
 
 
 def decide(step: Step) -> tuple[Judgement, Failure | None]:
@@ -79,29 +82,30 @@ class _Trial:
     def standing(self) -> Status:
         return self.worst.standing
 
-    def of_kind(self, *kinds: GuessKind) -> list[Guess]:
-        return [guess for guess in self.guesses if guess.kind in kinds]
+    def of_kind(self, *costs: Cost) -> list[Guess]:
+        return [guess for guess in self.guesses if guess.cost in costs]
 
 
 class _Inquiry:
     def __init__(self, step: Step) -> None:
-        self.step = step
+        self.shortcuts = [reading for reading in step.readings if not reading.can_refute]
+        self.step = dataclasses.replace(step, readings=tuple(r for r in step.readings if r.can_refute))
         self.trials: list[_Trial] = []
         self.failed_shortcuts: list[_Trial] = []
         self.tried: list[str] = []
 
     def verdict(self) -> Judgement:
-        may_be_given = self.step.role is not Role.CLAIM
+        may_be_given = self.step.role is not Role.CLAIMS
         is_tied = any(tie_in(claim) for reading in self.step.readings[:1] for claim in reading.claims)
-        for shortcut in () if is_tied else self.step.shortcuts:
+        for shortcut in () if is_tied else self.shortcuts:
             trial = _Trial(shortcut.guesses, tuple(ask_both(claim, True) for claim in shortcut.claims))
-            if trial.standing is Status.PROVED and not trial.of_kind(GuessKind.CONSTRAINT):
+            if trial.standing is Status.PROVED and not trial.of_kind(Cost.CONSTRAINT):
                 return _upheld(self._record(trial.guesses, trial.hearings))
             if trial.standing is Status.FALSE and self.step.unmarked:
                 self.failed_shortcuts.append(trial)
         for reading in self.step.readings:
             trial = self._try(reading, may_be_given)
-            if trial.worst.holds and not trial.of_kind(GuessKind.CONSTRAINT):
+            if trial.worst.holds and not trial.of_kind(Cost.CONSTRAINT):
                 return _upheld(self._with_usual_signs(trial))
         if may_be_given:
             return given(self.step)
@@ -110,7 +114,7 @@ class _Inquiry:
         return self._weighed()
 
     def verdict_so_far(self) -> Judgement:
-        if self.step.role is Role.GIVEN_UNLESS_PROVED:
+        if self.step.role is not Role.CLAIMS:
             return given(self.step)
         if not self.trials:
             return Judgement(Verdict.UNKNOWN, _OVER_BUDGET.text)
@@ -119,12 +123,10 @@ class _Inquiry:
 
     def _weighed(self) -> Judgement:
         if holding := [trial for trial in self.trials if trial.worst.holds]:
-            return _upheld(min(holding, key=lambda trial: len(trial.of_kind(GuessKind.CONSTRAINT))))
+            return _upheld(min(holding, key=lambda trial: len(trial.of_kind(Cost.CONSTRAINT))))
         return self._not_upheld()
 
     def failure(self, judgement: Judgement) -> Failure | None:
-        if judgement.verdict is Verdict.GIVEN and (contradicted := self._contradicted(judgement)):
-            return contradicted
         failed = [trial for trial in self.trials if trial.standing <= Status.DOUBTFUL]
         if holding := [trial for trial in self.trials if trial.worst.holds]:
             return self._emptied(failed[0], holding[-1]) if failed else None
@@ -157,7 +159,7 @@ class _Inquiry:
         claim = holding.hearings[0].claim
         relation = claim.relation
         has_number = any(rational_value(side) is not None for side in relation.children)
-        is_rearranged = self.step.concludes or self.step.role is not Role.CLAIM
+        is_rearranged = self.step.concludes or self.step.role is not Role.CLAIMS
         if relation.sign != "=" or has_number or is_rearranged or failed.worst.has_shape_clash:
             return None
         doubled = dataclasses.replace(claim, relation=relation.replace(left=2 * relation.left))
@@ -167,28 +169,21 @@ class _Inquiry:
         suspect = _suspected(failed, reason, ("claim",), tuple(self.tried))
         return Failure(failed.claims, False, self.step.written, suspect, "factor")
 
-    def _contradicted(self, judgement: Judgement) -> Failure | None:
-        """A result that is announced should be the one that is then derived."""
-        rival = self.step.rival
-        if rival is None or ask_numeric(rival.claims[0], Effort.GLANCE).finding is not Finding.SEPARATED:
-            return None
-        message = f"it is not what is derived: {_listed(rival.guesses)}"
-        suspect = dataclasses.replace(
-            judgement, verdict=Verdict.SUSPECT, message=message, declarations=("given",)
-        )
-        return Failure(rival.claims, False, self.step.written, suspect, "edit")
-
     def _near_miss(self, failed: _Trial, judgement: Judgement) -> Failure | None:
         """Nobody assumes what would follow but for one factor."""
         step, claim = self.step, failed.hearings[0].claim
         has_number = any(rational_value(side) is not None for side in claim.relation.children)
         is_formula = not has_number and len(failed.hearings) == 1
         # A short formula may well be given again with another factor.
-        is_formula = is_formula and not (step.defines and len(free_symbols(claim.relation.right)) < 2)
+        is_formula = is_formula and not (
+            step.role is Role.DEFINES and len(free_symbols(claim.relation.right)) < 2
+        )
         if not step.unmarked or not is_formula or failed.worst.has_shape_clash:
             return None
         suspect = _suspected(failed, "it may be an equation that is assumed", ("given",), judgement.tried)
-        is_one_of_several = step.defines or any(fact.basis is Basis.PREMISE for fact in claim.facts)
+        is_one_of_several = step.role is Role.DEFINES or any(
+            fact.basis is Basis.PREMISE for fact in claim.facts
+        )
         return Failure(
             (claim,), False, step.written, suspect, "positive factor" if is_one_of_several else "factor"
         )
@@ -259,7 +254,7 @@ class _Inquiry:
                     return False
                 guesses += [assumption.guess for assumption in found[0]]
                 hearing = found[1]
-                is_provable = all(guess.kind is not GuessKind.CONSTRAINT for guess in guesses)
+                is_provable = all(guess.cost is not Cost.CONSTRAINT for guess in guesses)
                 if is_provable and hearing.standing is Status.TESTED:
                     hearing = ask_both(hearing.claim)
             hearings.append(hearing)
@@ -283,7 +278,7 @@ class _Inquiry:
         reasons = "; ".join(_distinct(doubt.text for doubt in doubts))
         if judgement.verdict is Verdict.UNKNOWN:
             return dataclasses.replace(judgement, message=f"{judgement.message}; {reasons}")
-        if all(doubt.suspect for doubt in doubts):
+        if all(doubt.weight is Weight.SLIGHT for doubt in doubts):
             message = f"{judgement.message}, but {reasons}"
             return dataclasses.replace(judgement, verdict=Verdict.SUSPECT, message=message)
         message = f"it does not hold as it was read, but {reasons}"
@@ -294,20 +289,27 @@ class _Inquiry:
         first, *others = self.trials
         if first.standing > Status.DEGENERATE:
             return
-        for guess in first.of_kind(GuessKind.MEANING, GuessKind.CONSTRAINT):
+        for guess in first.guesses:
             is_suspect = not first.worst.has_shape_clash
-            yield Doubt(f"it is only a guess that {guess.text}", guess.declaration, is_suspect)
+            yield Doubt(
+                TrialDoubt.SLIGHT if is_suspect else TrialDoubt.SERIOUS,
+                ((f"it is only a guess that {guess.text}"),),
+                guess.declaration,
+            )
         if undecided := next((trial for trial in others if trial.standing > Status.FALSE), None):
             text = f"it could also be read as {plain(undecided.worst.claim.relation)}, which was not refuted"
-            yield Doubt(text, next((guess.declaration for guess in undecided.guesses), ""), suspect=True)
+            yield Doubt(
+                TrialDoubt.SLIGHT, ((text),), next((guess.declaration for guess in undecided.guesses), "")
+            )
         if self._other_convention is not None:
             yield Doubt(
-                f"it may hold under another convention for symmetric matrices: {self._other_convention}"
+                TrialDoubt.SERIOUS,
+                ((f"it may hold under another convention for symmetric matrices: {self._other_convention}"),),
             )
 
 
 def _upheld(trial: _Trial) -> Judgement:
-    if constraints := trial.of_kind(GuessKind.CONSTRAINT):
+    if constraints := trial.of_kind(Cost.CONSTRAINT):
         return Judgement(
             Verdict.UNKNOWN,
             f"it holds if {_listed(constraints)}, which is not declared",
@@ -316,7 +318,7 @@ def _upheld(trial: _Trial) -> Judgement:
             reading=latex(trial.hearings[0].claim.relation),
         )
     parts = [judgement_of(hearing) for hearing in trial.hearings]
-    guessed = [_as_condition(guess) for guess in trial.of_kind(GuessKind.MEANING)]
+    guessed = [_as_condition(guess) for guess in trial.of_kind(Cost.USUAL)]
     is_proved = trial.standing is Status.PROVED
     return dataclasses.replace(
         judgement_of(trial.worst),

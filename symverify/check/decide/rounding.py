@@ -10,8 +10,10 @@ from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.expr import Expr
 from symverify.core.printing import plain
+from symverify.core.reasons import Guess
+from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
-from symverify.core.step import Guess, GuessKind, Reading
+from symverify.core.step import Reading
 from symverify.core.traverse import rewrite, walk
 from symverify.core.unfold import unfold
 
@@ -29,14 +31,17 @@ def rounded_readings(claim: Claim) -> Iterator[Reading]:
     size = _magnitude if is_scalar(gap) else x.Norm
     for side in (relation.right, relation.left):
         if digit := _last_digit(side.operand if isinstance(side, x.Neg) else side):
-            guess = Guess(GuessKind.MEANING, f"{plain(side)} is rounded")
+            guess = Guess(TrialGuess.USUAL, ((f"{plain(side)} is rounded"),))
             yield _within(claim, size(gap), x.wrap(digit / 2), guess)
             # Digits that were cut off, rather than rounded.
             yield _within(claim, size(gap), x.wrap(digit), guess, "<")
             break
     shifts = [size(_nudged(gap, decimal) - gap) for decimal in decimals]
     yield _within(
-        claim, size(gap), x.Add((x.ZERO, *shifts)), Guess(GuessKind.CONSTRAINT, "its decimals are rounded")
+        claim,
+        size(gap),
+        x.Add((x.ZERO, *shifts)),
+        Guess(TrialGuess.CONSTRAINT, (("its decimals are rounded"),)),
     )
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from symverify.core.ledger import Role
 from symverify.core.printing import latex
-from symverify.core.step import Role, Step
+from symverify.core.step import Step
 from symverify.core.verdict import Judgement, Verdict
 
 TOO_DEEP = Judgement(Verdict.UNKNOWN, "it is nested too deeply once its definitions are expanded")
@@ -12,14 +13,12 @@ TOO_DEEP = Judgement(Verdict.UNKNOWN, "it is nested too deeply once its definiti
 def routine_judgement(step: Step) -> Judgement | None:
     """`None` if the step has to be judged."""
     obstacle = step.obstacle.message if step.obstacle else ""
-    if step.written is None and step.role is not Role.GIVEN:
+    if step.written is None and step.role is Role.CLAIMS:
         return Judgement(Verdict.UNREAD, obstacle or "the notation was not understood")
     is_approximate = step.written is not None and step.written.sign == "approx"
-    if step.rival is not None:
+    if step.readings and not is_approximate:
         return None
-    if step.role is not Role.GIVEN and step.readings and not is_approximate:
-        return None
-    if step.role is not Role.CLAIM:
+    if step.role is not Role.CLAIMS:
         return given(step)
     message = "an approximation makes no exact claim" if is_approximate else obstacle
     declarations = tuple(dict.fromkeys(doubt.declaration for doubt in step.doubts if doubt.declaration))
@@ -32,7 +31,9 @@ def routine_judgement(step: Step) -> Judgement | None:
 
 
 def given(step: Step) -> Judgement:
-    return Judgement(Verdict.GIVEN, "a definition" if step.defines else "a premise", reading=_reading(step))
+    return Judgement(
+        Verdict.GIVEN, "a definition" if step.role is Role.DEFINES else "a premise", reading=_reading(step)
+    )
 
 
 def _reading(step: Step) -> str:

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from symverify.core.claim import Claim
 from symverify.core.expr import Relation, Sign
 from symverify.core.fitting import fit
+from symverify.core.ledger import Role
 from symverify.core.source import InputError
-from symverify.core.step import Reading, Role, Step
+from symverify.core.step import Reading, Step
 from symverify.core.verdict import Judgement, Result, Verdict
 
 _FLAGGED = (Verdict.REFUTED, Verdict.SUSPECT)
@@ -37,7 +38,7 @@ class Chain:
         claim = _bridge(previous.step.readings[0].claims[0], step.readings[0].claims[0])
         if claim is None:
             return False
-        bridge = Step(step.span, Role.GIVEN_UNLESS_PROVED, claim.relation, (Reading((claim,)),))
+        bridge = Step(step.span, Role.SUPPOSES, claim.relation, (Reading((claim,)),))
         return self._judge(bridge).verdict is Verdict.PROVED
 
 

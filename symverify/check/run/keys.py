@@ -9,11 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from symverify.core.reasons import Doubt, Guess
 from symverify.core.source import Span
-from symverify.core.step import Doubt, Guess, Step
+from symverify.core.step import Step
 
 PLACE = re.compile(r"on line \d+(?: of cell \d+)?")
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 _JUDGING_LAYERS = ("core", "prove", "numeric", "check")
 
 
@@ -25,7 +26,7 @@ def step_key(step: Step) -> bytes:
 
 def places_cited(step: Step) -> list[str]:
     """The lines that its doubts and guesses name. A message may quote them, but the key leaves them out."""
-    guesses = [guess for reading in (*step.readings, *step.shortcuts) for guess in reading.guesses]
+    guesses = [guess for reading in step.readings for guess in reading.guesses]
     texts = [doubt.text for doubt in step.doubts] + [guess.text for guess in guesses]
     return [place for text in texts for place in PLACE.findall(text)]
 
@@ -55,6 +56,8 @@ def _digest(value: Any) -> bytes:
         return b""
     if isinstance(value, tuple):
         return b"(" + b",".join([_digest(item) for item in value]) + b")"
+    if isinstance(value, frozenset):
+        return _digest(tuple(sorted(value)))
     fields = getattr(value, "__dataclass_fields__", None)
     if fields is None:
         return ascii(value).encode()
@@ -62,7 +65,7 @@ def _digest(value: Any) -> bytes:
     if "_digest" not in stored:
         values = {name: stored[name] for name in fields if name != "span" and name in stored}
         if isinstance(value, Doubt | Guess):
-            values["text"] = PLACE.sub("on line", value.text)
+            values["about"] = tuple(PLACE.sub("on line", s) if isinstance(s, str) else s for s in value.about)
         parts = map(_digest, values.values())
         stored["_digest"] = _hash(b",".join([type(value).__name__.encode(), *parts]))
     digest: bytes = stored["_digest"]

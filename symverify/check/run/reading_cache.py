@@ -17,13 +17,14 @@ from typing import Any
 
 from symverify.check.run.cache import Cache
 from symverify.check.run.keys import reading_key
-from symverify.core import claim, expr, source, step
+from symverify.core import claim, expr, ledger, reasons, source, step
+from symverify.core.reasons import argument, notation
 from symverify.read.documents import Narration, Narrator
 from symverify.read.scan.pieces import Piece
 
 _CLASSES = {
     (value.__module__, value.__name__): value
-    for module in (claim, expr, source, step)
+    for module in (argument, claim, expr, ledger, notation, reasons, source, step)
     for value in vars(module).values()
     if isinstance(value, type) and (value.__module__ == module.__name__ or value is Fraction)
 } | {("builtins", "str"): str}  # A script's name is stored as one, and `unfold` may share it with a document.

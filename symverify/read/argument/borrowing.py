@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 
 from symverify.core import expr as x
 from symverify.core.printing import latex
+from symverify.core.reasons import Guess
+from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
-from symverify.core.step import Guess, GuessKind
 from symverify.core.traverse import walk
 from symverify.read.argument.context import Defined, place
 from symverify.read.argument.names import definitions_in, initial, letters_of, names_in, shown, with_letters
@@ -57,7 +58,7 @@ def _with_definitions(
                     define(trial, defined.head, defined.body)
                 except InputError:
                     continue
-                added[defined.head.name] = Guess(GuessKind.MEANING, text, declaration(defined))
+                added[defined.head.name] = Guess(ArgumentGuess.USUAL, ((text),), declaration(defined))
         try:
             reading = parse(trial, [s.left, s.right]) if added else None
         except InputError:

@@ -8,8 +8,10 @@ from dataclasses import replace
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Relation, Symbol
 from symverify.core.printing import latex, plain
+from symverify.core.reasons import Guess
+from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.shapes import is_scalar
-from symverify.core.step import Guess, GuessKind, Reading
+from symverify.core.step import Reading
 from symverify.core.traverse import contains, free_symbols, inline
 from symverify.read.argument.names import names_in
 from symverify.read.argument.situation import Situation
@@ -54,12 +56,12 @@ def other_readings(s: Situation, first: Reading) -> Iterator[Reading]:
     for vary in [after, *((one,) for one in (*before, *after)[:4] or _in_every_term(relation))]:
         if _occur(vary, relation) and all(vary != earlier.vary for earlier, _ in choices):
             text = f"only {', '.join(map(plain, vary))} varies"
-            guess = Guess(GuessKind.MEANING, text, f"vary {', '.join(map(latex, vary))}")
+            guess = Guess(ArgumentGuess.USUAL, ((text),), f"vary {', '.join(map(latex, vary))}")
             choices.append((replace(claim, vary=vary), (*first.guesses, guess)))
     yield from (Reading((choice,), guesses) for choice, guesses in choices[1:])
     if relation.sign == "propto" and is_scalar(relation.left) and _is_logarithm(opener):
         shifted = Relation(relation.left, "=", relation.right + x.Const(), span=relation.span)
-        guess = Guess(GuessKind.MEANING, "∝ between logarithms drops an added constant")
+        guess = Guess(ArgumentGuess.USUAL, (("∝ between logarithms drops an added constant"),))
         for choice, guesses in choices[:2]:
             yield Reading((replace(choice, relation=shifted),), (*guesses, guess))
 
@@ -77,7 +79,7 @@ def _with_lettered_constant(s: Situation, reading: Reading) -> Reading | None:
         return None
     claim = replace(reading.claims[0], relation=relation, vary=variables(s, s.parse, relation))
     return Reading(
-        (claim,), (*reading.guesses, Guess(GuessKind.MEANING, f"each {letter.name} is a new constant"))
+        (claim,), (*reading.guesses, Guess(ArgumentGuess.USUAL, ((f"each {letter.name} is a new constant"),)))
     )
 
 

@@ -99,8 +99,6 @@ class Context:
 
     ahead: dict[str, dict[str, list[Defined]]] = field(default_factory=dict)
     """By initial and name, the definitions that are still to come under this heading, the nearest last."""
-    derivations: dict[str, list[Side]] = field(default_factory=dict)
-    """By their first side, the last sides of the chains of several steps under this heading."""
     premises: ByName = field(default_factory=ByName)
     cases: ByName = field(default_factory=ByName)
     """What was said in passing, as in "for N = 1", and may or may not still hold."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from symverify.core.step import Doubt
+from symverify.core.reasons import Doubt, Weight
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.read.argument import constants, cues
 from symverify.read.argument.context import names_of, place
 from symverify.read.argument.names import (
@@ -28,21 +29,21 @@ def doubts_about(s: Situation, reading: Parse) -> list[Doubt]:
     rules = (*ALWAYS, *(() if s.is_marked else UNMARKED))
     found = {rule: list(rule(s, reading)) for rule in rules}
     is_new = any(initial(name) not in s.context.met for name in s.one_sided)
-    if is_new and any(doubt.suspect for doubt in found.get(undefined_name, ())):
+    if is_new and any(doubt.weight is Weight.SLIGHT for doubt in found.get(undefined_name, ())):
         # Neither of these explains a name that comes from nowhere.
         for rule in (unknown_function, unclear_constant):
-            found[rule] = [replace(doubt, suspect=True) for doubt in found[rule]]
+            found[rule] = [replace(doubt, kind=ArgumentDoubt.SLIGHT) for doubt in found[rule]]
     return [*reading.doubts, *(doubt for doubts in found.values() for doubt in doubts)]
 
 
 def mistyped_declaration(s: Situation, reading: Parse) -> Iterator[Doubt]:
     if letters := sorted(s.context.mistyped & _letters(s, reading)):
-        yield Doubt(f"a declaration of {shown(letters)} could not be read")
+        yield Doubt(ArgumentDoubt.SERIOUS, ((f"a declaration of {shown(letters)} could not be read"),))
 
 
 def uncertain_rows(s: Situation, reading: Parse) -> Iterator[Doubt]:
     if s.statement.chain.uncertain:
-        yield Doubt("the rows of this display could be joined in another way")
+        yield Doubt(ArgumentDoubt.SERIOUS, (("the rows of this display could be joined in another way"),))
 
 
 def undefined_name(s: Situation, reading: Parse) -> Iterator[Doubt]:
@@ -63,7 +64,11 @@ def undefined_name(s: Situation, reading: Parse) -> Iterator[Doubt]:
         is_stray = is_stray and (left <= right or right <= left) and len(names) == 1
         is_stray = is_stray and names[0] not in _USUAL_SIZES and not is_counter(reading.undeclared[names[0]])
         verb = "is" if len(names) == 1 else "are"
-        yield Doubt(f"{shown(names)} {verb} never defined", reading.suggestion(names[0]), suspect=is_stray)
+        yield Doubt(
+            ArgumentDoubt.SLIGHT if is_stray else ArgumentDoubt.SERIOUS,
+            ((f"{shown(names)} {verb} never defined"),),
+            reading.suggestion(names[0]),
+        )
 
 
 def unknown_function(s: Situation, reading: Parse) -> Iterator[Doubt]:
@@ -71,7 +76,9 @@ def unknown_function(s: Situation, reading: Parse) -> Iterator[Doubt]:
     found = {name: node for tree in reading.trees for name, node in names_in(tree).items()}
     names = [n for n in reading.undeclared if n in found and is_unknown_quantity(found[n])]
     if names:
-        yield Doubt(f"nothing is known of {shown(names)}", reading.suggestion(names[0]))
+        yield Doubt(
+            ArgumentDoubt.SERIOUS, ((f"nothing is known of {shown(names)}"),), reading.suggestion(names[0])
+        )
 
 
 def loose_definition(s: Situation, reading: Parse) -> Iterator[Doubt]:
@@ -81,7 +88,7 @@ def loose_definition(s: Situation, reading: Parse) -> Iterator[Doubt]:
         defined = s.context.definitions[name]
         if not defined.firm:
             text = f"{shown([name])} may no longer be as defined {place(defined.head.span)}"
-            yield Doubt(text, "claim", suspect=True)
+            yield Doubt(ArgumentDoubt.SLIGHT, ((text),), "claim")
 
 
 def unused_statement(s: Situation, reading: Parse) -> Iterator[Doubt]:
@@ -90,19 +97,19 @@ def unused_statement(s: Situation, reading: Parse) -> Iterator[Doubt]:
         text = (
             f"what is said of {shown(letters[:1])} {place(s.context.unusable[letters[0]])} could not be used"
         )
-        yield Doubt(text, "claim", suspect=True)
+        yield Doubt(ArgumentDoubt.SLIGHT, ((text),), "claim")
 
 
 def approximation(s: Situation, reading: Parse) -> Iterator[Doubt]:
     if cues.APPROXIMATES.search(f"{s.statement.lead} {s.statement.trail}"):
-        yield Doubt("the text speaks of an approximation", "claim")
+        yield Doubt(ArgumentDoubt.SERIOUS, (("the text speaks of an approximation"),), "claim")
     elif not s.thread.is_exact:
-        yield Doubt("it follows an approximation", "claim", suspect=True)
+        yield Doubt(ArgumentDoubt.SLIGHT, (("it follows an approximation"),), "claim")
 
 
 def denial(s: Situation, reading: Parse) -> Iterator[Doubt]:
     if cues.DENIES.search(f"{s.statement.lead} {s.statement.trail}"):
-        yield Doubt("the text may show it as an example of what is wrong", "skip")
+        yield Doubt(ArgumentDoubt.SERIOUS, (("the text may show it as an example of what is wrong"),), "skip")
 
 
 def borrowed_fact(s: Situation, reading: Parse) -> Iterator[Doubt]:
@@ -110,14 +117,18 @@ def borrowed_fact(s: Situation, reading: Parse) -> Iterator[Doubt]:
     words = f"{s.statement.lead} {s.statement.trail}"
     is_restricted = cues.RESTRICTS.search(s.statement.trail) and not s.statement.clauses
     if not s.is_declared and (s.link.cites or cues.BORROWS.search(words) or is_restricted):
-        yield Doubt("it may rest on something that the text refers to", "claim", suspect=True)
+        yield Doubt(ArgumentDoubt.SLIGHT, (("it may rest on something that the text refers to"),), "claim")
 
 
 def unclear_constant(s: Situation, reading: Parse) -> Iterator[Doubt]:
     relation = s.relation(reading)
     if constants.has_constant(relation) and not reading.vary and not s.is_declared:
         is_named = bool(constants.variables(s, reading, relation))
-        yield Doubt("the constant may hold more than was assumed", "vary ...", suspect=is_named)
+        yield Doubt(
+            ArgumentDoubt.SLIGHT if is_named else ArgumentDoubt.SERIOUS,
+            (("the constant may hold more than was assumed"),),
+            "vary ...",
+        )
 
 
 ALWAYS: tuple[Rule, ...] = (mistyped_declaration, uncertain_rows)

@@ -11,8 +11,10 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.expr import Expr, Relation
 from symverify.core.plaintext import plain_text
+from symverify.core.reasons import Guess, GuessKind
+from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.source import InputError
-from symverify.core.step import Guess, GuessKind, Reading, Role
+from symverify.core.step import Reading
 from symverify.core.traverse import walk
 from symverify.read.argument import borrowing, constants
 from symverify.read.argument.context import Defined, Equation, names_of, place
@@ -25,7 +27,7 @@ from symverify.read.argument.names import (
     undecorated,
     with_letters,
 )
-from symverify.read.argument.roles import Decision
+from symverify.read.argument.roles import Decision, Role
 from symverify.read.argument.situation import Situation
 from symverify.read.grammar import Glossary, Parse, define, parse, read_head
 from symverify.read.scan.stream import joined
@@ -96,7 +98,7 @@ class Readings:
                 for found in (premises, values)
             )
         values = self._matching(values)
-        guesses += tuple(_stated(value, GuessKind.MEANING) for value in values)
+        guesses += tuple(_stated(value, ArgumentGuess.USUAL) for value in values)
         return Premises(scope, grounds, tuple(premises), tuple(values), guesses)
 
     def _wider_settings(self, own: Premises) -> Iterator[Premises]:
@@ -110,7 +112,7 @@ class Readings:
         if cited := [
             s.context.labelled[c] for c in (*s.link.cites, *s.statement.cites) if c in s.context.labelled
         ]:
-            guesses = tuple(_stated(equation, GuessKind.MEANING) for equation in cited)
+            guesses = tuple(_stated(equation, ArgumentGuess.USUAL) for equation in cited)
             yield replace(own, premises=(*own.premises, *cited), guesses=own.guesses + guesses)
         cases = [case for case in s.context.cases.about(self._names) if case not in s.provisos]
         cases = [case for case in cases if 2 * len(case.names & self._names) > len(case.names)][
@@ -118,7 +120,7 @@ class Readings:
         ]
         harmless = [case for case in cases if not case.is_equality or case.names & self._one_sided]
         harmless = [case for case in harmless if not _equates_indices(case)]
-        for chosen, kind in ((harmless, GuessKind.MEANING), (cases, GuessKind.CONSTRAINT)):
+        for chosen, kind in ((harmless, ArgumentGuess.USUAL), (cases, ArgumentGuess.CONSTRAINT)):
             if chosen:
                 guesses = tuple(_stated(case, kind) for case in chosen)
                 yield replace(own, premises=(*own.premises, *chosen), guesses=own.guesses + guesses)
@@ -295,7 +297,7 @@ def _negation(statement: Expr) -> Expr:
 
 def _stated(equation: Equation, kind: GuessKind) -> Guess:
     text = spell(equation.tokens)
-    return Guess(kind, f"{plain_text(text)}, as said {place(equation.sign.span)}", f"assume {text}")
+    return Guess(kind, ((f"{plain_text(text)}, as said {place(equation.sign.span)}"),), f"assume {text}")
 
 
 def _as_outcome(scope: Glossary, outcome: Defined) -> Iterator[Guess]:
@@ -304,7 +306,9 @@ def _as_outcome(scope: Glossary, outcome: Defined) -> Iterator[Guess]:
         define(scope, outcome.head, outcome.body)
         text = f"{shown([outcome.head.name])} is what it was found to be {place(outcome.body[0].span)}"
         yield Guess(
-            GuessKind.MEANING if outcome.firm else GuessKind.CONSTRAINT, text, borrowing.declaration(outcome)
+            ArgumentGuess.USUAL if outcome.firm else ArgumentGuess.CONSTRAINT,
+            ((text),),
+            borrowing.declaration(outcome),
         )
 
 
@@ -321,5 +325,7 @@ def _with_special_values(s: Situation, grounds: Sequence[Equation]) -> tuple[Glo
             if head := read_head(trial, tokenize(with_letters(name))):
                 define(trial, head, tokenize(with_letters(bare)))
                 scope = trial
-                guesses.append(Guess(GuessKind.PARSE, f"{shown([name])} is the value of {shown([bare])}"))
+                guesses.append(
+                    Guess(ArgumentGuess.USUAL, ((f"{shown([name])} is the value of {shown([bare])}"),))
+                )
     return scope, tuple(guesses)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.step import Doubt, Role
+from symverify.core.reasons import Doubt
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.traverse import contains, inline, walk
 from symverify.read.argument import cues
 from symverify.read.argument.names import is_plain, quantities_in, shown
@@ -16,6 +18,12 @@ from symverify.read.grammar import Head
 from symverify.read.scan.stream import joined
 from symverify.read.syntax.chains import Side
 from symverify.read.syntax.signs import Arrow
+
+
+class Role(enum.Enum):
+    CLAIM = 1
+    GIVEN = 2
+    GIVEN_UNLESS_PROVED = 3
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,7 @@ def conclusion(s: Situation) -> Decision | None:
         return None
     if s.link.sign == "=" and not s.is_last and _ends_in_zero(s) and not s.is_marked:
         return None
-    doubt = Doubt("it may rest on more than the equation before it", "claim", suspect=True)
+    doubt = Doubt(ArgumentDoubt.SLIGHT, (("it may rest on more than the equation before it"),), "claim")
     return Decision(
         Role.CLAIM,
         defines=_solved_name(s),
@@ -147,7 +155,8 @@ def restatement(s: Situation) -> Decision | None:
     if s.has_zero_side or (is_together and s.previous.statement.chain.row == s.statement.chain.row):
         return None
     return Decision(
-        Role.CLAIM, doubt=Doubt("it may be a new equation with the same left side", "given", suspect=True)
+        Role.CLAIM,
+        doubt=Doubt(ArgumentDoubt.SLIGHT, (("it may be a new equation with the same left side"),), "given"),
     )
 
 
@@ -167,7 +176,9 @@ def rearrangement(s: Situation) -> Decision | None:
     if is_stated or not is_derived or (solved and s.previous.defines):
         note = f"defines {shown([solved[0].name])}" if solved else "a premise"
         return Decision(Role.GIVEN_UNLESS_PROVED, note, solved, follows=True)
-    doubt = Doubt("it may be a new equation rather than the last one rearranged", "given", suspect=True)
+    doubt = Doubt(
+        ArgumentDoubt.SLIGHT, (("it may be a new equation rather than the last one rearranged"),), "given"
+    )
     return Decision(Role.CLAIM, defines=solved, follows=True, doubt=doubt)
 
 
@@ -191,7 +202,7 @@ def new_formula(s: Situation) -> Decision | None:
     if s.previous is not None and joined(s.previous.opener) == joined(s.left) and not s.statement.clauses:
         is_derived = is_derived or s.previous.statement.formula is s.statement.formula
     if is_derived and not s.context.is_known(head.name) and not _is_imposed(s):
-        doubt = Doubt(f"this may give {name} a new meaning", "given", suspect=True)
+        doubt = Doubt(ArgumentDoubt.SLIGHT, ((f"this may give {name} a new meaning"),), "given")
         return Decision(Role.CLAIM, doubt=doubt)
     return Decision(Role.GIVEN_UNLESS_PROVED, f"redefines {name}", (head, s.right))
 
@@ -221,7 +232,9 @@ def claim(s: Situation) -> Decision:
     lead = s.statement.lead
     if s.is_declared or not lead.strip() or (cues.ASSERTS.search(lead) and not s.one_sided):
         return Decision(Role.CLAIM)
-    return Decision(Role.CLAIM, doubt=Doubt("it may be an equation that is assumed", "given", suspect=True))
+    return Decision(
+        Role.CLAIM, doubt=Doubt(ArgumentDoubt.SLIGHT, (("it may be an equation that is assumed"),), "given")
+    )
 
 
 RULES: tuple[Callable[[Situation], Decision | None], ...] = (

@@ -6,18 +6,21 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symverify.core import ledger
 from symverify.core.conditions import conditions_of
 from symverify.core.limits import OverBudgetError
+from symverify.core.reasons import Doubt, Guess
+from symverify.core.reasons.argument import ArgumentDoubt, ArgumentGuess
 from symverify.core.source import InputError, Problem, Span
-from symverify.core.step import Doubt, Guess, GuessKind, Passage, Role, Step
+from symverify.core.step import Passage, Reading, Step
 from symverify.core.traverse import walk
-from symverify.read.argument import announcements, cues, passing
+from symverify.read.argument import cues, passing
 from symverify.read.argument.context import Context, Defined, Equation, place
 from symverify.read.argument.doubts import doubts_about
 from symverify.read.argument.folding import kind_of
 from symverify.read.argument.names import definitions_in, initial, is_plain, letters_of, names_in
 from symverify.read.argument.readings import Readings
-from symverify.read.argument.roles import Decision, decide
+from symverify.read.argument.roles import Decision, Role, decide
 from symverify.read.argument.sections import Section, Statement, sections_of
 from symverify.read.argument.situation import Situation, Thread
 from symverify.read.grammar import Glossary, Parse, learn, parse
@@ -86,7 +89,6 @@ class _Narrator:
             if not statement.marker and (named := passing.definition_in(context, statement)):
                 by_name = context.ahead.setdefault(initial(named[0].name), {})
                 by_name.setdefault(named[0].name, []).append(Defined(*named))
-        context.derivations = announcements.derivations_in(statements)
         listed = {id(statement.formula) for statement in statements if statement.is_listed}
         for formula in section.formulas:
             if formula.problem and formula.displayed and id(formula) not in listed:
@@ -158,7 +160,7 @@ class _Narrator:
     ) -> Step:
         link = statement.chain.links[position]
         concludes = bool(statement.arrow) and not thread.length
-        step = Step(link.span, Role.CLAIM, None, continues=thread.length > 0, concludes=concludes)
+        step = Step(link.span, ledger.Role.CLAIMS, None, continues=thread.length > 0, concludes=concludes)
         step = replace(step, unmarked=not statement.marker, display=statement.formula.span)
         try:
             scope, reading = self._parse(statement, sides, link.span)
@@ -219,20 +221,23 @@ class _Narrator:
         is_hence = not s.continues and decision.follows and bool(cues.CONCLUDES.search(s.statement.lead))
         step = replace(
             step,
-            role=decision.role,
+            role=_role(decision),
             written=s.relation(s.parse),
             concludes=step.concludes or is_hence,
-            defines=decision.defines is not None and decision.role is not Role.CLAIM,
             note=decision.note,
         )
         if decision.role is not Role.GIVEN and s.link.sign != "approx":
             step = _with_readings(step, s, decision)
             step = _as_next_link(step, s, decision)
-        if decision.role is not Role.CLAIM:
-            step = replace(step, rival=announcements.rival(s))
         step = replace(step, origins=_origins(s))
         _remember(s, decision, step)
         return step
+
+
+def _role(decision: Decision) -> ledger.Role:
+    if decision.role is Role.CLAIM:
+        return ledger.Role.CLAIMS
+    return ledger.Role.DEFINES if decision.defines else ledger.Role.SUPPOSES
 
 
 def _ground(s: Situation) -> None:
@@ -245,20 +250,28 @@ def _with_readings(step: Step, s: Situation, decision: Decision) -> Step:
     readings = Readings(s, decision)
     first = readings.gather()
     doubts = [*doubts_about(s, first), *([decision.doubt] if decision.doubt else [])]
-    doubts += [Doubt(f"the equation {place(lost.sign.span)} could not be used") for lost in readings.lost]
+    doubts += [
+        Doubt(ArgumentDoubt.SERIOUS, ((f"the equation {place(lost.sign.span)} could not be used"),))
+        for lost in readings.lost
+    ]
     if decision.follows and not all(thread.states for thread in s.antecedents):
-        doubts.append(Doubt("the statement that it follows from could not be read"))
+        doubts.append(
+            Doubt(ArgumentDoubt.SERIOUS, (("the statement that it follows from could not be read"),))
+        )
     step = replace(step, doubts=tuple(dict.fromkeys(doubts)), undeclared=tuple(first.undeclared))
     clash = first.mismatch
     if clash is not None and (first.undeclared or doubts):
         message = (
             f"{clash.message}, as far as the shapes can be guessed" if first.undeclared else clash.message
         )
-        guessed = [Doubt("a shape is guessed", first.suggestion(name)) for name in list(first.undeclared)[:4]]
+        guessed = [
+            Doubt(ArgumentDoubt.SERIOUS, (("a shape is guessed"),), first.suggestion(name))
+            for name in list(first.undeclared)[:4]
+        ]
         return replace(
             step, obstacle=Problem("note", message, clash.span or step.span), doubts=tuple(guessed)
         )
-    return replace(step, readings=tuple(readings.found), shortcuts=tuple(readings.shortcuts))
+    return replace(step, readings=(*readings.found, *_partial(readings.shortcuts)))
 
 
 def _as_next_link(step: Step, s: Situation, decision: Decision) -> Step:
@@ -279,22 +292,27 @@ def _as_next_link(step: Step, s: Situation, decision: Decision) -> Step:
     shortcuts = [replace(reading, guesses=(*said, *reading.guesses)) for reading in readings.shortcuts]
     doubts = [*doubts_about(link, first), *([decision.doubt] if decision.doubt else [])]
     # It may hold although the equation before it does not, but only a proof is of any use there.
-    own = [*step.shortcuts, *step.readings[:1]] if not decision.follows else []
+    own = (
+        [*(r for r in step.readings if not r.can_refute), *step.readings[:1]] if not decision.follows else []
+    )
     if s.context.values.about(frozenset(s.quantities)):
         own = [reading for reading in own if not reading.guesses]  # An older value is out of date.
     return replace(
         step,
-        readings=tuple(found),
-        shortcuts=(*shortcuts, *own) if said or not shortcuts else tuple(shortcuts),
+        readings=(*found, *_partial((*shortcuts, *own) if said or not shortcuts else tuple(shortcuts))),
         doubts=tuple(dict.fromkeys(doubts)),
         undeclared=tuple(first.undeclared),
     )
 
 
+def _partial(readings: Iterable[Reading]) -> list[Reading]:
+    return [replace(reading, can_refute=False) for reading in readings]
+
+
 def _stated_before(previous: Thread) -> tuple[Guess, ...]:
     if previous.is_stated:
         return ()
-    return (Guess(GuessKind.MEANING, f"the equation {place(previous.states[-1].sign.span)} holds"),)
+    return (Guess(ArgumentGuess.USUAL, ((f"the equation {place(previous.states[-1].sign.span)} holds"),)),)
 
 
 def _origins(s: Situation) -> tuple[tuple[str, str], ...]:

@@ -10,9 +10,9 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
 from symverify.core.printing import plain
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.sizes import size_hole, total_size
 from symverify.core.source import InputError
-from symverify.core.step import GuessKind
 from symverify.core.traverse import free_symbols, fresh_symbol, substitute, walk
 from symverify.read.grammar import densities, name_matching, opaque, sets
 from symverify.read.grammar.ranges import stands_in_an_index
@@ -112,7 +112,7 @@ def operand(p: Parser, letters: Collection[str], stop: Callable[[], bool] | None
         len(terms) > 1 and stop is None and not any(has(p.items[a:b], v.BIG_OPERATORS) for a, b in terms[1:])
     ):
         text = "a sum covers all the terms after it"
-        if p.context.otherwise(text, against_rule=True, kind=GuessKind.MEANING):
+        if p.context.otherwise(text, against_rule=True, kind=NotationGuess.USUAL):
             reach = len(p.items)
     return p.terms(reach, stop if reach == terms[0][1] else None)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
-from symverify.core.step import GuessKind
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import definitions, ellipses, laws, name_matching, opaque
 from symverify.read.grammar.name_matching import NameMatch
@@ -272,7 +272,7 @@ def _usual_function(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | No
     if name in usual and Habit.GAMMA in context.clues.habits:
         context.guess(usual[name][1])
         return x.Call(usual[name][0], values)
-    if name in usual and context.otherwise(usual[name][1], kind=GuessKind.MEANING):
+    if name in usual and context.otherwise(usual[name][1], kind=NotationGuess.USUAL):
         return x.Call(usual[name][0], values)
     return None
 
@@ -287,7 +287,7 @@ def _standard_normal(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | N
         text = f"{shown(name)} is the standard normal {role}"
         if r"\Phi" in context.local.calls and Habit.MATRICES not in context.local.habits:
             context.guess(text)
-        elif not context.otherwise(text, kind=GuessKind.MEANING):
+        elif not context.otherwise(text, kind=NotationGuess.USUAL):
             return None
     return x.Call(function, values)
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import InputError
-from symverify.core.step import GuessKind
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import dependence, name_matching, opaque
 from symverify.read.grammar.state import ROWS, unknown_size
@@ -149,7 +149,7 @@ def _operand(p: Parser, is_gradient: bool = False) -> Expr:
             (is_gradient and is_turned) or is_closed,
             "a derivative acts on the next factor alone",
             "a derivative acts on the whole term",
-            kind=GuessKind.MEANING,
+            kind=NotationGuess.USUAL,
         )
 
     return p.terms(p.position, stop)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
-from symverify.core.step import GuessKind
+from symverify.core.reasons.notation import NotationGuess
 from symverify.read.grammar import binders, densities, name_matching, opaque
 from symverify.read.grammar.state import INDEFINITE
 from symverify.read.grammar.trees import nodes_within
@@ -99,7 +99,7 @@ def _without_limits(p: Parser, body: Expr, variable: Symbol) -> Expr:
     if context.otherwise(INDEFINITE) and context.depth == 1:
         return x.Antiderivative(body, variable)
     name = shown(variable.name)
-    if context.otherwise(f"{name} runs over the positive numbers", kind=GuessKind.MEANING):
+    if context.otherwise(f"{name} runs over the positive numbers", kind=NotationGuess.USUAL):
         return whole_line.replace(lower=x.ZERO)
     context.guess(f"{name} runs over the whole line")
     context.doubt(f"nothing says what {name} runs over")

@@ -10,10 +10,11 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import Fitter, other_layouts
 from symverify.core.limits import EXPANDED_NODES
+from symverify.core.reasons import Guess
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.sizes import is_anonymous, is_hole
 from symverify.core.source import InputError
-from symverify.core.step import Guess, GuessKind
 from symverify.core.traverse import free_symbols, rewrite, substitute, walk
 from symverify.read.grammar import dependence, ellipses, randomness, ranges, ranks
 from symverify.read.grammar.parser import Parser
@@ -314,7 +315,7 @@ def _with_named_dimension(context: ParseState, fitter: Fitter, tree: Expr) -> Ex
     if len(letters) != 1 or len(unnamed) != 1:
         return tree
     size = Symbol(min(letters), domain=x.Domain.NATURAL)
-    if not context.otherwise(f"{size.name} is the dimension", kind=GuessKind.MEANING):
+    if not context.otherwise(f"{size.name} is the dimension", kind=NotationGuess.USUAL):
         return tree
     fitter.unify(unnamed[0], size)
     return substitute(tree, {size.name: size})
@@ -361,7 +362,9 @@ def _note_guesses(found: Pass) -> None:
         may_commute = any(context.clues.ranks[kin(name)] == "matrix" for name in numbers) and any(
             isinstance(node, x.Transpose) for node in _nodes(found)
         )
-        context.guesses[Guess(GuessKind.CONSTRAINT if may_commute else GuessKind.MEANING, text)] = None
+        context.guesses[
+            Guess(NotationGuess.CONSTRAINT if may_commute else NotationGuess.USUAL, ((text),))
+        ] = None
     nodes = _nodes(found)
     if not any(isinstance(node, x.Expectation | x.Covariance) for node in nodes):
         return

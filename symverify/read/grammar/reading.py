@@ -13,9 +13,9 @@ from symverify.core import expr as x
 from symverify.core.claim import Fact
 from symverify.core.expr import Expr
 from symverify.core.printing import latex
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
-from symverify.core.step import GuessKind
 from symverify.core.traverse import walk
 from symverify.read.grammar import passes, randomness, ranges
 from symverify.read.grammar.passes import Boldness, Pass, Text
@@ -78,11 +78,11 @@ class Parse:
         other = Parse(
             self._text, passes.settled(self._text, taken, self._boldness, self._found), self._boldness
         )
-        if self._is_declared and taken[-1].guess.kind is GuessKind.MEANING:
+        if self._is_declared and taken[-1].guess.kind is NotationGuess.USUAL:
             # With every name declared, a doubtful reading may spare a step but not prove it.
             guess = taken[-1].guess
             other.guesses = tuple(
-                replace(g, kind=GuessKind.CONSTRAINT) if g == guess else g for g in other.guesses
+                replace(g, kind=NotationGuess.CONSTRAINT) if g == guess else g for g in other.guesses
             )
         return other
 

@@ -11,9 +11,10 @@ from symverify.core import expr as x
 from symverify.core.conditions import is_whole
 from symverify.core.expr import Expr, Shape, Symbol
 from symverify.core.limits import EXPANDED_NODES
+from symverify.core.reasons import Doubt, Guess, GuessKind
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.sizes import size_hole
 from symverify.core.source import InputError, Span
-from symverify.core.step import Doubt, Guess, GuessKind
 from symverify.read.names.clues import Habit
 from symverify.read.names.glossary import Clues, Glossary, Meaning, RandomVariable, Rank, Variable
 from symverify.read.syntax.items import is_bold, is_capital, kin
@@ -118,24 +119,33 @@ class ParseState:
         return isinstance(known, Symbol | Variable) and known.domain in WHOLE and known.shape == x.SCALAR
 
     def otherwise(
-        self, text: str, declaration: str = "", against_rule: bool = False, kind: GuessKind = GuessKind.PARSE
+        self,
+        text: str,
+        declaration: str = "",
+        against_rule: bool = False,
+        kind: GuessKind = NotationGuess.PARSE,
     ) -> bool:
         """Whether to read this notation the less likely way, which `text` describes."""
-        choice = Choice(Guess(kind, text, declaration), against_rule)
+        choice = Choice(Guess(kind, ((text),), declaration), against_rule)
         self.choices[choice] = None
         if choice in self.taken:
             self.guesses[choice.guess] = None
         return choice in self.taken
 
     def either(
-        self, likely: bool, yes: str, no: str, against_rule: bool = False, kind: GuessKind = GuessKind.PARSE
+        self,
+        likely: bool,
+        yes: str,
+        no: str,
+        against_rule: bool = False,
+        kind: GuessKind = NotationGuess.PARSE,
     ) -> bool:
         """`likely`, unless this reading takes the other way. `yes` and `no` describe the two answers."""
         return likely != self.otherwise(no if likely else yes, against_rule=against_rule, kind=kind)
 
     def informally(self, text: str, is_offered: bool = True) -> bool:
         """Like `otherwise`. Once one place in a step has offered it, it is taken in every place."""
-        choice = Choice(Guess(GuessKind.MEANING, text), is_informal=True)
+        choice = Choice(Guess(NotationGuess.USUAL, ((text),)), is_informal=True)
         if is_offered:
             self.choices[choice] = None
         if choice in self.taken:
@@ -146,10 +156,12 @@ class ParseState:
         self.guess(f"the undefined command {command} is {meaning}")
 
     def guess(self, text: str, declaration: str = "") -> None:
-        self.guesses[Guess(GuessKind.MEANING, text, declaration)] = None
+        self.guesses[Guess(NotationGuess.USUAL, ((text),), declaration)] = None
 
     def doubt(self, text: str, declaration: str = "", suspect: bool = False) -> None:
-        self.doubts[Doubt(text, declaration, suspect)] = None
+        self.doubts[
+            Doubt(NotationDoubt.SLIGHT if suspect else NotationDoubt.SERIOUS, ((text),), declaration)
+        ] = None
 
     @contextmanager
     def binding(self, values: Mapping[str, Expr], alone: bool = False) -> Iterator[None]:
@@ -204,7 +216,7 @@ class ParseState:
         if Habit.PERIODIC not in self.local.habits:
             return False
         return self.otherwise(
-            f"{letter} is a whole number", rf"let {letter} \in \mathbb{{Z}}", kind=GuessKind.MEANING
+            f"{letter} is a whole number", rf"let {letter} \in \mathbb{{Z}}", kind=NotationGuess.USUAL
         )
 
     def outcome(self, name: str, span: Span | None = None) -> Symbol:

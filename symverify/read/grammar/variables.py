@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import InputError
-from symverify.core.step import GuessKind
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import calls, definitions, densities, laws, name_matching, opaque, scripts
 from symverify.read.grammar.name_matching import NameMatch
@@ -127,7 +127,7 @@ def _sample_mean(p: Parser, name: NameMatch) -> Expr | None:
     lower, upper = list((context.local.ranges or context.clues.ranges).values())[-1]
     if letters_in(lower) or lower[0].text != "1":
         return None
-    if not context.otherwise("a bar is the mean of a family", against_rule=True, kind=GuessKind.MEANING):
+    if not context.otherwise("a bar is the mean of a family", against_rule=True, kind=NotationGuess.USUAL):
         return None
     index, size = Symbol(r"\iota", domain=x.Domain.INTEGER), p.read(upper)
     with context.binding({index.name: index}):
