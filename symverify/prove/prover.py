@@ -22,17 +22,17 @@ from symverify.prove.methods import calculus, constants, inequalities
 from symverify.prove.methods.search import ProofSearch
 from symverify.prove.probability import explicit, model
 
-_QUICK_UNITS = 30_000
-_UNITS = 450_000
+QUICK_UNITS = 30_000
+FULL_UNITS = 450_000
 _LONGEST_DIFFERENCE = 40
 
 
-def prove(claim: Claim, quick: bool = False) -> Proof | NoProof:
-    """`quick` leaves out the searches that take long on a false claim."""
-    units = _QUICK_UNITS if quick else _UNITS
+def prove(claim: Claim, quick: bool = False, units: int = FULL_UNITS) -> Proof | NoProof:
+    """With at most `QUICK_UNITS`, the searches that take long on a false claim are left out."""
+    units = min(units, QUICK_UNITS) if quick else units
     with working_in(Workspace(units, Knowledge())) as workspace:
         try:
-            result = _prove(claim, ProofSearch(thorough=not quick))
+            result = _prove(claim, ProofSearch(thorough=units > QUICK_UNITS))
         except (NoRuleError, OverBudgetError) as error:
             result = NoProof(str(error))
         except RecursionError:
