@@ -14,7 +14,7 @@ from symverify.read.scan.config import find_config
 from symverify.read.scan.files import boundary, check_size, load, normalised
 from symverify.read.scan.inclusion import Inclusion
 from symverify.read.scan.latex import LatexScanner, declarations_among
-from symverify.read.scan.pieces import Piece
+from symverify.read.scan.pieces import Begin, Citation, End, Label, Piece, Prose, Reference
 from symverify.read.scan.project import find_macro_files, find_root, included_by, is_root
 from symverify.read.scan.scanning import Text, with_macros
 
@@ -29,9 +29,23 @@ def narrate(
     file: str, pieces: Iterable[Piece], notice: Callable[[Step], Step] = lambda step: step
 ) -> Narration:
     """The costly half of reading. It depends on the pieces alone, so a caller may remember it by file."""
-    from symverify.read.argument import read_steps
+    from symverify.read import argument
 
-    return read_steps(pieces, notice)
+    return argument.read_steps(pieces if hasattr(argument, "READS_REGIONS") else _flat(pieces), notice)
+
+
+def _flat(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Regions and references as words, until `argument` reads them."""
+    for piece in pieces:
+        if isinstance(piece, Reference):
+            yield Prose(rf"\ref{{{piece.label}}}", piece.span)
+        elif isinstance(piece, Begin):
+            named = piece.kind in ("proof", "definition", "defn", "frame")
+            yield Prose(
+                f"\n\n{piece.kind} " if named else "\n\n" if piece.kind == "item" else " ", piece.span
+            )
+        elif not isinstance(piece, End | Citation | Label):
+            yield piece
 
 
 def read_document(

@@ -26,6 +26,7 @@ class Inclusion:
         self.macros = Macros()
         self.environments: set[str] = set()
         """The document's own display environments."""
+        self.captions: dict[str, str] = {}
         self.texts: list[Text] = []
         self.problems: list[Problem] = []
         self.opened: set[str] = set()

@@ -11,7 +11,19 @@ from symverify.core.limits import DISPLAY_CHARACTERS
 from symverify.core.source import InputError
 from symverify.read.scan.inclusion import ChapterReachedError, Inclusion
 from symverify.read.scan.macros import DEFINING_COMMANDS
-from symverify.read.scan.pieces import DISPLAY_ENVIRONMENTS, Directive, Formula, Heading, Piece, Prose
+from symverify.read.scan.pieces import (
+    DISPLAY_ENVIRONMENTS,
+    Begin,
+    Citation,
+    Directive,
+    End,
+    Formula,
+    Heading,
+    Label,
+    Piece,
+    Prose,
+    Reference,
+)
 from symverify.read.scan.scanning import Text, with_macros
 from symverify.read.scan.stream import joined
 from symverify.read.scan.tokens import tokenize
@@ -33,6 +45,7 @@ INCLUDE = re.compile(
     r"|(?:sub)?import\*?\s*\{(?P<folder>[^{}\n]*)\}\s*\{(?P<inner>[^{}\n]+)\})"
 )
 _OPENER = re.compile(r"\\\[|\$\$|\\begin\{(?P<environment>[A-Za-z*]+)\}")
+_TITLE = re.compile(r"\s*\[([^\]]{0,400})\]")
 _CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 
 
@@ -49,14 +62,31 @@ class LatexScanner:
         self.inclusion = inclusion
         self.macros = inclusion.macros
         self.position = 0
+        self.open: list[tuple[str, str]] = []
 
     def pieces(self) -> Iterator[Piece]:
         while match := _EVENT.search(self.content, self.position):
             if match.start() > self.position:
-                yield Prose(self.content[self.position : match.start()])
+                yield self._prose(match.start())
             self.position = match.end()
             yield from self._event(match)
-        yield Prose(self.content[self.position :])
+        yield self._prose(len(self.content))
+        yield from self._close(0)
+
+    def _prose(self, end: int) -> Prose:
+        words = re.sub(r"[{}]", "", self.content[self.position : end]).replace("~", " ")
+        return Prose(re.sub(r"\n\s*\n", "\n\n", words), self.text.span(self.position, end))
+
+    def _begin(self, name: str, match: re.Match[str]) -> Begin:
+        title = _TITLE.match(self.content, self.position)
+        self.position = title.end() if title else self.position
+        kind = self.inclusion.captions.get(name, name.rstrip("*").lower())
+        self.open.append((name, kind))
+        return Begin(kind, title[1] if title else "", self.text.span(*match.span()))
+
+    def _close(self, depth: int) -> Iterator[Piece]:
+        while len(self.open) > depth:
+            yield End(self.open.pop()[1])
 
     def pieces_before(self, chapter: str) -> Iterator[Piece]:
         """Stops where `chapter` is included."""
@@ -90,12 +120,14 @@ class LatexScanner:
         if match["edge"] == "end":
             if name == "document":
                 self.position = len(self.content)
+            depths = [depth for depth, (opened, _) in enumerate(self.open) if opened == name]
+            yield from self._close(depths[-1]) if depths else ()
         elif name in DISPLAY_ENVIRONMENTS or name in self.inclusion.environments or name == "math":
             yield from self._formula(match, rf"\begin{{{name}}}", name)
         elif _NOT_TEXT.fullmatch(name):
             self._skip_past(rf"\end{{{name}}}")
-        else:
-            yield Prose(f"\n\n{name} " if name in ("proof", "definition", "defn", "frame") else " ")
+        elif name != "document":
+            yield self._begin(name, match)
 
     def _command(self, match: re.Match[str], name: str) -> Iterator[Piece]:
         if name in DEFINING_COMMANDS:
@@ -111,12 +143,23 @@ class LatexScanner:
             for package in (self._argument() or "").split(","):
                 yield from self._include(package.strip(), ".sty", match)
         elif name in ("ref", "eqref", "cref", "Cref", "autoref"):
-            yield Prose(rf"\ref{{{self._argument()}}}")
+            yield Reference(self._argument() or "", self.text.span(*match.span()))
+        elif name.startswith("cite"):
+            self._argument()
+            yield Citation(self.text.span(*match.span()))
+        elif name == "label":
+            yield Label(self._argument() or "")
+        elif name == "newtheorem":
+            theorem = self._argument() or ""
+            self.inclusion.captions[theorem] = (self._argument() or theorem).lower()
+        elif name == "item":
+            yield from self._close(len(self.open) - (bool(self.open) and self.open[-1][0] == name))
+            yield self._begin(name, match)
         elif opener := self._opener_in(match.group()):
             yield from self._macro_display(match, opener)
         else:
             self._skip_what_is_not_text(name)
-            yield Prose("\n\n" if name in ("item", "par") else " ")
+            yield Prose("\n\n" if name == "par" else " ", self.text.span(*match.span()))
 
     def _skip_what_is_not_text(self, name: str) -> None:
         if name in ("url", "href", "label", "includegraphics") or (

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from symverify.core.source import InputError
 from symverify.read.scan.inclusion import Inclusion
-from symverify.read.scan.pieces import DISPLAY_ENVIRONMENTS, Heading, Piece, Prose
+from symverify.read.scan.pieces import DISPLAY_ENVIRONMENTS, Heading, Piece, Prose, Reference
 from symverify.read.scan.scanning import Text, with_macros
 from symverify.read.scan.tokens import tokenize
 
@@ -62,9 +62,13 @@ class MarkdownScanner:
             self.position = match.end()
             yield from self._event(match)
         yield self._prose(len(self.content))
+        yield Prose("\n\n", self.text.span(len(self.content), len(self.content)))
 
     def _prose(self, end: int) -> Prose:
-        return Prose(re.sub(r"\]\([^()\s]*\)|[*\[]", "", self.content[self.position : end]))
+        return Prose(
+            re.sub(r"\]\([^()\s]*\)|[*\[]", "", self.content[self.position : end]),
+            self.text.span(self.position, end),
+        )
 
     def _front_matter(self) -> None:
         if self.text.cell is None and (matter := _FRONT_MATTER.match(self.content)):
@@ -103,7 +107,7 @@ class MarkdownScanner:
             yield from self._delimited(match, match["opener"])
         elif match.group() == r"\e" and (cited := re.match(r"qref\{[^{}]*\}", self._ahead(80))):
             self.position += cited.end()
-            yield Prose(f"\\{cited.group()[1:]}")
+            yield Reference(cited.group()[5:-1], self.text.span(match.start(), self.position))
 
     def _fence(self, match: re.Match[str]) -> Iterator[Piece]:
         info = match["info"].strip()

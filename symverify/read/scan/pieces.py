@@ -27,7 +27,48 @@ class Heading:
 
 @dataclass(frozen=True)
 class Prose:
+    """Words as they are printed. A paragraph break is `"\\n\\n"`; one sentence may come in several pieces."""
+
     text: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Begin:
+    """Opens an environment, list item or container. Each has its `End`, and they nest properly.
+
+    `kind` is in lower case: a theorem's caption ("lemma"), else the environment's name without a star, or
+    "item", "footnote" or "caption". `title` is the optional argument, or an item's label.
+    """
+
+    kind: str
+    title: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class End:
+    kind: str
+
+
+@dataclass(frozen=True)
+class Reference:
+    """`\\ref` and its kin, in prose."""
+
+    label: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Citation:
+    span: Span
+
+
+@dataclass(frozen=True)
+class Label:
+    """A label outside mathematics. It names the innermost open region, or else the last heading."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +90,10 @@ class Formula:
     environment: str = ""
     skipped_lines: frozenset[int] = frozenset()
     problem: InputError | None = None
+    label: str = ""
+    """A label that stands outside the formula, as in MyST or Quarto. A `\\label` stays among the tokens."""
+    number: str = ""
+    """The first equation number that is printed beside it, if that is known."""
 
 
-Piece = Heading | Prose | Directive | Formula
+Piece = Heading | Prose | Directive | Formula | Begin | End | Reference | Citation | Label
