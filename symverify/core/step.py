@@ -23,11 +23,13 @@ class Reliance:
 @dataclass(frozen=True)
 class Reading:
     claims: tuple[Claim, ...]
-    """All must hold. There is one, except for an equivalence, whose second claim is the converse."""
+    """All must hold. There is one, except for the two signs of `±`, and for an equivalence."""
     guesses: tuple[Guess, ...] = ()
     uses: tuple[Reliance, ...] = ()
     can_refute: bool = True
     """False for a reading that leaves context out: its proof counts, but its counterexample does not."""
+    is_equivalence: bool = False
+    """Whether the claims after the first are its converse."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,12 @@ class Step:
     """Its statement in the source's ledger."""
     excluded: tuple[Expr, ...] = ()
     """What may not be guessed, since the text speaks against it. A bare name stands for any sign of it."""
+    next_side: Expr | None = None
+    """The side after its right one, where the chain goes on with `=`. A good repair keeps that step true."""
+    label: str = ""
+    """The name by which an exported step is cited."""
+    tentative: bool = False
+    """Whether it is listed only if it is decided, as a lone inline equation is."""
 
 
 @dataclass(frozen=True)
