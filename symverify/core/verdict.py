@@ -68,6 +68,8 @@ class Result:
     """Whether it is folded into an earlier finding: it fails, or holds, only through that step."""
     rests_on: tuple[LedgerEntry, ...] = ()
     """What it uses, directly or through other steps, that is neither proved nor a definition."""
+    cause: Span | None = None
+    """For an echo, the sign of the finding that it is folded into."""
 
     @property
     def verdict(self) -> Verdict:
