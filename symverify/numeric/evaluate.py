@@ -82,8 +82,8 @@ def infinite_sign(node: Expr) -> int:
 class Evaluator:
     """Remembers results, so the point must not change while it is in use."""
 
-    def __init__(self, setting: PreparedClaim, point: Point, work: Work) -> None:
-        self.setting = setting
+    def __init__(self, prepared: PreparedClaim, point: Point, work: Work) -> None:
+        self.prepared = prepared
         self.point = point
         self.work = work
         self.memory: dict[Any, Any] = {}
@@ -151,12 +151,12 @@ class Evaluator:
             raise UndefinedError(f"an argument outside the domain of {name}")
         return self.value(formula, scope)
 
-    def hinted_bounds(self, name: str) -> Bounds:
+    def stated_bounds(self, name: str) -> Bounds:
         bounds = Bounds()
         if name in self._being_drawn:
             raise UnsupportedError("two variables bound each other")
         self._being_drawn.add(name)
-        for sign, limit in self.setting.hints.limits.get(name, ()):
+        for sign, limit in self.prepared.bounds.limits.get(name, ()):
             try:
                 value = s.rational_near(self.value(limit, {}))
             except EvaluationError:
@@ -166,8 +166,8 @@ class Evaluator:
         self._being_drawn.remove(name)
         return bounds
 
-    def hinted_choices(self, name: str) -> tuple[Value, ...]:
-        return tuple(self.value(choice, {}) for choice in self.setting.hints.choices.get(name, ()))
+    def stated_choices(self, name: str) -> tuple[Value, ...]:
+        return tuple(self.value(choice, {}) for choice in self.prepared.bounds.choices.get(name, ()))
 
 
 @cache
@@ -202,35 +202,35 @@ def _symbol(ev: Evaluator, node: x.Symbol, scope: Scope) -> Value:
     indices = ev.indices(node, scope) if node.indices else ()
     if indices in scope.get(name, ()):
         return scope[name][indices]
-    if name in ev.setting.endless and max(map(abs, indices)) > _LAST_DISTINCT_MEMBER:
+    if name in ev.prepared.endless and max(map(abs, indices)) > _LAST_DISTINCT_MEMBER:
         # An infinite sum needs a family that settles down: to 0 where no fact forbids it, or to a constant.
-        if name not in ev.setting.constrained and ev.point.sampler.style.variety % 2 == 0:
+        if name not in ev.prepared.constrained and ev.point.sampler.style.variety % 2 == 0:
             return ev.value(x.Filled(0, node.shape), scope)
         indices = tuple(max(-_LAST_DISTINCT_MEMBER, min(i, _LAST_DISTINCT_MEMBER)) for i in indices)
 
     def describe() -> tuple[Kind, Bounds]:
         height, width = ev.dimensions(node.shape, scope)
         ev.work.spend(25 + 8 * height * width)
-        if ev.setting.hints.leave_out(name, indices):
+        if ev.prepared.bounds.leave_out(name, indices):
             return Kind(height, width, node.domain, node.properties), Bounds()
-        properties = node.properties | ev.setting.hints.properties.get(name, Property.NONE)
+        properties = node.properties | ev.prepared.bounds.properties.get(name, Property.NONE)
         if height != width:
             properties &= Property.ORTHOGONAL
-        choices = ev.hinted_choices(name) or ev.setting.tables.values_of_symbol(node, ev)
-        return Kind(height, width, node.domain, properties, choices=choices), ev.hinted_bounds(name)
+        choices = ev.stated_choices(name) or ev.prepared.tables.values_of_symbol(node, ev)
+        return Kind(height, width, node.domain, properties, choices=choices), ev.stated_bounds(name)
 
     return ev.point.member((name, indices), describe)
 
 
-def family_of(name: str, setting: PreparedClaim, point: Point) -> functions.Family:
-    if name in setting.positive_functions:
+def family_of(name: str, prepared: PreparedClaim, point: Point) -> functions.Family:
+    if name in prepared.positive_functions:
         return functions.Family.POSITIVE
     return functions.Family.of(point.sampler.style.variety)
 
 
 def weights_of(ev: Evaluator, name: str, inputs: int, row: int, column: int) -> list[Scalar]:
     """Of the monomials in one entry of an arbitrary function."""
-    terms = functions.monomials(inputs, ev.setting.degree, family_of(name, ev.setting, ev.point))
+    terms = functions.monomials(inputs, ev.prepared.degree, family_of(name, ev.prepared, ev.point))
     kind = Kind(len(terms), role=Role.FUNCTION)
     return m.entries(ev.point.member((name, (inputs, row, column)), lambda: (kind, Bounds())))
 
@@ -238,8 +238,8 @@ def weights_of(ev: Evaluator, name: str, inputs: int, row: int, column: int) -> 
 @rule(x.Apply)
 def _apply(ev: Evaluator, node: x.Apply, scope: Scope) -> Value:
     inputs = [entry for argument in node.arguments for entry in m.entries(ev.value(argument, scope))]
-    family = family_of(node.name, ev.setting, ev.point)
-    terms = functions.monomials(len(inputs), ev.setting.degree, family)
+    family = family_of(node.name, ev.prepared, ev.point)
+    terms = functions.monomials(len(inputs), ev.prepared.degree, family)
 
     def output(row: int, column: int) -> Scalar:
         ev.work.spend(3 * len(terms))
@@ -520,7 +520,7 @@ def _derivative(ev: Evaluator, node: x.Derivative, scope: Scope) -> Value:
     assert isinstance(symbol, x.Symbol)
     if symbol.domain is x.Domain.COMPLEX:
         ev.work.caveat = "a derivative by a complex variable has more than one convention"
-    elif symbol.domain in WHOLE and symbol.name in ev.setting.sizes:
+    elif symbol.domain in WHOLE and symbol.name in ev.prepared.sizes:
         raise UnsupportedError("a derivative by a size")
     base = ev.value(symbol, scope)
     (height, width), entries = m.dimensions(base), m.entries(base)

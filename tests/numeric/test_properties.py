@@ -48,8 +48,8 @@ def precise():
 
 
 def evaluator(expr, second_opinion=False):
-    setting = PreparedClaim(Claim(x.Relation(expr, "=", expr)))
-    return Evaluator(setting, Point(Sampler(Style(), 0)), Work(10**7, second_opinion))
+    prepared = PreparedClaim(Claim(x.Relation(expr, "=", expr)))
+    return Evaluator(prepared, Point(Sampler(Style(), 0)), Work(10**7, second_opinion))
 
 
 def value_of(expr, second_opinion=False, **scope):

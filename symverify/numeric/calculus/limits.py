@@ -77,11 +77,11 @@ class Approach:
         offset = s.divide(ONE, h) if type(self.point) is float else h
         value = offset * self.direction + (ZERO if type(self.point) is float else self.point)
         # A new evaluator remembers nothing from a lower precision.
-        ev = Evaluator(self.ev.setting, self.ev.point, self.ev.work)
+        ev = Evaluator(self.ev.prepared, self.ev.point, self.ev.work)
         return ev.value(self.node.body, ev.bind(self.node.variable, value, self.scope))
 
     def limit(self) -> Value:
-        if self.node.variable.name in self.ev.setting.dimensions:
+        if self.node.variable.name in self.ev.prepared.dimensions:
             raise UnsupportedError("a limit in the size of a matrix")
         methods: list[tuple[str, Callable[[], Value]]] = [
             ("evaluation very close to the limit", self._close),
@@ -136,7 +136,7 @@ class Approach:
 
     def _extrapolated(self) -> Value:
         # A sum up to the variable allows only small counts.
-        is_dear = self.node.variable.name in self.ev.setting.sizes
+        is_dear = self.node.variable.name in self.ev.prepared.sizes
         steps = [fmpq(1, n if is_dear else 41 * n) for n in range(9, 23)]
 
         def extrapolated(*values: Scalar) -> Scalar:

@@ -73,7 +73,7 @@ def _sum(ev: Evaluator, node: x.Sum, scope: Scope) -> Value:
     if _runs_over_a_density(node):
         return total_over_values(ev, node, scope)
 
-    head = 2 * min(ev.setting.reach, FURTHEST_FEATURE)
+    head = 2 * min(ev.prepared.reach, FURTHEST_FEATURE)
 
     def summed(term: Callable[[Scalar], Scalar]) -> Scalar:
         return s.total(

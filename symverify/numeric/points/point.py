@@ -18,7 +18,7 @@ class Point:
         self.sampler = sampler
         self.values: dict[Key, Value] = {}
         self.kinds: dict[Key, Kind] = {}
-        self.hints: dict[Key, Bounds] = {}
+        self.bounds: dict[Key, Bounds] = {}
         self.read: dict[Key, None] = {}
         """What has been read since this was last replaced, in order."""
         self.layout: dict[Any, Any] = {}
@@ -36,16 +36,16 @@ class Point:
         if key not in self.values:
             kind, hint = describe()
             if key not in self.values:
-                self.kinds[key], self.hints[key] = kind, hint
+                self.kinds[key], self.bounds[key] = kind, hint
                 self.values[key] = self.sampler.draw(kind, hint)
         return self.values[key]
 
     def fresh_value(self, key: Key) -> Value:
-        return self.sampler.draw(self.kinds[key], self.hints[key])
+        return self.sampler.draw(self.kinds[key], self.bounds[key])
 
     def changed(self, values: Mapping[Key, Value]) -> Point:
         """Members that are drawn later belong to one of the two points only."""
         other = copy.copy(self)
         other.values, other.read = {**self.values, **values}, {}
-        other.kinds, other.hints = dict(self.kinds), dict(self.hints)
+        other.kinds, other.bounds = dict(self.kinds), dict(self.bounds)
         return other

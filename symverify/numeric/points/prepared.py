@@ -37,7 +37,7 @@ class PreparedClaim:
         whole = x.And((relation, *self.facts))
         nodes = list(walk(whole))
         self.symbols = free_symbols(whole)
-        self.hints = StatedBounds((*self.facts, *self.conditions, *_index_ranges(whole)))
+        self.bounds = StatedBounds((*self.facts, *self.conditions, *_index_ranges(whole)))
         self.tables = Tables(relation, self.facts)
         self.dimensions = frozenset(name for node in nodes for name in _dimension_names(node))
         """The names on which a shape depends."""

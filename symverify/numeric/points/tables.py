@@ -127,7 +127,7 @@ class Tables:
                 return tuple(map(fmpq, range(ev.whole(total.lower, {}), ev.whole(total.upper, {}) + 1)))
         for symbol in symbols[:1]:
             is_binary = symbol.domain is Domain.BINARY and symbol.shape == x.SCALAR
-            return (ZERO, ONE) if is_binary else ev.hinted_choices(symbol.name)
+            return (ZERO, ONE) if is_binary else ev.stated_choices(symbol.name)
         return ()
 
     def count(self, name: str, variable: Variable, ev: Evaluator) -> int:
@@ -277,7 +277,7 @@ def _drawn(
     kind, bounds = Kind(), Bounds()
     for symbol in symbols:
         kind = Kind(*ev.dimensions(symbol.shape, {}), symbol.domain, symbol.properties)
-        bounds = ev.hinted_bounds(symbol.name)
+        bounds = ev.stated_bounds(symbol.name)
     key = (kind, bounds, *named)
     if key not in known:
         # p(y = 0) and p(y = 1) are likely to be all there is.

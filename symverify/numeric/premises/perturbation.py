@@ -50,7 +50,7 @@ def _changed(point: Point, key: Key, keys: Sequence[Key]) -> Value:
     if kind.domain in WHOLE:
         numbers[position] += random.choice((-2, -1, -1, 1, 1, 2, 5))
     else:
-        bounds = point.hints[key] & kind.support
+        bounds = point.bounds[key] & kind.support
         numbers[position] = _near(point, s.rational_near(numbers[position]), bounds)
     return from_coordinates(numbers, kind)
 

@@ -101,7 +101,7 @@ def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Sc
         for value in dict.fromkeys(values)
         if isinstance(value, x.Symbol) and free_symbols(value).keys() <= free and value.name not in scope
     ]
-    for choice in product(*(ev.setting.tables.values_of_symbol(symbol, ev) for symbol in symbols)):
+    for choice in product(*(ev.prepared.tables.values_of_symbol(symbol, ev) for symbol in symbols)):
         ev.work.spend(10)
         inner = scope
         for symbol, value in zip(symbols, choice, strict=True):
@@ -171,7 +171,7 @@ def _vanish(ev: Evaluator, requirement: Requirement, gaps: list[Scalar]) -> bool
         return True
     # Sides that differ far down, as tanh 100 and tanh 200 do, part at a higher precision.
     with ctx.workprec(4 * ctx.prec):
-        return all(map(s.may_be_zero, residuals(Evaluator(ev.setting, ev.point, ev.work), [requirement])))
+        return all(map(s.may_be_zero, residuals(Evaluator(ev.prepared, ev.point, ev.work), [requirement])))
 
 
 def _graded(excesses: Iterable[Scalar]) -> float:

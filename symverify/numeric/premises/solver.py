@@ -39,12 +39,12 @@ class PremiseSolver:
 
     def __init__(
         self,
-        setting: PreparedClaim,
+        prepared: PreparedClaim,
         work: Work,
         patience: int,
         is_fixed: Callable[[Key], bool] = lambda _: False,
     ) -> None:
-        self.setting = setting
+        self.prepared = prepared
         self.work = work
         self.patience = patience
         self.is_fixed = is_fixed
@@ -53,9 +53,9 @@ class PremiseSolver:
     def met(self, point: Point, statements: Sequence[Expr]) -> Point:
         """A point near `point` at which the statements hold, for every member that the claim reads."""
         of_sizes = [statement for statement in statements if _is_about_whole_numbers(statement)]
-        self._held = self.setting.sizes if point.values else ()
+        self._held = self.prepared.sizes if point.values else ()
         point = self._climb(point, self._instances(point, of_sizes, ()))
-        self._held = self.setting.sizes
+        self._held = self.prepared.sizes
         if len(of_sizes) == len(statements):
             return point
         if not any(map(is_open_ended, statements)):
@@ -71,11 +71,11 @@ class PremiseSolver:
 
     def _evaluator(self, point: Point) -> Evaluator:
         point.read = {}
-        return Evaluator(self.setting, point, self.work)
+        return Evaluator(self.prepared, point, self.work)
 
     def _read_by_claim(self, point: Point) -> dict[Key, None]:
         ev = self._evaluator(point)
-        for side in self.setting.relation.children:
+        for side in self.prepared.relation.children:
             _touch(ev, side)
         return point.read
 

@@ -34,7 +34,7 @@ class System:
         self.parts = {key: coordinates(self.point.values[key], self.point.kinds[key]) for key in keys}
         self.start = [number for numbers in self.parts.values() for number in numbers]
         self.bounds = [
-            self.point.hints[key] & self.point.kinds[key].support
+            self.point.bounds[key] & self.point.kinds[key].support
             for key, numbers in self.parts.items()
             for _ in numbers
         ]
@@ -53,7 +53,7 @@ class System:
 
     def residuals(self, numbers: Sequence[Scalar]) -> list[Scalar]:
         self.ev.work.spend(30 + 3 * len(numbers))
-        return residuals(Evaluator(self.ev.setting, self.moved(numbers), self.ev.work), self.equations)
+        return residuals(Evaluator(self.ev.prepared, self.moved(numbers), self.ev.work), self.equations)
 
     def admitted(self, numbers: Sequence[Scalar]) -> Point | None:
         point = self.moved(numbers)
@@ -61,7 +61,7 @@ class System:
 
     def is_likely(self, point: Point) -> bool:
         """Whether the members are within the bounds that the other facts suggest."""
-        entries = ((entry, point.hints[key]) for key in self.parts for entry in m.entries(point.values[key]))
+        entries = ((entry, point.bounds[key]) for key in self.parts for entry in m.entries(point.values[key]))
         return all(hint == Bounds() or s.call("re", entry) in hint for entry, hint in entries)
 
 

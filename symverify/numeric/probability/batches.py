@@ -140,8 +140,8 @@ class Batch:
 
     def _apply(self, node: x.Apply, scope: Scope) -> Array:
         inputs = [entry for part in node.arguments for row in self.value(part, scope) for entry in row]
-        family = family_of(node.name, self.ev.setting, self.ev.point)
-        terms = functions.monomials(len(inputs), self.ev.setting.degree, family)
+        family = family_of(node.name, self.ev.prepared, self.ev.point)
+        terms = functions.monomials(len(inputs), self.ev.prepared.degree, family)
         monomials = [reduce(np.multiply, [inputs[i] for i in term], np.ones(self.size)) for term in terms]
         height, width = self.ev.dimensions(node.shape, scope)
         self.ev.work.spend(len(terms) * self.size // 100)

@@ -29,7 +29,7 @@ class Joint:
         self.ev = ev
         self.name = name
         self.inputs = inputs
-        self._tables = ev.setting.tables
+        self._tables = ev.prepared.tables
         self._chances: dict[tuple[Variable, tuple[int, ...]], list[Scalar]] = {}
         self._marginals: dict[frozenset[tuple[Variable, int]], Scalar] = {}
 
@@ -73,7 +73,7 @@ def joint(ev: Evaluator, name: str, inputs: list[Scalar]) -> Joint:
 
 
 def _joint_of(ev: Evaluator, name: str, parameters: tuple[x.Expr, ...], scope: Scope) -> Joint:
-    parameters = parameters or ev.setting.tables.parameters.get(name, ())
+    parameters = parameters or ev.prepared.tables.parameters.get(name, ())
     return joint(ev, name, [entry for part in parameters for entry in m.entries(ev.value(part, scope))])
 
 
@@ -85,7 +85,7 @@ def _density(ev: Evaluator, node: x.Density, scope: Scope) -> Value:
     chances = []
     for outcomes in (node.given, node.of):
         for outcome in outcomes:
-            variable, value = ev.setting.tables.variable(outcome, ev, scope), ev.value(outcome.value, scope)
+            variable, value = ev.prepared.tables.variable(outcome, ev, scope), ev.value(outcome.value, scope)
             position, move = _locate(ev, variable, value)
             if positions.setdefault(variable, position) != position:
                 raise UnsupportedError("a variable of a density is given two values")
@@ -101,7 +101,7 @@ def _locate(ev: Evaluator, variable: Variable, value: Value) -> tuple[int, Value
     plain = m.entrywise(undisplaced, value)
     if any(isinstance(entry, Lifted) for entry in m.entries(plain)):
         raise SymbolicError("the variable of a density varies continuously")
-    values = ev.setting.tables.values(variable.label, ev)
+    values = ev.prepared.tables.values(variable.label, ev)
     if plain not in values:
         raise UnsupportedError("a density is taken at a value that its finite table does not have")
     is_moved = any(type(entry) is Dual for entry in m.entries(value))
@@ -111,7 +111,7 @@ def _locate(ev: Evaluator, variable: Variable, value: Value) -> tuple[int, Value
 def _displaced(table: Joint, positions: Positions, moves: Mapping[Variable, Value]) -> Scalar:
     """Each cell gets a slope of its own, which keeps the product and sum rules but no boundary terms."""
     ev = table.ev
-    tables = ev.setting.tables
+    tables = ev.prepared.tables
     if tables.is_constrained or any(
         variable.label in tables.summed or variable.indices for variable in moves
     ):
@@ -133,7 +133,7 @@ def _slopes(ev: Evaluator, key: Key, count: int) -> list[Scalar]:
 
 @rule(x.Total)
 def total_over_values(ev: Evaluator, node: x.Binder, scope: Scope) -> Value:
-    tables = ev.setting.tables
+    tables = ev.prepared.tables
     label = tables.label_of_symbol(node.variable, node.body)
     if label is None:
         raise UnsupportedError("a sum or integral has no limits, and its variable belongs to no density")
@@ -142,7 +142,7 @@ def total_over_values(ev: Evaluator, node: x.Binder, scope: Scope) -> Value:
 
 
 def independent_under_densities(ev: Evaluator, node: x.Independent, scope: Scope) -> Value:
-    tables = ev.setting.tables
+    tables = ev.prepared.tables
     left, right, given = (
         [tables.variable(part, ev, scope) for part in group] for group in (node.left, node.right, node.given)
     )

@@ -111,7 +111,7 @@ def _random(ev: Evaluator, node: x.Random, scope: Scope) -> Value:
 
 
 def _arbitrary(ev: Evaluator, node: x.Random, key: Key, chance: Chance | None, scope: Scope) -> Value:
-    tables = ev.setting.tables
+    tables = ev.prepared.tables
     coin = tables.coin(node, ev, scope)
     if chance is None:
         kind = Kind(choices=tuple(map(integer, range(tables.count(ARBITRARY, coin, ev)))), role=Role.COIN)
@@ -120,9 +120,9 @@ def _arbitrary(ev: Evaluator, node: x.Random, key: Key, chance: Chance | None, s
         position = chance.toss(coin, ev)
 
     def describe() -> tuple[Kind, Bounds]:
-        choices = ev.hinted_choices(node.name)
+        choices = ev.stated_choices(node.name)
         kind = Kind(*ev.dimensions(node.shape, scope), choices=choices, role=Role.OUTCOMES)
-        return kind, ev.hinted_bounds(node.name)
+        return kind, ev.stated_bounds(node.name)
 
     return ev.point.member((node.name, (*key[1], position)), describe)
 
@@ -132,14 +132,14 @@ def _drawn(ev: Evaluator, node: x.Random, key: Key, scope: Scope) -> Value:
     kind = Kind(*ev.dimensions(node.shape, scope), role=Role.DRAW)
     if node.law == "Normal":
         m.require_covariance(parameters[1])
-        return ev.point.member(key, lambda: (kind, ev.hinted_bounds(node.name)))
+        return ev.point.member(key, lambda: (kind, ev.stated_bounds(node.name)))
     law = Law(node.law, parameters).checked()
     lower, upper = (None if type(end) is float else end for end in law.support)
     is_open = not law.family.is_discrete
     low, high = (None if end is None else s.rational_near(end) for end in (lower, upper))
     near = Bounds(low, high, is_open, is_open)
     kind = Kind(domain=Domain.REAL if is_open else Domain.INTEGER, role=Role.DRAW)
-    value = ev.point.member(key, lambda: (kind, near & ev.hinted_bounds(node.name)))
+    value = ev.point.member(key, lambda: (kind, near & ev.stated_bounds(node.name)))
     if isinstance(value, s.Lifted):
         return value
     if value not in Bounds(lower, upper, is_open, is_open) or (not is_open and s.is_zero(law.density(value))):
@@ -173,7 +173,7 @@ def _expectation(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
     )
     if not can_be_simulated or ev.work.second_opinion:
         return _computed(ev, node, scope)
-    if not ev.work.samples and node not in ev.setting.too_dear:
+    if not ev.work.samples and node not in ev.prepared.too_dear:
         reserve = ev.work.left // 4
         ev.work.left -= reserve
         try:
@@ -181,7 +181,7 @@ def _expectation(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
         except OverBudgetError:
             if not ev.work.estimates:
                 raise  # Smaller sizes will do.
-            ev.setting.too_dear.add(node)
+            ev.prepared.too_dear.add(node)
             ev.work.left = 0
         except UnsupportedError:
             pass

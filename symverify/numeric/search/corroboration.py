@@ -18,18 +18,18 @@ _UNITS = 200_000
 _SAMPLES = (250, 1000, 4000, 16_000)
 
 
-def mpmath_agrees(setting: PreparedClaim, trial: Trial) -> bool | None:
+def mpmath_agrees(prepared: PreparedClaim, trial: Trial) -> bool | None:
     """`None` where it has nothing to add."""
-    sides = setting.relation.children
+    sides = prepared.relation.children
     if (
         trial.estimates
-        or contains(setting.relation, (x.BigO, x.Antiderivative))
+        or contains(prepared.relation, (x.BigO, x.Antiderivative))
         or any(map(infinite_sign, sides))
     ):
         return None
     from symverify.numeric.search.reference import confirms
 
-    ev = Evaluator(setting, trial.point.changed({}), Work(_UNITS))
+    ev = Evaluator(prepared, trial.point.changed({}), Work(_UNITS))
     try:
         answers = [confirms(ev, side) for side in sides]
     except (EvaluationError, OverBudgetError):
@@ -37,27 +37,27 @@ def mpmath_agrees(setting: PreparedClaim, trial: Trial) -> bool | None:
     return False if False in answers else None if None in answers else True
 
 
-def simulation(setting: PreparedClaim, trial: Trial) -> Simulation | None:
+def simulation(prepared: PreparedClaim, trial: Trial) -> Simulation | None:
     """Of the first side that has an expectation over named laws, at its largest entry."""
-    if setting.relation.sign != "=" or trial.sides is None or trial.sides.second or trial.sides.remark:
+    if prepared.relation.sign != "=" or trial.sides is None or trial.sides.second or trial.sides.remark:
         return None
-    for side, others in zip(setting.relation.children, reversed(trial.sides.shown), strict=True):
+    for side, others in zip(prepared.relation.children, reversed(trial.sides.shown), strict=True):
         bodies = [node.body for node in walk(side) if isinstance(node, x.Expectation) and not node.given]
         laws = {node.law for body in bodies for node in walk(body) if isinstance(node, x.Random)}
         if laws and "Arbitrary" not in laws and others and type(others[0]) is not float:
             try:
-                return _traced(setting, trial, side, others[0])
+                return _traced(prepared, trial, side, others[0])
             except (EvaluationError, OverBudgetError):
                 return None
     return None
 
 
-def _traced(setting: PreparedClaim, trial: Trial, side: x.Expr, other: Value) -> Simulation | None:
+def _traced(prepared: PreparedClaim, trial: Trial, side: x.Expr, other: Value) -> Simulation | None:
     targets = [s.approximate(entry).real for entry in m.entries(other)]
     position = max(range(len(targets)), key=lambda i: abs(targets[i]))
     work, trace = Work(_UNITS), []
     for work.samples in _SAMPLES:
-        estimate = m.entries(Evaluator(setting, trial.point.changed({}), work).value(side, {}))[position]
+        estimate = m.entries(Evaluator(prepared, trial.point.changed({}), work).value(side, {}))[position]
         error = float(s.ball(estimate).rad()) / STANDARD_ERRORS
         trace.append((work.samples, s.approximate(estimate).real, error))
     return Simulation(targets[position], tuple(trace))

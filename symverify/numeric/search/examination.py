@@ -28,6 +28,11 @@ def examine(claim: Claim, effort: Effort) -> Evidence:
         return replace(_conclusion(search, effort), work=search.spent)
 
 
+def exhibit(claim: Claim, effort: Effort) -> Evidence:
+    """The evidence as it is shown."""
+    return examine(claim, effort)
+
+
 def _conclusion(search: CounterexampleSearch, effort: Effort) -> Evidence:
     if search.witness is None:
         return _without_witness(search)
@@ -35,24 +40,24 @@ def _conclusion(search: CounterexampleSearch, effort: Effort) -> Evidence:
         return _disagreement(search, search.smallest(found) if effort is Effort.SEARCH else found)
     evidence = _agreement(search)
     is_worth_repeating = evidence.finding is Finding.AGREED and effort is not Effort.GLANCE
-    return _corroborated(evidence, search.setting, search.witness) if is_worth_repeating else evidence
+    return _corroborated(evidence, search.prepared, search.witness) if is_worth_repeating else evidence
 
 
-def _corroborated(evidence: Evidence, setting: PreparedClaim, trial: Trial) -> Evidence:
-    summary, agrees = evidence.summary, mpmath_agrees(setting, trial)
+def _corroborated(evidence: Evidence, prepared: PreparedClaim, trial: Trial) -> Evidence:
+    summary, agrees = evidence.summary, mpmath_agrees(prepared, trial)
     if agrees is False:
         return Evidence(Finding.INCONCLUSIVE, _DISCORD, evidence.trials)
     summary += "; mpmath confirms one at 50 digits" if agrees else ""
-    if (simulated := simulation(setting, trial)) is not None:
+    if (simulated := simulation(prepared, trial)) is not None:
         samples = simulated.trace[-1][0]
         summary += f"; a simulation of {samples:,} samples is {simulated.distance:.1f} standard errors off"
     return replace(evidence, summary=summary, simulation=simulated)
 
 
 def _disagreement(search: CounterexampleSearch, trial: Trial) -> Evidence:
-    if mpmath_agrees(search.setting, trial) is False:
+    if mpmath_agrees(search.prepared, trial) is False:
         return Evidence(Finding.INCONCLUSIVE, _DISCORD, len(search.trials))
-    example = counterexample(search.setting, trial)
+    example = counterexample(search.prepared, trial)
     finding = Finding.SEPARATED if trial.outcome is TrialResult.FAILS else Finding.DOUBTFUL
     return Evidence(finding, f"the step fails, by {example.method}", len(search.trials), example)
 
@@ -65,7 +70,7 @@ def _agreement(search: CounterexampleSearch) -> Evidence:
         return Evidence(Finding.INCONCLUSIVE, caveat.reason, len(held))
     if search.witness.outcome is not TrialResult.HOLDS:
         return Evidence(Finding.INCONCLUSIVE, search.witness.reason, len(held))
-    sizes = [int(v) for t in held for key, v in t.point.values.items() if key[0] in search.setting.sizes]
+    sizes = [int(v) for t in held for key, v in t.point.values.items() if key[0] in search.prepared.sizes]
     subject = "1 trial" if len(held) == 1 else f"{len(held)} trials"
     where = f" at sizes up to {max(sizes)}" if sizes else ""
     if estimates := dict.fromkeys(name for trial in held for name in trial.estimates):

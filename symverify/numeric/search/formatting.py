@@ -34,7 +34,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def counterexample(setting: PreparedClaim, trial: Trial) -> Counterexample:
+def counterexample(prepared: PreparedClaim, trial: Trial) -> Counterexample:
     sides, point = trial.sides, trial.point
     assert sides is not None
     digits = _digits_that_tell_apart(*sides.shown)
@@ -42,7 +42,7 @@ def counterexample(setting: PreparedClaim, trial: Trial) -> Counterexample:
     method = _method(trial) + (f", of {sides.remark}" if sides.remark else "")
     if left == right and sides.sign == "=":
         method += f"; they differ by {text(m.subtract(sides.left, sides.right))}"
-    return Counterexample(tuple(_values(setting, point, sides.second)), left, right, method)
+    return Counterexample(tuple(_values(prepared, point, sides.second)), left, right, method)
 
 
 def _method(trial: Trial) -> str:
@@ -97,23 +97,23 @@ def _name(name: str, indices: Iterable[int]) -> str:
     return plain_text(fill(name, numbers) if numbers else name.replace("#", "·")).lstrip("?")
 
 
-def _values(setting: PreparedClaim, point: Point, second: Point | None) -> Iterator[tuple[str, str]]:
+def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iterator[tuple[str, str]]:
     def matters(key: Key) -> bool:
-        return key in point.read or key[0] in setting.sizes or key[0] in setting.constrained
+        return key in point.read or key[0] in prepared.sizes or key[0] in prepared.constrained
 
-    names = {name: position for position, name in enumerate(setting.symbols)}
+    names = {name: position for position, name in enumerate(prepared.symbols)}
     keys = [key for key in point.values if matters(key) and not is_second(key)]
     plain = [key for key in keys if point.kinds[key].role in (Role.SYMBOL, Role.DRAW)]
-    plain.sort(key=lambda key: (key[0] not in setting.sizes, names.get(key[0], len(names)), key))
+    plain.sort(key=lambda key: (key[0] not in prepared.sizes, names.get(key[0], len(names)), key))
     for key in plain:
         shown = text(point.values[key], exactly=True)
         if second is not None and second.values[key] != point.values[key]:
             shown += f", then {text(second.values[key], exactly=True)}"
         yield printing.plain(x.Symbol(key[0])) if key[0].startswith("?") else _name(*key), shown
-    yield from _functions(setting, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])
+    yield from _functions(prepared, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])
     outcomes = [key for key in point.values if point.kinds[key].role is Role.OUTCOMES]
     yield from _outcomes(point, [key for key in outcomes if not is_second(key)])
-    yield from _tables(setting, point, [key for key in keys if point.kinds[key].role is Role.TABLE])
+    yield from _tables(prepared, point, [key for key in keys if point.kinds[key].role is Role.TABLE])
     for name in dict.fromkeys(key[0] for key in keys if point.kinds[key].role is Role.SLOPES):
         slopes = [
             point.values[key] for key in keys if key[0] == name and point.kinds[key].role is Role.SLOPES
@@ -124,13 +124,13 @@ def _values(setting: PreparedClaim, point: Point, second: Point | None) -> Itera
             yield f"the outcome of {_variable(key[1][0])}", f"number {point.values[key] + 1}"
 
 
-def _functions(setting: PreparedClaim, point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
+def _functions(prepared: PreparedClaim, point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
     formulas: dict[str, list[str]] = {}
     for key in keys:
         name, count = key[0], key[1][0]
-        family = family_of(name, setting, point)
+        family = family_of(name, prepared, point)
         inputs = ["t"] if count == 1 else [f"t{n + 1}".translate(_LOWERED) for n in range(count)]
-        monomials = functions.monomials(count, setting.degree, family)
+        monomials = functions.monomials(count, prepared.degree, family)
         terms = [
             _term(weight, "".join(_raised(inputs[i], monomial.count(i)) for i in sorted(set(monomial))))
             for monomial, weight in zip(monomials, m.entries(point.values[key]), strict=True)
@@ -167,18 +167,18 @@ def _variable(variable: Variable) -> str:
     return _name(variable.label, variable.indices)
 
 
-def _tables(setting: PreparedClaim, point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
+def _tables(prepared: PreparedClaim, point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
     """Each joint table in one list, in which the last variable changes fastest."""
-    ev = Evaluator(setting, point.changed({}), Work(10**6))
+    ev = Evaluator(prepared, point.changed({}), Work(10**6))
     described: set[Any] = set()
     for name in dict.fromkeys(key[0] for key in keys):
         variables = list(dict.fromkeys(key[1][0] for key in keys if key[0] == name))
-        parameters = setting.tables.parameters.get(name, ())
+        parameters = prepared.tables.parameters.get(name, ())
         table = Joint(ev, name, [entry for part in parameters for entry in m.entries(ev.value(part, {}))])
         for variable in variables if name != ARBITRARY else ():
             if variable.label not in described:
                 described.add(variable.label)
-                values = ", ".join(text(v, exactly=True) for v in setting.tables.values(variable.label, ev))
+                values = ", ".join(text(v, exactly=True) for v in prepared.tables.values(variable.label, ev))
                 yield f"the values of {_name(variable.label, ())}", f"{{{values}}}"
         if s.product(map(table.count, variables)) > _MOST_CELLS:
             cells = f"a table of {s.product(map(table.count, variables))} cells"

@@ -38,22 +38,22 @@ class Probe:
     def __init__(self, claim: Claim, n_points: int) -> None:
         self._left = _UNITS
         self._evaluators: list[Evaluator] = []
-        self._setting = PreparedClaim(claim)
-        search = CounterexampleSearch(self._setting, Effort.CROSS_CHECK.value)
+        self._prepared = PreparedClaim(claim)
+        search = CounterexampleSearch(self._prepared, Effort.CROSS_CHECK.value)
         with ctx.workprec(BITS):
             for style in islice(cycle(_STYLES), 2 * len(_STYLES)):
                 if len(self._evaluators) == n_points or search.left <= 0:
                     break
                 trial = search.draw(style)
                 if trial.outcome in (TrialResult.FAILS, TrialResult.DOUBTFUL):
-                    self._evaluators.append(Evaluator(search.setting, trial.point, Work(0)))
+                    self._evaluators.append(Evaluator(search.prepared, trial.point, Work(0)))
 
     @cached_property
     def _counterexamples(self) -> list[Point]:
         """Where no generic point is one, a special one."""
         if self._evaluators:
             return [ev.point for ev in self._evaluators]
-        search = CounterexampleSearch(self._setting, Effort.SEARCH.value)
+        search = CounterexampleSearch(self._prepared, Effort.SEARCH.value)
         search.run()
         return [trial.point for trial in search.trials if trial.outcome is TrialResult.FAILS][:1]
 
@@ -62,8 +62,8 @@ class Probe:
         work = Work(units := min(self._left, _UNITS_EACH))
         try:
             with ctx.workprec(BITS):
-                setting = self._setting.about(relation)
-                trials = (try_at(setting, point, work, confirmed=False) for point in self._counterexamples)
+                prepared = self._prepared.about(relation)
+                trials = (try_at(prepared, point, work, confirmed=False) for point in self._counterexamples)
                 return all(trial.outcome in (TrialResult.HOLDS, TrialResult.UNDECIDED) for trial in trials)
         except (OverBudgetError, InputError):
             return False
@@ -72,7 +72,7 @@ class Probe:
 
     def is_tight(self, relation: x.Relation) -> bool:
         """Whether the sides of an inequality come close somewhere."""
-        search = CounterexampleSearch(self._setting.about(relation), _SHORT_CLIMB)
+        search = CounterexampleSearch(self._prepared.about(relation), _SHORT_CLIMB)
         with ctx.workprec(BITS):
             search.run()
         return search.tightest < 0.01

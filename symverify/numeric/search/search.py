@@ -82,8 +82,8 @@ _SHRINKING_UNITS = 400_000
 
 
 class CounterexampleSearch:
-    def __init__(self, setting: PreparedClaim, plan: Plan) -> None:
-        self.setting = setting
+    def __init__(self, prepared: PreparedClaim, plan: Plan) -> None:
+        self.prepared = self.setting = prepared
         self.plan = plan
         self.left = self.plan.units
         self.spent = 0
@@ -105,7 +105,7 @@ class CounterexampleSearch:
     @property
     def is_closed(self) -> bool:
         """Whether the claim leaves nothing free, so that one trial says it all."""
-        return bool(self.trials) and not self.setting.symbols and not self.trials[0].point.values
+        return bool(self.trials) and not self.prepared.symbols and not self.trials[0].point.values
 
     def run(self) -> None:
         for style in islice(self._styles(), self.plan.attempts):
@@ -178,20 +178,20 @@ class CounterexampleSearch:
         is_fixed: Callable[[Key], bool] | None = None,
     ) -> Trial:
         """The trial at the nearest point that meets the facts; if we `insist`, the conditions too."""
-        is_alone = not self.setting.symbols
+        is_alone = not self.prepared.symbols
         units = max(self.left if is_alone else min(self.left, self.plan.units // 2), 0)
         work = Work(units)
         point.is_approximate = False
         try:
-            statements = (*self.setting.facts, *(self.setting.conditions if insist else ()))
-            point = PremiseSolver(self.setting, work, patience, is_fixed or (lambda _: False)).met(
+            statements = (*self.prepared.facts, *(self.prepared.conditions if insist else ()))
+            point = PremiseSolver(self.prepared, work, patience, is_fixed or (lambda _: False)).met(
                 point, statements
             )
-            trial = try_at(self.setting, point, work)
+            trial = try_at(self.prepared, point, work)
             self.tightest = min(self.tightest, trial.margin / trial.scale)
             return trial
         except UnmetError as error:
-            if error.statement in self.setting.conditions:
+            if error.statement in self.prepared.conditions:
                 return Trial(TrialResult.UNDEFINED, point, f"{plain(error.statement)} fails")
             return Trial(TrialResult.UNMET, point, plain(error.statement))
         except EvaluationError as error:
@@ -216,7 +216,7 @@ class CounterexampleSearch:
                 self.witness = trial
                 return
             sizes = [
-                trial.point.values[key] for key in trial.point.values if key[0] in self.setting.dimensions
+                trial.point.values[key] for key in trial.point.values if key[0] in self.prepared.dimensions
             ]
             if len(set(sizes)) == len(sizes) and 1 not in sizes:
                 self.left = max(self.left, self.plan.units // 10)
@@ -241,7 +241,7 @@ class CounterexampleSearch:
         """A pattern in the integers may hold for a long while."""
         assert self.witness is not None
         counted = [key for key, kind in self.witness.point.kinds.items() if kind.domain in WHOLE]
-        if counted and not self.setting.dimensions and not self.witness.estimates:
+        if counted and not self.prepared.dimensions and not self.witness.estimates:
             floor = self.left - self.plan.units // 6
             for size in range(5, _LARGEST_COUNT):
                 if self.left > floor:
@@ -251,7 +251,7 @@ class CounterexampleSearch:
         """A bound may give way slowly. Each size is tried only if the one before was cheap."""
         assert self.witness is not None
         has_matrices = any(min(kind.height, kind.width) > 1 for kind in self.witness.point.kinds.values())
-        if self.setting.relation.sign != "=" and self._has_sizes(self.witness.point) and not has_matrices:
+        if self.prepared.relation.sign != "=" and self._has_sizes(self.witness.point) and not has_matrices:
             for size in (14, 40, 150, 600, 2500, 10_000):
                 before = self.left
                 yield self.draw(Style(Numbers.MIXED, (size - 2, size)))
@@ -260,10 +260,10 @@ class CounterexampleSearch:
 
     def _near_literals(self) -> Iterator[Trial]:
         """A formula changes, and an inequality is tight, at written numbers and notable constants."""
-        nodes = list(walk(self.setting.relation))
+        nodes = list(walk(self.prepared.relation))
         is_piecewise = any(isinstance(node, x.Call) and node.function in _PIECEWISE for node in nodes)
-        is_piecewise |= contains(self.setting.relation, (x.Cases, x.Indicator, x.Delta))
-        if not is_piecewise and self.setting.relation.sign == "=":
+        is_piecewise |= contains(self.prepared.relation, (x.Cases, x.Indicator, x.Delta))
+        if not is_piecewise and self.prepared.relation.sign == "=":
             return
         assert self.witness is not None
         point = self.witness.point
@@ -275,7 +275,7 @@ class CounterexampleSearch:
             if len(coordinates(point.values[key], point.kinds[key])) == 1
         ]
         floor = self.left - self.plan.units // 6
-        constants = notable_constants() if self.setting.relation.sign in ("<", ">", "!=") else ()
+        constants = notable_constants() if self.prepared.relation.sign in ("<", ">", "!=") else ()
         for key in keys[:3]:
             others = [point.values[other] * sign for other in keys[:3] if other != key for sign in (1, -1)]
             others += constants
@@ -288,8 +288,8 @@ class CounterexampleSearch:
 
     def _movable(self, trial: Trial) -> list[Key]:
         point = trial.point
-        keys = [key for key in point.values if key in point.read or key[0] in self.setting.constrained]
-        return [key for key in keys if key[0] not in self.setting.sizes]
+        keys = [key for key in point.values if key in point.read or key[0] in self.prepared.constrained]
+        return [key for key in keys if key[0] not in self.prepared.sizes]
 
     def _climbing(self) -> Iterator[Trial]:
         """Towards where an inequality is tightest, by its margin and by its margin beside the sides."""
@@ -329,8 +329,8 @@ class CounterexampleSearch:
             if self.left > _SHRINKING_UNITS // 2 and (trial := self.draw(style)).outcome is found.outcome:
                 best = min(trial, found, key=self._total_size)
                 break
-        return [best, *simplifications(self.setting, best, retry)][-1]
+        return [best, *simplifications(self.prepared, best, retry)][-1]
 
     def _total_size(self, trial: Trial) -> int:
         values = trial.point.values
-        return sum(abs(int(values[key])) for key in values if key[0] in self.setting.sizes and not key[1])
+        return sum(abs(int(values[key])) for key in values if key[0] in self.prepared.sizes and not key[1])

@@ -39,13 +39,13 @@ def _exact(number: Scalar) -> Scalar:
     return s.midpoint(number) if type(number) is not fmpq and number.is_exact() else number
 
 
-def simplifications(setting: PreparedClaim, trial: Trial, retry: Retry) -> Iterator[Trial]:
+def simplifications(prepared: PreparedClaim, trial: Trial, retry: Retry) -> Iterator[Trial]:
     """Ever simpler counterexamples. The caller keeps the last that its budget allows."""
     for _ in range(2):
         start = trial
         for key in list(trial.point.values):
-            is_relevant = key in trial.point.read or key[0] in setting.constrained
-            if not is_relevant or key[0] in setting.dimensions:
+            is_relevant = key in trial.point.read or key[0] in prepared.constrained
+            if not is_relevant or key[0] in prepared.dimensions:
                 continue
             kind = trial.point.kinds[key]
             for position in range(len(coordinates(trial.point.values[key], kind))):
@@ -61,7 +61,7 @@ def _simpler(trial: Trial, key: Key, position: int, retry: Retry) -> Trial | Non
     for candidate in _candidates(_exact(numbers[position]), kind):
         value = from_coordinates([*numbers[:position], candidate, *numbers[position + 1 :]], kind)
         try:
-            if not kind.admits(value) or (is_second(key) and candidate not in point.hints[key]):
+            if not kind.admits(value) or (is_second(key) and candidate not in point.bounds[key]):
                 continue
         except EvaluationError:
             continue

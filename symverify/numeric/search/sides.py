@@ -107,31 +107,31 @@ def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
 
 
 def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
-    setting, point = ev.setting, ev.point
+    prepared, point = ev.prepared, ev.point
     left, right = (ev.value(side, {}) for side in relation.children)
-    if setting.varied & setting.dimensions:
+    if prepared.varied & prepared.dimensions:
         raise IncomparableError("a variable of interest is the size of a matrix")
-    if any(isinstance(node, x.Apply | x.Density) and node.name in setting.varied for node in walk(relation)):
+    if any(isinstance(node, x.Apply | x.Density) and node.name in prepared.varied for node in walk(relation)):
         raise IncomparableError("a variable of interest is a function")
     is_mixed = contains(relation, x.Const) and relation.sign != "="
-    if is_mixed or not _is_additive(relation, setting.varied):
+    if is_mixed or not _is_additive(relation, prepared.varied):
         ev.work.caveat = "a constant stands where it is not simply added"
         if relation.sign != "propto" and relation.sign != "=":
             raise IncomparableError(ev.work.caveat)
 
     def is_fixed(key: Key) -> bool:
-        return key[0] not in setting.varied
+        return key[0] not in prepared.varied
 
     def second_value(key: Key) -> Value:
-        kind, hint = point.kinds[key], point.hints[key]
+        kind, hint = point.kinds[key], point.bounds[key]
         return point.member((key[0], (_SECOND, *key[1])), lambda: (kind, hint))
 
     keys = [key for key in point.values if not is_fixed(key) and not is_second(key)]
     second = point.changed({key: second_value(key) for key in keys})
     if keys and all(second.values[key] == point.values[key] for key in keys):
         raise IncomparableError("the variables of interest took the same values twice")
-    second = PremiseSolver(setting, ev.work, 10, is_fixed).met(second, setting.facts)
-    other = Evaluator(setting, second, ev.work)
+    second = PremiseSolver(prepared, ev.work, 10, is_fixed).met(second, prepared.facts)
+    other = Evaluator(prepared, second, ev.work)
     second.read = {}
     left_again, right_again = (other.value(side, {}) for side in relation.children)
     point.is_approximate |= second.is_approximate
@@ -180,7 +180,7 @@ def _asymptotic(ev: Evaluator, relation: Relation) -> Sides:
 
 
 def _allows(ev: Evaluator, variable: x.Symbol, scope: Scope) -> bool:
-    about = [fact for fact in ev.setting.facts if variable.name in free_symbols(fact)]
+    about = [fact for fact in ev.prepared.facts if variable.name in free_symbols(fact)]
     return all(s.sign(ev.value(fact, scope)) for fact in about)
 
 

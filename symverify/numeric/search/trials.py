@@ -64,28 +64,28 @@ class Trial:
     scale: float = 1.0
 
 
-def try_at(setting: PreparedClaim, point: Point, work: Work, confirmed: bool = True) -> Trial:
+def try_at(prepared: PreparedClaim, point: Point, work: Work, confirmed: bool = True) -> Trial:
     """The point must meet the facts. Afterwards its `read` holds the members that the sides depend on.
 
     Unless it is to be `confirmed`, a failure may rest on one estimate.
     """
-    trial = _attempt(setting, point, work)
+    trial = _attempt(prepared, point, work)
     if trial.reason == _TOO_WIDE and not trial.estimates:
         with ctx.workprec(_MORE_BITS):
-            trial = _attempt(setting, point, work)
+            trial = _attempt(prepared, point, work)
     elif trial.outcome is TrialResult.HOLDS and not (trial.is_exact or trial.estimates or point.values):
         # With no other point to try, only more digits can tell tanh 500 from 1.
         with ctx.workprec(_MOST_BITS):
-            trial = _attempt(setting, point, work)
+            trial = _attempt(prepared, point, work)
     if trial.outcome is TrialResult.UNDECIDED and trial.reason == _TOO_WIDE and _is_a_tie(trial):
         return replace(trial, outcome=TrialResult.DOUBTFUL, estimates=("the sides agree to 300 digits",))
     if trial.outcome is not TrialResult.FAILS:
         return trial
-    if setting.continuous - setting.constrained and not _fails_nearby(setting, point, work):
+    if prepared.continuous - prepared.constrained and not _fails_nearby(prepared, point, work):
         return replace(trial, outcome=TrialResult.UNMET, reason="they differ only with probability 0")
-    if reason := setting.caveat or work.caveat or _too_extreme(trial):
+    if reason := prepared.caveat or work.caveat or _too_extreme(trial):
         return replace(trial, outcome=TrialResult.UNDECIDED, reason=_CAVEAT + reason)
-    return _with_second_opinion(setting, trial, work) if trial.estimates and confirmed else trial
+    return _with_second_opinion(prepared, trial, work) if trial.estimates and confirmed else trial
 
 
 _TOO_WIDE = "the error bounds are too wide"
@@ -96,20 +96,20 @@ def has_caveat(trial: Trial) -> bool:
     return trial.reason.startswith(_CAVEAT) and not trial.reason.endswith(_EXTREME)
 
 
-def _fails_nearby(setting: PreparedClaim, point: Point, work: Work) -> bool:
+def _fails_nearby(prepared: PreparedClaim, point: Point, work: Work) -> bool:
     """Random quantities are equal if they are so almost surely."""
     values = {}
     for place, (key, kind) in enumerate(point.kinds.items()):
-        if key[0] in setting.continuous:
+        if key[0] in prepared.continuous:
             numbers = enumerate(coordinates(point.values[key], kind))
             values[key] = from_coordinates([n + fmpq(1 + k + 7 * place, 10**12) for k, n in numbers], kind)
-    return _attempt(setting, point.changed(values), work).outcome is TrialResult.FAILS
+    return _attempt(prepared, point.changed(values), work).outcome is TrialResult.FAILS
 
 
-def _attempt(setting: PreparedClaim, point: Point, work: Work) -> Trial:
+def _attempt(prepared: PreparedClaim, point: Point, work: Work) -> Trial:
     point.read, work.estimates, work.caveat = {}, [], ""
     try:
-        sides = sides_of(Evaluator(setting, point, work), setting.relation)
+        sides = sides_of(Evaluator(prepared, point, work), prepared.relation)
         return _compared(sides, point, tuple(work.estimates))
     except EvaluationError as error:
         reason = _TOO_WIDE if isinstance(error, ImpreciseError) else str(error)
@@ -187,12 +187,12 @@ def _too_extreme(trial: Trial) -> str:
     return _EXTREME if is_wild or (point.is_approximate and 0 < gap < 1e-12) else ""
 
 
-def _with_second_opinion(setting: PreparedClaim, first: Trial, work: Work) -> Trial:
+def _with_second_opinion(prepared: PreparedClaim, first: Trial, work: Work) -> Trial:
     """Two methods must agree with each other far more closely than the sides do."""
     read = first.point.read
     work.second_opinion = True
     try:
-        second = _attempt(setting, first.point, work)
+        second = _attempt(prepared, first.point, work)
     except OverBudgetError:
         second = Trial(TrialResult.COSTLY, first.point)
     finally:
@@ -200,7 +200,7 @@ def _with_second_opinion(setting: PreparedClaim, first: Trial, work: Work) -> Tr
     if second.outcome is TrialResult.HOLDS:
         return replace(first, outcome=TrialResult.UNDECIDED, reason="two numeric methods disagree")
     doubtful = replace(first, outcome=TrialResult.DOUBTFUL)
-    if setting.reach > FURTHEST_FEATURE or setting.may_switch_late:
+    if prepared.reach > FURTHEST_FEATURE or prepared.may_switch_late:
         return doubtful
     if second.outcome is not TrialResult.FAILS or first.sides is None or second.sides is None:
         return doubtful
