@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr, Relation
 from symverify.core.functions import FUNCTIONS
-from symverify.core.shapes import is_scalar
+from symverify.core.shapes import is_scalar, shape_of
+from symverify.core.sizes import same_size
 from symverify.core.traverse import contains, free_symbols, rational_value, substitute, walk
 from symverify.core.unfold import unfold
 
@@ -51,14 +52,53 @@ def is_whole(expr: Expr) -> bool:
         case x.Power():
             return is_whole(expr.base) and isinstance(expr.exponent, x.Number) and is_whole(expr.exponent)
         case x.Call():
-            return expr.function == "floor" or (expr.function == "abs" and is_whole(expr.arguments[0]))
+            if expr.function in ("abs", "mod", "max", "min", "factorial", "binomial"):
+                return all(map(is_whole, expr.arguments))
+            return expr.function in ("floor", "ceiling", "gcd", "lcm", "modular_inverse")
     return isinstance(expr, x.Delta | x.Indicator)
+
+
+def is_symmetric(expr: Expr) -> bool:
+    """Whether the form of `expr` shows it to equal its transpose."""
+    if is_scalar(expr):
+        return True
+    match expr:
+        case x.Symbol():
+            return x.Property.SYMMETRIC in expr.properties.implied()
+        case x.Add() | x.Neg() | x.Div() | x.Power() | x.Transpose() | x.Hadamard() | x.Kronecker():
+            return all(map(is_symmetric, expr.children))
+        case x.Sum() | x.Expectation():
+            return is_symmetric(expr.body)
+        case x.Mul():
+            word = _matrix_factors(expr)
+            return all(
+                a == x.Transpose(b) or b == x.Transpose(a) or (a == b and is_symmetric(a))
+                for a, b in zip(word, reversed(word), strict=True)
+            )
+        case x.Filled():
+            return same_size(*expr.shape)
+    return isinstance(expr, x.Identity | x.Diag) and same_size(*shape_of(expr))
+
+
+def _matrix_factors(expr: Expr) -> list[Expr]:
+    if is_scalar(expr):
+        return []
+    return (
+        [inner for part in expr.factors for inner in _matrix_factors(part)]
+        if isinstance(expr, x.Mul)
+        else [expr]
+    )
 
 
 def _conditions(node: Expr) -> Iterator[Expr]:
     match node:
         case x.Cases():
             yield from _of_cases(node)
+        case x.Continuous():
+            inside = _conditions(node.body)
+            yield from (found for found in inside if node.variable.name not in free_symbols(found))
+        case x.Order():
+            return
         case x.Binder():
             yield from _of_binder(node)
         case x.Expectation():
@@ -117,6 +157,8 @@ def _own_conditions(node: Expr) -> Iterator[Expr]:
                 yield from domain(*node.arguments)
         case x.NormalDensity():
             yield _spread(node.covariance)
+        case x.Eigenvalue() if not is_symmetric(node.matrix):
+            yield x.Has(node.matrix, x.Property.SYMMETRIC)
         case x.Random():
             yield from _of_law(node)
 

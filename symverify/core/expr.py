@@ -201,12 +201,16 @@ class Property(enum.Flag):
     ORTHOGONAL = 4
     DIAGONAL = 8
     POSITIVE_DEFINITE = 16
+    POSITIVE_SEMIDEFINITE = 32
+    IDEMPOTENT = 64
 
     def implied(self) -> Property:
         """These properties with all that follow from them."""
         found = self
-        if self & (Property.POSITIVE_DEFINITE | Property.DIAGONAL):
+        if self & (Property.POSITIVE_DEFINITE | Property.POSITIVE_SEMIDEFINITE | Property.DIAGONAL):
             found |= Property.SYMMETRIC
+        if self & Property.POSITIVE_DEFINITE or Property.SYMMETRIC | Property.IDEMPOTENT in found:
+            found |= Property.POSITIVE_SEMIDEFINITE
         if self & (Property.POSITIVE_DEFINITE | Property.ORTHOGONAL):
             found |= Property.INVERTIBLE
         return found
@@ -274,6 +278,19 @@ class BigO(Expr):
 
     variable: Symbol
     order: int
+
+
+@_node
+class Order(Expr):
+    """A term of the size of `bound`, as the variable tends to `point` (which may be ∞) within the facts.
+
+    `dots` end a series, and mean `o(bound)`: `bound` is the variable's power in the last term shown.
+    """
+
+    bound: Expr
+    variable: Symbol
+    point: Expr = ZERO
+    kind: Literal["O", "o", "Theta", "Omega", "dots"] = "O"
 
 
 # Arithmetic
@@ -356,16 +373,37 @@ class Diag(Expr):
 
 @_node
 class Norm(Expr):
-    """An entrywise norm: `F` is `2`, written for a matrix."""
+    """An entrywise norm (`F` is `2`, written for a matrix), or `op`, the largest singular value."""
 
     operand: Expr
-    order: Literal["2", "F", "1", "inf"] = "2"
+    order: Literal["2", "F", "1", "inf", "op"] = "2"
 
 
 @_node
 class Hadamard(Expr):
     left: Expr
     right: Expr
+
+
+@_node
+class Kronecker(Expr):
+    left: Expr
+    right: Expr
+
+
+@_node
+class Vec(Expr):
+    """The columns of a matrix, one below the other."""
+
+    operand: Expr
+
+
+@_node
+class Eigenvalue(Expr):
+    """The least or greatest one. It is defined only for a real symmetric matrix."""
+
+    matrix: Expr
+    which: Literal["min", "max"]
 
 
 @_node
@@ -400,12 +438,15 @@ class Blocks(Expr):
 # Statements
 
 
-Sign = Literal["=", "!=", "<", "<=", ">", ">=", "propto", "approx"]
+Sign = Literal["=", "!=", "<", "<=", ">", ">=", "propto", "approx", "preceq", "prec", "succeq", "succ"]
 
 
 @_node
 class Relation(Expr):
-    """Between matrices, `=` and the orders hold entry by entry; `!=` means that some entry differs."""
+    """Between matrices, `=` and the orders hold entry by entry; `!=` means that some entry differs.
+
+    The last four signs are the Loewner order, which `unfold` turns into the sign of an eigenvalue.
+    """
 
     left: Expr
     sign: Sign
@@ -506,6 +547,40 @@ class ForAll(Ranged):
 
 
 @_node
+class Continuous(Binder):
+    """The variable runs over all real scalars, vectors or matrices of its shape that satisfy `where`."""
+
+    where: Expr | None = None
+
+
+@_node
+class Every(Continuous):
+    """A statement that holds for each value of the variable."""
+
+
+TraitKind = Literal["convex", "concave", "increasing", "decreasing", "smooth", "lipschitz", "strongly convex"]
+
+
+@_node
+class Trait(Continuous):
+    """The statement that `body`, as a function of the variable, is of this kind.
+
+    The last three kinds have a `constant`; `smooth` bounds the change of the gradient. Norms are Euclidean.
+    """
+
+    kind: TraitKind = "convex"
+    constant: Expr | None = None
+    strict: bool = False
+
+
+@_node
+class Optimum(Continuous):
+    """`min` and `max` are defined where they are attained, and `argmin` and `argmax` at only one point."""
+
+    kind: Literal["min", "max", "inf", "sup", "argmin", "argmax"] = "min"
+
+
+@_node
 class Stack(Binder):
     """The matrix whose row `variable`, from 1 to `size`, is `body`: a scalar or a row vector."""
 
@@ -564,7 +639,10 @@ class Antiderivative(Expr):
 
 @_node
 class Expectation(Expr):
-    """The mean over every `Random` in `body`, conditional on the random variables in `given`."""
+    """The mean over every `Random` in `body`, conditional on the random variables in `given`.
+
+    As written, `given` may also hold events, which are statements, and a `Past`.
+    """
 
     body: Expr
     given: tuple[Expr, ...] = ()
@@ -644,6 +722,82 @@ class Divergence(Expr):
 
     left: Density
     right: Density
+
+
+@_node
+class Inner(Expr):
+    """The inner product of two real vectors, or of two matrices entry by entry."""
+
+    left: Expr
+    right: Expr
+
+
+@_node
+class SingularValue(Expr):
+    """The root of an extreme eigenvalue of `AᵀA`."""
+
+    matrix: Expr
+    which: Literal["min", "max"]
+
+
+@_node
+class Event(Expr):
+    """A named event: a statement of which nothing is known. `Not`, `And` and `Or` combine events."""
+
+    name: str
+    indices: tuple[Expr, ...] = ()
+
+
+@_node
+class Exists(Ranged):
+    """A statement for at least one index: the union of events."""
+
+
+@_node
+class Probability(Expr):
+    """Of a statement about random variables. `given` is as in `Expectation`."""
+
+    event: Expr
+    given: tuple[Expr, ...] = ()
+
+
+@_node
+class Past(Expr):
+    """In a `given`: all that has happened so far, such as `F_k`, which settles the variables in `known`."""
+
+    name: str
+    indices: tuple[Expr, ...] = ()
+    known: tuple[Expr, ...] = ()
+
+
+@_node
+class PlusMinus(Expr):
+    """`±operand`, or `∓operand` if `flipped`. A relation holds with all upper and with all lower signs."""
+
+    operand: Expr
+    flipped: bool = False
+
+
+@_node
+class OneOf(Expr):
+    """The right side of `=` when the left is one of these scalars. One with a `PlusMinus` counts as two."""
+
+    values: tuple[Expr, ...]
+
+
+@_node
+class Unit(Expr):
+    """A factor of a number: a key of `units.UNITS`, or any other word for what is counted."""
+
+    name: str
+
+
+def is_statement(expr: Expr) -> bool:
+    if isinstance(expr, Use):
+        return is_statement(expr.definition.body)
+    return isinstance(
+        expr, Relation | And | Or | Not | Has | Independent | ForAll | Exists | Every | Trait | Event
+    )
 
 
 def call(function: str, *arguments: Operand) -> Call:

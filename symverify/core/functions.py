@@ -132,6 +132,23 @@ _TABLE = (
     Function("min", r"\min(#, #)", ("min",), "Min", formula=lambda a, b: _choose(_is(a, ">", b), b, a)),
     Function("floor", r"\lfloor # \rfloor", ("floor",), "floor"),
     Function("ceiling", r"\lceil # \rceil", ("ceil",), "ceiling", formula=lambda a: -call("floor", -a)),
+    Function(
+        "mod",
+        r"# \bmod #",
+        sympy="Mod",
+        domain=lambda a, m: (_is(m, "!=", 0),),
+        formula=lambda a, m: a - m * call("floor", a / m),
+    ),
+    # These three are defined for integers only.
+    Function("gcd", r"\gcd(#, #)", ("gcd",), "gcd"),
+    Function(
+        "lcm",
+        r"\operatorname{lcm}(#, #)",
+        ("lcm",),
+        "lcm",
+        formula=lambda a, b: _choose(_is(a * b, "=", 0), 0, call("abs", a * b) / call("gcd", a, b)),
+    ),
+    Function("modular_inverse", r"#^{-1} \bmod #", domain=lambda a, m: (_is(call("gcd", a, m), "=", 1),)),
     Function("normal_cdf", r"\Phi(#)", derivative=lambda a: call("normal_pdf", a)),
     Function("normal_pdf", r"\varphi(#)", formula=lambda a: _exp(-(a**2) / 2) / x.Root(2 * PI)),
     Function(
@@ -158,7 +175,9 @@ _TABLE = (
 FUNCTIONS = {function.name: function for function in _TABLE}
 
 
-_PIECEWISE = frozenset(["abs", "relu", "max", "min", "sign", "floor", "ceiling"])
+_PIECEWISE = frozenset(
+    ["abs", "relu", "max", "min", "sign", "floor", "ceiling", "mod", "gcd", "lcm", "modular_inverse"]
+)
 
 
 def is_piecewise(node: Expr) -> bool:

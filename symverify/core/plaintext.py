@@ -13,6 +13,8 @@ _SYMBOLS = {
     **dict.fromkeys(("dots", "ldots", "cdots"), "…"),
     **dict(zip(("leq", "geq", "neq", "pm", "mp", "langle", "rangle", "hbar"), "≤≥≠±∓⟨⟩ħ", strict=True)),
     **dict(zip(("land", "lor", "otimes", "circ", "cup", "cap"), "∧∨⊗∘∪∩", strict=True)),
+    **dict(zip(("preceq", "prec", "succeq", "succ", "equiv", "bigcup", "bigcap"), "⪯≺⪰≻≡⋃⋂", strict=True)),
+    "bmod": "mod",
     **dict.fromkeys((",", ";", " ", "quad"), " "),
     **dict.fromkeys(("lVert", "rVert", "|"), "‖"),
     **dict(
@@ -40,6 +42,7 @@ _SCRIPTS = {
 
 def plain_text(latex: str) -> str:
     visible = _INVISIBLE_BRACKET.sub("{}", latex).replace(r"\lVert ", r"\lVert{}")
+    visible = visible.replace(r"\langle ", r"\langle{}")
     text = _sequence(iter(_TOKEN.findall(visible)))
     return re.sub(r" +", " ", text).replace("[ ", "[").replace(" ]", "]").replace(" ;", ";").strip()
 
@@ -68,6 +71,8 @@ def _item(token: str, tokens: Iterator[str]) -> str:
     if token in _SCRIPTS:
         script = _argument(tokens)
         tight, small = script.replace(" ", ""), _SCRIPTS[token]
+        if token + tight == "^∘":
+            return "°"
         if all(character in small for character in tight):
             return "".join(small[character] for character in tight)
         is_one_piece = script.isalnum() and not set(script) & set(small.values())
@@ -79,6 +84,8 @@ def _item(token: str, tokens: Iterator[str]) -> str:
         return text + _ACCENTS[name] if len(text) == 1 else f"{name}({text})"
     if name == "frac":
         return f"{_grouped(_argument(tokens))}/{_grouped(_argument(tokens))}".replace("∂ ", "∂")
+    if name == "pmod":
+        return f"(mod {_argument(tokens)})"
     if name == "binom":
         return f"C({_argument(tokens)}, {_argument(tokens)})"
     if name == "sqrt":

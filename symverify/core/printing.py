@@ -10,6 +10,8 @@ from symverify.core.expr import Expr
 from symverify.core.functions import FUNCTIONS
 from symverify.core.plaintext import plain_text
 from symverify.core.sizes import is_hole
+from symverify.core.statements import as_congruence
+from symverify.core.units import UNITS
 
 SIGNS = {
     "=": "=",
@@ -20,10 +22,16 @@ SIGNS = {
     ">=": r"\ge",
     "propto": r"\propto",
     "approx": r"\approx",
+    "preceq": r"\preceq",
+    "prec": r"\prec",
+    "succeq": r"\succeq",
+    "succ": r"\succ",
 }
 _CONSTANTS = {"pi": r"\pi", "e": "e", "i": r"\mathrm{i}", "infinity": r"\infty"}
 _OPERATORS = {x.Sum: r"\sum", x.Product: r"\prod", x.Maximum: r"\max", x.Minimum: r"\min"}
-_NORMS = {"2": "", "F": "_F", "1": "_1", "inf": r"_\infty"}
+_NORMS = {"2": "", "F": "_F", "1": "_1", "inf": r"_\infty", "op": r"_{\mathrm{op}}"}
+_ORDERS = {"O": "O", "o": "o", "Theta": r"\Theta", "Omega": r"\Omega"}
+_TRAITS = {"lipschitz": "Lipschitz"}
 _TALL = (r"\frac", r"\sum", r"\prod", r"\int", r"\begin", r"\binom")
 
 # How tightly a node holds together. An open-ended one, such as a sum, swallows what follows it.
@@ -42,7 +50,7 @@ def latex(expr: Expr) -> str:
             return _CONSTANTS[expr.name]
         case x.Symbol() if is_hole(expr):
             return _unnamed_size(expr)
-        case x.Symbol() | x.Random():
+        case x.Symbol() | x.Random() | x.Event() | x.Past():
             return fill(expr.name, expr.indices)
         case x.Apply():
             return fill(expr.name, expr.arguments)
@@ -54,6 +62,14 @@ def latex(expr: Expr) -> str:
             return r"\text{const}"
         case x.BigO():
             return f"O({latex(expr.variable if expr.order == 1 else expr.variable**expr.order)})"
+        case x.Order():
+            return r"\cdots" if expr.kind == "dots" else _ORDERS[expr.kind] + _bracket(latex(expr.bound))
+        case x.Unit():
+            return UNITS[expr.name].latex if expr.name in UNITS else rf"\text{{ {expr.name}}}"
+        case x.PlusMinus():
+            return (r"\mp " if expr.flipped else r"\pm ") + _within(expr.operand, _OPEN)
+        case x.OneOf():
+            return r" \text{ or } ".join(map(latex, expr.values))
         case x.Add():
             return latex(expr.terms[0]) + "".join(map(signed_term, expr.terms[1:]))
         case x.Neg():
@@ -78,7 +94,7 @@ def signed_term(term: Expr) -> str:
     """A later term of a sum, with its sign."""
     if isinstance(term, x.Neg):
         return " - " + _within(term.operand, _OPEN)
-    return " + " + _within(term, _OPEN)
+    return f" {latex(term)}" if isinstance(term, x.PlusMinus) else " + " + _within(term, _OPEN)
 
 
 def fill(name: str, arguments: Iterable[Expr]) -> str:
@@ -101,10 +117,12 @@ def _bracket(text: str, opening: str = "(", closing: str = ")") -> str:
 
 
 def _tightness(expr: Expr) -> int:
+    if x.is_statement(expr) and not isinstance(expr, x.Event | x.Use):
+        return _STATEMENT
     match expr:
-        case x.Relation() | x.And() | x.Or() | x.Not() | x.Has() | x.Independent() | x.ForAll():
-            return _STATEMENT
-        case x.Add() | x.Neg() | x.Hadamard():
+        case x.Add() | x.Neg() | x.PlusMinus() | x.Hadamard() | x.Kronecker():
+            return _SUM
+        case x.Call(function="mod" | "modular_inverse"):
             return _SUM
         case x.Stack() | x.At():
             return _POWER
@@ -167,6 +185,9 @@ def _call(node: x.Call) -> str:
         (operand,) = node.arguments
         is_call = isinstance(operand, x.Call | x.Trace | x.Determinant)
         return (_bracket(latex(operand)) if is_call else _within(operand, _ATOM)) + "!"
+    if node.function in ("mod", "modular_inverse"):
+        first, second = (_within(argument, _ATOM) for argument in node.arguments)
+        return rf"{first}{'' if node.function == 'mod' else '^{-1}'} \bmod {second}"
     return fill(FUNCTIONS[node.function].latex, node.arguments)
 
 
@@ -188,6 +209,15 @@ def _matrix(expr: Expr) -> str:
             return _bracket(latex(expr.operand), r"\lVert ", r"\rVert") + (_NORMS[expr.order] or "{}")
         case x.Hadamard():
             return rf"{_within(expr.left, _POWER)} \odot {_within(expr.right, _POWER)}"
+        case x.Kronecker():
+            return rf"{_within(expr.left, _POWER)} \otimes {_within(expr.right, _POWER)}"
+        case x.Vec():
+            return r"\operatorname{vec}" + _bracket(latex(expr.operand))
+        case x.Inner():
+            return _bracket(_listed(expr.children), r"\langle ", r"\rangle") + "{}"
+        case x.Eigenvalue() | x.SingularValue():
+            letter = r"\lambda" if isinstance(expr, x.Eigenvalue) else r"\sigma"
+            return rf"{letter}_{{\{expr.which}}}" + _bracket(latex(expr.matrix))
         case x.Entry():
             return _entry(expr)
         case x.Identity():
@@ -219,10 +249,20 @@ def _is_vector(matrix: Expr) -> bool:
 
 def _statement(expr: Expr) -> str:
     match expr:
+        case x.Relation() if (parts := as_congruence(expr)) is not None:
+            return rf"{latex(parts[0])} \equiv {latex(parts[1])} \pmod{{{latex(parts[2])}}}"
+        case x.Relation(right=x.OneOf(values=values)):
+            return r" \text{ or } ".join(latex(expr.replace(right=value)) for value in values)
         case x.Relation():
             return f"{latex(expr.left)} {SIGNS[expr.sign]} {latex(expr.right)}"
+        case x.And() | x.Or() if _is_set(expr):
+            sign = r" \cap " if isinstance(expr, x.And) else r" \cup "
+            return sign.join(map(_set_operand, expr.parts))
+        case x.Not() if _is_set(expr):
+            return _within(expr.operand, _ATOM) + "^{c}"
         case x.And():
-            return r" \text{ and } ".join(map(latex, expr.parts))
+            parts_of = (_bracket(latex(p)) if isinstance(p, x.Or) else latex(p) for p in expr.parts)
+            return r" \text{ and } ".join(parts_of)
         case x.Or():
             return r" \text{ or } ".join(map(latex, expr.parts))
         case x.Not():
@@ -246,6 +286,33 @@ def _statement(expr: Expr) -> str:
     return ""
 
 
+def _is_set(expr: Expr) -> bool:
+    """Whether it is made of named events, which are combined as sets."""
+    if isinstance(expr, x.ForAll | x.Exists):
+        return _is_set(expr.body)
+    return isinstance(expr, x.Event) or (
+        isinstance(expr, x.And | x.Or | x.Not) and all(map(_is_set, expr.children))
+    )
+
+
+def _set_operand(expr: Expr) -> str:
+    return latex(expr) if isinstance(expr, x.Event | x.Not) else _bracket(latex(expr))
+
+
+def _continuous(expr: x.Continuous) -> str:
+    variable, body = latex(expr.variable), latex(expr.body)
+    if isinstance(expr, x.Optimum):
+        operator = rf"\arg\{expr.kind[3:]}" if expr.kind.startswith("arg") else rf"\{expr.kind}"
+        where = "" if expr.where is None else f" : {latex(expr.where)}"
+        return f"{operator}_{{{variable}{where}}} {_within(expr.body, _OPEN)}"
+    where = "" if expr.where is None else rf" \text{{ with }} {latex(expr.where)}"
+    if not isinstance(expr, x.Trait):
+        return rf"{body} \text{{ for all }} {variable}{where}"
+    words = ("strictly " if expr.strict else "") + _TRAITS.get(expr.kind, expr.kind)
+    constant = "" if expr.constant is None else rf"}} {_within(expr.constant, _POWER)} \text{{-"
+    return rf"{body} \text{{ is {constant}{words} in }} {variable}{where}"
+
+
 def _given(given: tuple[Expr, ...]) -> str:
     return rf" \mid {_listed(given)}" if given else ""
 
@@ -257,6 +324,14 @@ def _between(expr: x.Ranged) -> str:
 def _binder(expr: x.Binder) -> str:
     variable, body = latex(expr.variable), _within(expr.body, _OPEN)
     match expr:
+        case x.Continuous():
+            return _continuous(expr)
+        case x.ForAll() | x.Exists() if _is_set(expr) and expr.where is None:
+            operator = r"\bigcap" if isinstance(expr, x.ForAll) else r"\bigcup"
+            ends = "}" if is_hole(expr.upper) else f"={latex(expr.lower)}}}^{{{latex(expr.upper)}}}"
+            return f"{operator}_{{{variable}{ends} {_set_operand(expr.body)}"
+        case x.Exists():
+            return rf"{latex(expr.body)} \text{{ for some }} {_between(expr)}"
         case x.ForAll():
             if expr.lower == -x.INFINITY or is_hole(expr.upper):
                 return latex(expr.body)
@@ -295,6 +370,8 @@ def _analysis(expr: Expr) -> str:
             return head + "'" * expr.order + (r"\left(" if rest.endswith(r"\right)") else bracket) + rest
         case x.Expectation():
             return r"\mathbb{E}" + _bracket(latex(expr.body) + _given(expr.given), "[", "]")
+        case x.Probability():
+            return r"\mathbb{P}" + _bracket(latex(expr.event) + _given(expr.given))
         case x.Mean():
             return rf"\mathbb{{E}}_{{{latex(expr.under)}}}" + _bracket(latex(expr.body), "[", "]")
         case x.Covariance():

@@ -9,7 +9,18 @@ from symverify.core.source import InputError
 from symverify.core.traverse import instantiate, walk
 from symverify.core.unfold import unfold
 
-_NOTATION = (x.Use, x.Prime, x.Covariance, x.Mean, x.Divergence)
+_NOTATION = (
+    x.Use,
+    x.Prime,
+    x.Covariance,
+    x.Mean,
+    x.Divergence,
+    x.Inner,
+    x.Probability,
+    x.Event,
+    x.SingularValue,
+    x.Norm,
+)
 _MOST_NAMES = 200
 
 

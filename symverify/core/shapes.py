@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from symverify.core import expr as x
 from symverify.core.expr import ONE, SCALAR, Expr, Shape
-from symverify.core.sizes import same_size, total_size
+from symverify.core.sizes import product_size, same_size, total_size
 from symverify.core.source import InputError
 from symverify.core.traverse import rational_value
 
@@ -54,7 +54,7 @@ class ShapeRules:
                 return self._common(node, [value for value, _ in node.branches])
             case x.Call():
                 return self._common(node, [a for a in node.arguments if self.of(a) != SCALAR])
-            case x.Neg():
+            case x.Neg() | x.PlusMinus():
                 return self.of(node.operand)
             case x.Mul():
                 shape = SCALAR
@@ -68,8 +68,21 @@ class ShapeRules:
                 return self._power(node)
             case x.Transpose():
                 return flipped(self.of(node.operand))
-            case x.Trace() | x.Determinant() | x.Has():
+            case x.Trace() | x.Determinant() | x.Has() | x.Eigenvalue():
                 self._square(node, self.of(node.children[0]))
+                return SCALAR
+            case x.Inner():
+                self._common(node, [node.left, node.right])
+                return SCALAR
+            case x.Kronecker():
+                return Shape(*map(product_size, self.of(node.left), self.of(node.right)))
+            case x.Vec():
+                return Shape(product_size(*self.of(node.operand)), ONE)
+            case x.Optimum():
+                self._scalars(node, [node.body, node.where])
+                return node.variable.shape if node.kind.startswith("arg") else SCALAR
+            case x.Trait():
+                self._scalars(node, [node.constant, None if node.kind == "lipschitz" else node.body])
                 return SCALAR
             case x.Diag():
                 rows, columns = shape = self.of(node.operand)
@@ -87,7 +100,7 @@ class ShapeRules:
             case x.Stack():
                 self._equal(node, self.of(node.body).rows, ONE, "each item of a stack must be one row")
                 return Shape(node.size, self.of(node.body).columns)
-            case x.Product() | x.Maximum() | x.Minimum() | x.Root() | x.Delta():
+            case x.Product() | x.Maximum() | x.Minimum() | x.Root() | x.Delta() | x.OneOf():
                 self._scalars(node, list(node.children))
                 return SCALAR
             case x.At():
@@ -198,4 +211,4 @@ class ShapeRules:
 
 
 def _fits_any_shape(expr: Expr) -> bool:
-    return isinstance(expr.operand if isinstance(expr, x.Neg) else expr, x.Const | x.BigO)
+    return isinstance(expr.operand if isinstance(expr, x.Neg) else expr, x.Const | x.BigO | x.Order)

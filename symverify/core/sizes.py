@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import product
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
@@ -43,7 +44,20 @@ def linear_form(size: Expr) -> dict[Expr, Fraction]:
             return linear_form(-(number * rest))
         case x.Mul(factors=(x.Number(value=scale), rest)) | x.Mul(factors=(rest, x.Number(value=scale))):
             return {part: scale * weight for part, weight in linear_form(rest).items() if scale}
+        case x.Mul() if all(isinstance(part, x.Symbol) and part.shape == x.SCALAR for part in size.factors):
+            return {x.Mul(tuple(sorted(size.factors, key=repr))): Fraction(1)}
+        case x.Power(base=x.Symbol(shape=x.SCALAR) as side, exponent=x.TWO):
+            return {side * side: Fraction(1)}
     return {size: Fraction(1)}
+
+
+def product_size(first: Expr, second: Expr) -> Expr:
+    terms = []
+    for (one, weight), (other, scale) in product(linear_form(first).items(), linear_form(second).items()):
+        parts = [part.factors if isinstance(part, x.Mul) else (part,) for part in (one, other)]
+        factors = tuple(factor for part in parts for factor in part if factor != x.ONE) or (x.ONE,)
+        terms.append(_term(weight * scale, x.Mul(factors) if len(factors) > 1 else factors[0]))
+    return total_size(terms)
 
 
 def same_size(first: Expr, second: Expr) -> bool:

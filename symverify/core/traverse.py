@@ -84,13 +84,13 @@ def _find_free(expr: Expr) -> dict[str, Symbol]:
 
 
 def _scope(binder: x.Binder) -> list[Expr]:
-    if isinstance(binder, x.Ranged) and binder.where is not None:
+    if isinstance(binder, x.Ranged | x.Continuous) and binder.where is not None:
         return [binder.body, binder.where]
     return [binder.body]
 
 
 def _blank_scope(binder: x.Binder) -> x.Binder:
-    return binder.replace(body=x.ZERO, **({"where": None} if isinstance(binder, x.Ranged) else {}))
+    return binder.replace(body=x.ZERO, **({"where": None} if "where" in binder.field_names else {}))
 
 
 def averaged_symbols(expr: x.Mean | x.Divergence) -> list[Symbol]:

@@ -1,19 +1,35 @@
 """Removing notation, so that the judges see definitions inlined and fewer kinds of node.
 
-After `unfold` there is no `Use`, `Prime`, `Covariance`, `Mean` or `Divergence`; no sum or product has a
-`where`; and each `Derivative` is by a `Symbol` or one `Entry` of one, and is not `transposed`.
+After `unfold` there is none of the nodes under "Notation" in `expr`, no Loewner sign and no operator norm;
+no sum or product has a `where`; an expectation is given only random quantities; and each `Derivative` is by
+a `Symbol` or one `Entry` of one, and is not `transposed`.
 """
 
 from __future__ import annotations
 
 from functools import lru_cache
+from typing import Literal
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.limits import EXPANDED_NODES, OverBudgetError
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import as_total, free_symbols, fresh_symbol, instantiate, rebind, walk
+from symverify.core.traverse import (
+    as_total,
+    contains,
+    free_symbols,
+    fresh_symbol,
+    instantiate,
+    rational_value,
+    rebind,
+    substitute,
+    walk,
+)
+from symverify.core.units import agree, value_of
+
+LOWER_SIGN = Symbol(r"\mp", domain=x.Domain.BINARY)
+"""0 where each `±` is read as `+`, and 1 where it is read as `-`."""
 
 
 @lru_cache(maxsize=2048)
@@ -22,6 +38,8 @@ def unfold(expr: Expr) -> Expr:
 
     Equal trees share one result, so its spans may belong to another occurrence.
     """
+    if isinstance(expr, x.Relation) and contains(expr, x.Unit) and not agree(expr):
+        raise InputError("the units do not agree", expr.span)
     if isinstance(expr, x.Derivative):
         result = _derivative(expr)
     elif isinstance(expr, x.Prime):
@@ -52,13 +70,90 @@ def _without_notation(node: Expr) -> Expr:
                 right = x.call("conjugate", right)
             if not is_scalar(right):
                 right = x.Transpose(right)
-            product = x.Expectation(left * right, node.given)
-            return product - x.Expectation(left, node.given) * x.Expectation(right, node.given)
+            return _mean(left * right, node.given) - _mean(left, node.given) * _mean(right, node.given)
+        case x.Expectation() if any(x.is_statement(part) or isinstance(part, x.Past) for part in node.given):
+            return _mean(node.body, node.given)
+        case x.Probability():
+            return _mean(x.Indicator(node.event), node.given)
+        case x.Event():
+            return x.Relation(x.Random(node.name, node.indices), ">", x.ZERO)
+        case x.Exists():
+            return x.Not(x.ForAll(x.Not(node.body), node.variable, node.lower, node.upper, node.where))
+        case x.Inner():
+            return _inner(node)
+        case x.SingularValue():
+            return _singular_value(node.matrix, node.which)
+        case x.Norm(order="op"):
+            return _singular_value(node.operand, "max")
+        case x.Eigenvalue() if is_scalar(node.matrix):
+            return node.matrix
+        case x.Relation():
+            return _relation(node)
+        case x.PlusMinus():
+            return (2 * LOWER_SIGN - 1 if node.flipped else 1 - 2 * LOWER_SIGN) * node.operand
+        case x.Unit():
+            return value_of(node)
+        case x.Order():
+            return _order(node)
         case x.Sum() | x.Product() if node.where is not None:
             neutral: Expr = x.ZERO if isinstance(node, x.Sum) else x.ONE
             if not is_scalar(node.body):
                 neutral = x.Filled(0, shape_of(node.body))
             return node.replace(body=x.Cases(((node.body, node.where), (neutral, None))), where=None)
+    return node
+
+
+def _mean(body: Expr, given: tuple[Expr, ...]) -> Expr:
+    known: list[Expr] = []
+    for part in given:
+        if isinstance(part, x.Past):
+            known += [x.Random(part.name, part.indices), *part.known]
+        elif not x.is_statement(part):
+            known.append(part)
+    events = tuple(filter(x.is_statement, given))
+    if not events:
+        return x.Expectation(body, tuple(known))
+    weight = x.Indicator(events[0] if len(events) == 1 else x.And(events))
+    return x.Expectation(weight * body, tuple(known)) / x.Expectation(weight, tuple(known))
+
+
+def _inner(node: x.Inner) -> Expr:
+    if any(map(_is_imaginary, walk(node))):
+        raise InputError("authors differ on which side of a complex inner product is conjugated", node.span)
+    if is_scalar(node.left):
+        return node.left * node.right
+    product = x.Transpose(node.left) * node.right
+    return product if is_scalar(product) else x.Trace(product)
+
+
+def _singular_value(matrix: Expr, which: Literal["min", "max"]) -> Expr:
+    if x.ONE in shape_of(matrix):
+        return x.Norm(matrix)
+    return x.Root(x.Eigenvalue(x.Transpose(matrix) * matrix, which))
+
+
+def _relation(node: x.Relation) -> Expr:
+    if isinstance(node.right, x.OneOf):
+        signed = (substitute(v, {LOWER_SIGN.name: s}) for v in node.right.values for s in (x.ZERO, x.ONE))
+        values = list(dict.fromkeys(signed))
+        if len(values) == 1:
+            return node.replace(right=values[0])
+        return node.replace(left=x.Mul(tuple(node.left - value for value in values)), right=x.ZERO)
+    if not node.sign.startswith(("prec", "succ")):
+        return node
+    small, large = node.children if node.sign.startswith("prec") else node.children[::-1]
+    gap = large if isinstance(small, x.Filled) and not small.value else large - small
+    least = gap if is_scalar(gap) else x.Eigenvalue(gap, "min")
+    return node.replace(left=least, sign=">=" if node.sign.endswith("eq") else ">", right=x.ZERO)
+
+
+def _order(node: x.Order) -> Expr:
+    if node.kind == "dots":
+        return node.replace(kind="o")
+    base, exponent = node.bound.children if isinstance(node.bound, x.Power) else (node.bound, x.ONE)
+    order = rational_value(exponent)
+    if (node.kind, node.point, base) == ("O", x.ZERO, node.variable) and order and order == abs(int(order)):
+        return x.BigO(node.variable, int(order), span=node.span)
     return node
 
 

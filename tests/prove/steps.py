@@ -1,7 +1,7 @@
 """The prover alone on a step written in LaTeX, with no numeric check to stop a false proof."""
 
 from symverify.core.evidence import Proof
-from symverify.prove import prove
+from symverify.prove import FULL_UNITS, prove
 from tests.corpus.loading import Case
 
 
@@ -14,9 +14,13 @@ def claims_of(declare, math):
     return [claim for step in steps for claim in step.readings[0].claims]
 
 
-def outcomes_of(declare, math):
-    return [prove(claim) for claim in claims_of(declare, math)]
+def outcomes_of(declare, math, units=FULL_UNITS):
+    return [prove(claim, units=units) for claim in claims_of(declare, math)]
 
 
-def verdict_of(declare, math):
-    return "proved" if all(isinstance(found, Proof) for found in outcomes_of(declare, math)) else "not proved"
+def verdict_of(declare, math, units=FULL_UNITS):
+    return (
+        "proved"
+        if all(isinstance(found, Proof) for found in outcomes_of(declare, math, units))
+        else "not proved"
+    )
