@@ -21,6 +21,8 @@ class Proof:
     """What the sides need in order to be defined, less what the facts already give."""
     constant: Expr | None = None
     """The factor of a `∝`, where it can be written down."""
+    work: int = field(default=0, compare=False)
+    """The units of the prover's budget that it took."""
 
 
 @dataclass(frozen=True)
