@@ -97,6 +97,8 @@ def _conditions(node: Expr) -> Iterator[Expr]:
         case x.Continuous():
             inside = _conditions(node.body)
             yield from (found for found in inside if node.variable.name not in free_symbols(found))
+            if isinstance(node, x.Trait) and node.constant is not None:
+                yield from (*_conditions(node.constant), Relation(node.constant, ">", x.ZERO))
         case x.Order():
             return
         case x.Binder():

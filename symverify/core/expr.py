@@ -484,6 +484,17 @@ class Independent(Expr):
 
 
 @_node
+class Sample(Expr):
+    """The statement that the draws of a family are mutually independent and, if `identical`, of one law.
+
+    A draw is all the `members` at one index, such as `(x_i, y_i)`. The written index means nothing.
+    """
+
+    members: tuple[Random, ...]
+    identical: bool = True
+
+
+@_node
 class Delta(Expr):
     left: Expr
     right: Expr
@@ -565,7 +576,7 @@ TraitKind = Literal["convex", "concave", "increasing", "decreasing", "smooth", "
 class Trait(Continuous):
     """The statement that `body`, as a function of the variable, is of this kind.
 
-    The last three kinds have a `constant`; `smooth` bounds the change of the gradient. Norms are Euclidean.
+    The last three kinds have a positive `constant`; `smooth` bounds the change of the gradient. Norms are Euclidean.
     """
 
     kind: TraitKind = "convex"
@@ -796,7 +807,7 @@ def is_statement(expr: Expr) -> bool:
     if isinstance(expr, Use):
         return is_statement(expr.definition.body)
     return isinstance(
-        expr, Relation | And | Or | Not | Has | Independent | ForAll | Exists | Every | Trait | Event
+        expr, Relation | And | Or | Not | Has | Independent | Sample | ForAll | Exists | Every | Trait | Event
     )
 
 

@@ -272,6 +272,8 @@ def _statement(expr: Expr) -> str:
             return rf"{latex(expr.matrix)} \text{{ is {words}}}"
         case x.Independent():
             return rf"{_listed(expr.left)} \perp {_listed(expr.right)}{_given(expr.given)}"
+        case x.Sample():
+            return rf"{_listed(expr.members)} \text{{ are {'i.i.d.' if expr.identical else 'independent'}}}"
         case x.Delta():
             return fill(r"\delta_{# #}", expr.children)
         case x.Indicator():

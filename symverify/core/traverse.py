@@ -69,6 +69,8 @@ def _find_free(expr: Expr) -> dict[str, Symbol]:
             for part in _blank_scope(expr).children:
                 for inner in part.children if part is expr.variable else (part,):
                     add(inner)
+        case x.Sample():
+            pass
         case x.Mean() | x.Divergence():
             bound = [symbol.name for symbol in averaged_symbols(expr)]
             for part in expr.children:

@@ -37,7 +37,7 @@ def prove(claim: Claim, quick: bool = False, units: int = FULL_UNITS) -> Proof |
             result = NoProof(str(error))
         except RecursionError:
             result = NoProof("it is nested too deeply")
-    return result if isinstance(result, Proof) else replace(result, work=units - workspace.budget.left)
+    return replace(result, work=units - workspace.budget.left)
 
 
 def _prove(claim: Claim, search: ProofSearch) -> Proof | NoProof:
