@@ -1,10 +1,11 @@
-"""From steps to verdicts: the policy, the hints, the workers and the cache.
+"""From steps to verdicts: deciding, explaining, and the workers and the cache that carry a run out.
 
 Importing this package loads neither judge, so that a run answered from the cache stays quick.
 """
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from symverify.check.run.files import find_files, read_sources
@@ -13,6 +14,8 @@ from symverify.check.run.settings import RunnerError, Settings, default_cache
 
 if TYPE_CHECKING:
     from symverify.check.decide.policy import judge, judge_claim
+
+JUDGING_MODULE = "symverify.check.decide.policy"
 
 __all__ = [
     "Checker",
@@ -29,6 +32,4 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in ("judge", "judge_claim"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from symverify.check.decide import policy
-
-    return getattr(policy, name)
+    return getattr(import_module(JUDGING_MODULE), name)

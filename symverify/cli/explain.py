@@ -9,11 +9,12 @@ from argparse import Namespace
 from typing import NamedTuple
 
 from symverify.check import read_sources
+from symverify.check.run.selection import among
 from symverify.cli.output import UsageError, console_for, write
 from symverify.cli.session import checker_for
 from symverify.core.source import Span
 from symverify.core.step import Source, Step
-from symverify.report.explanation import explanation, extent, narrowed
+from symverify.report.explanation import explanation, extent
 from symverify.report.findings import Texts, of_problem
 from symverify.report.snippet import snippet
 from symverify.report.tally import Tally, is_fatal
@@ -39,10 +40,10 @@ def run(arguments: Namespace) -> int:
     write(console.text(snippet(of_problem(problem, texts), console)) for problem in problems)
     tally = Tally(failed_files=any(map(is_fatal, problems)))
     with checker_for(arguments) as checker:
-        for result in next(checker.check([narrowed(source, steps.__contains__)])):
-            if result.step in steps:
-                tally.add(result)
-                write([console.text(explanation(result, texts, console))])
+        [checked] = checker.check([source], lambda _: among(steps))
+    for result in checked:
+        tally.add(result)
+        write([console.text(explanation(result, texts, console))])
     return tally.exit_status()
 
 

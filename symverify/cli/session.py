@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from symverify.check import Checker, RunnerError, Settings, default_cache, find_files
 from symverify.cli.output import UsageError, write
 from symverify.cli.progress import Progress
+from symverify.cli.ranges import in_ranges, split_ranges
 from symverify.core.step import Source
 from symverify.report.findings import Texts, of_problem
 from symverify.report.lines import concise
@@ -42,7 +43,8 @@ def run_once(
     on_read: Callable[[Source], None] | None = None,
 ) -> Tally:
     """Check the paths and write the report. Problems of the severities `aside` go to standard error."""
-    files = find_files(arguments.paths, arguments.documents_only)
+    paths, ranges = split_ranges(arguments.paths)
+    files = find_files(paths, arguments.documents_only)
     tally, progress = Tally(), Progress(len(files), sys.stderr)
 
     def inspected(events: Iterable[Event]) -> Iterator[Event]:
@@ -57,8 +59,8 @@ def run_once(
                     sys.stderr.write(concise(of_problem(problem, texts)))
             yield event
 
-    sources = checker.read(files, arguments.paths)
-    events = progress.follow(tally.follow(inspected(checker.stream(sources))))
+    sources = checker.read(files, paths)
+    events = progress.follow(tally.follow(inspected(checker.stream(sources, in_ranges(ranges)))))
     try:
         write(progress.around(report(events)), arguments.output)
     finally:

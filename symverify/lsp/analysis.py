@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import NamedTuple
 
 from symverify.check import Checker
+from symverify.check.run.selection import among
 from symverify.core.source import Span
 from symverify.core.step import Step
-from symverify.core.verdict import Checked, Result, Verdict
+from symverify.core.verdict import Checked, Result, Verdict, grouped
 from symverify.read import read_text
-from symverify.report.explanation import extent, narrowed
+from symverify.report.explanation import extent
 from symverify.report.findings import as_comment
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+class _StaleError(Exception):
+    pass
 
 
 class Fix(NamedTuple):
@@ -27,6 +31,8 @@ class Fix(NamedTuple):
 class Analysis(NamedTuple):
     text: str
     checked: Checked
+    signs: tuple[Span, ...]
+    """Of every step that was read, listed or not."""
 
     @property
     def file(self) -> str:
@@ -56,15 +62,17 @@ def lines_of(text: str) -> list[str]:
 
 def analyse(checker: Checker, file: str, text: str, is_stale: Callable[[], bool]) -> Analysis | None:
     """`None` if the text was overtaken by a newer one meanwhile."""
-    source = narrowed(read_text(text, file=file), lambda step: step.span.file == file)
-    results = []
-    with closing(checker.stream([source])) as events:
-        for event in events:
-            if is_stale():
-                return None
-            if isinstance(event, Result):
-                results.append(event)
-    return Analysis(text, Checked(source, tuple(results)))
+
+    def give_way(*_: object) -> None:
+        if is_stale():
+            raise _StaleError
+
+    source = read_text(text, file=file)
+    try:
+        [checked] = grouped(checker.stream([source], lambda _: lambda one: one.span.file == file, give_way))
+    except _StaleError:
+        return None
+    return Analysis(text, checked, tuple(step.span for step in source.steps))
 
 
 def fixes(checker: Checker, analysis: Analysis, result: Result) -> Iterator[Fix]:
@@ -94,13 +102,11 @@ def _spellings(slip: Span, repair: str, line: str) -> Iterator[tuple[Span, str]]
 def _mends(checker: Checker, analysis: Analysis, step: Step, fix: Fix) -> bool:
     """The repair was checked as a tree. In the text it may need brackets, or fall inside a macro."""
     source = read_text(_applied(fix, analysis.text), file=analysis.file)
-    before = [one for one in analysis.checked.source.steps if one.span.file == analysis.file]
-    after = [one for one in source.steps if one.span.file == analysis.file]
-    if len(before) != len(after):
+    if len(source.steps) != len(analysis.signs):
         return False
-    mended = after[before.index(step)]
-    results = next(checker.check([narrowed(source, lambda one: one is mended)]))
-    return any(r.step is mended and r.verdict in (Verdict.PROVED, Verdict.TESTED) for r in results)
+    mended = [new for old, new in zip(analysis.signs, source.steps, strict=True) if old == step.span]
+    [checked] = checker.check([source], lambda _: among(mended))
+    return any(result.verdict in (Verdict.PROVED, Verdict.TESTED) for result in checked)
 
 
 def _applied(fix: Fix, text: str) -> str:

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import json
 import os
-import re
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from symverify.check.run import records
 from symverify.check.run.keys import PLACE
-from symverify.core.evidence import Counterexample, Simulation
-from symverify.core.verdict import Judgement, Verdict
+from symverify.core.verdict import Judgement
 
-_FILE = "judgements.sqlite"
-_MOST_ENTRIES = {"judgements": 5_000_000, "readings": 100_000}
+_FILE = "cache.sqlite"
+_LARGEST_BYTES = 500_000_000
 _WAIT_SECONDS = 2.0
-_BLANK = re.compile(r"\x00(\d+)\x00")
 
 
 class Cache:
@@ -34,55 +31,63 @@ class Cache:
 
     def get(self, key: bytes, places: Sequence[str] = ()) -> Judgement | None:
         """`places` are those that the step cites now. They replace the ones that it cited when it was put."""
-        rows = self._execute("SELECT judgement, checksum FROM judgements WHERE key = ?", key)
-        for text, checksum in rows:
-            # SQLite does not notice a changed byte inside a value.
-            if isinstance(text, bytes) and zlib.crc32(key + text) == checksum:
-                with contextlib.suppress(ValueError, TypeError, LookupError):
-                    return _decode(json.loads(_BLANK.sub(lambda found: places[int(found[1])], text.decode())))
+        match self._load(key, key):
+            case Judgement() as judgement, before:
+                moves = {old: new for old, new in zip(before, places, strict=False) if old != new}
+                return _moved(judgement, moves) if moves else judgement
         return None
 
     def put(self, key: bytes, judgement: Judgement, places: Sequence[str] = ()) -> None:
-        blanks = {place: f"\0{number}\0" for number, place in enumerate(places)}
-        whole = json.dumps(dataclasses.asdict(judgement), separators=(",", ":"))
-        text = PLACE.sub(lambda found: blanks.get(found[0], found[0]), whole).encode()
-        self._execute("REPLACE INTO judgements VALUES (?, ?, ?)", key, text, zlib.crc32(key + text))
+        self._store(key, key, records.dumps((judgement, places)))
 
-    def get_reading(self, file: str, key: bytes) -> bytes | None:
-        query = "SELECT reading, checksum FROM readings WHERE file = ? AND key = ?"
-        for data, checksum in self._execute(query, os.fsencode(file), key):
-            if isinstance(data, bytes) and zlib.crc32(key + data) == checksum:
-                return data
-        return None
+    def get_reading(self, file: str, key: bytes) -> Any:
+        return self._load(_slot_of(file), key)
 
     def put_reading(self, file: str, key: bytes, data: bytes) -> None:
-        """Only the latest reading of each file is kept."""
-        row = os.fsencode(file), key, data, zlib.crc32(key + data)
-        self._execute("REPLACE INTO readings VALUES (?, ?, ?, ?)", *row)
+        """`data` is from `records.dumps`. Only the latest reading of each file is kept."""
+        self._store(_slot_of(file), key, data)
 
     def close(self) -> None:
-        if self._database is not None and self._database.total_changes:
-            for table, most in _MOST_ENTRIES.items():
-                self._execute(
-                    f"DELETE FROM {table} WHERE rowid <= (SELECT max(rowid) FROM {table}) - ?", most
-                )
+        if self._database is not None and self._database.total_changes and self._size() > _LARGEST_BYTES:
+            self._execute(
+                "DELETE FROM entries WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM entries)"
+            )
         self._disconnect()
+
+    def _size(self) -> int:
+        query = (
+            "SELECT (page_count - freelist_count) * page_size "
+            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
+        return sum(size for (size,) in self._execute(query))
+
+    def _load(self, slot: bytes, key: bytes) -> Any:
+        query = "SELECT checksum, data FROM entries WHERE slot = ? AND key = ?"
+        for checksum, data in self._execute(query, slot, key):
+            # SQLite does not notice a changed byte inside a value.
+            if isinstance(data, bytes) and zlib.crc32(key + data) == checksum:
+                with contextlib.suppress(Exception):
+                    return records.loads(data)
+        return None
+
+    def _store(self, slot: bytes, key: bytes, data: bytes) -> None:
+        self._execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", slot, key, zlib.crc32(key + data), data)
 
     def _open(self) -> None:
         folder = self._file.parent
         if not folder.exists():
-            folder.mkdir(parents=True, exist_ok=True)
+            # It quotes the user's documents.
+            folder.mkdir(0o700, parents=True, exist_ok=True)
             (folder / ".gitignore").write_text("*\n")
         if self._file.is_symlink():
-            raise OSError("a cache that came with a repository must not point at another file")
+            raise OSError("the cache must not point at another file")
         self._database = sqlite3.connect(
             self._file, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         # With a write-ahead log, each entry is a quick commit that survives a kill, and readers never wait.
         self._database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
-            "CREATE TABLE IF NOT EXISTS judgements (key BLOB UNIQUE, judgement BLOB, checksum INTEGER);"
-            "CREATE TABLE IF NOT EXISTS readings (file BLOB UNIQUE, key BLOB, reading BLOB, checksum INTEGER)"
+            "CREATE TABLE IF NOT EXISTS entries (slot BLOB UNIQUE, key BLOB, checksum INTEGER, data BLOB)"
         )
 
     def _execute(self, statement: str, *values: object) -> list[Any]:
@@ -111,15 +116,17 @@ class Cache:
             self._database = None
 
 
-def _decode(stored: Any) -> Judgement:
-    fields = _frozen(stored)
-    fields["verdict"] = Verdict(fields["verdict"])
-    for name, kind in (("counterexample", Counterexample), ("simulation", Simulation)):
-        fields[name] = fields[name] and kind(**fields[name])
-    return Judgement(**fields)
+def _slot_of(file: str) -> bytes:
+    return os.fsencode(os.path.abspath(file))
 
 
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _frozen(item) for name, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def _moved(value: Any, moves: Mapping[str, str]) -> Any:
+    """With each place that its texts quote replaced."""
+    if type(value) is str:
+        return PLACE.sub(lambda found: moves.get(found[0], found[0]), value)
+    if type(value) is tuple:
+        return tuple(_moved(item, moves) for item in value)
+    if isinstance(value, Judgement):
+        fields = dataclasses.fields(value)
+        return Judgement(**{field.name: _moved(getattr(value, field.name), moves) for field in fields})
+    return value

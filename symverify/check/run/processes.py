@@ -9,88 +9,94 @@ import signal
 import sys
 import threading
 import types
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from multiprocessing.context import SpawnContext, SpawnProcess
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from symverify.check.run.settings import RECURSION_LIMIT
 from symverify.core.limits import YOUNG_OBJECTS
 
 _STARTING = threading.Lock()
-_RECURSION_LIMIT = 5000
 _LONGEST_SECONDS = 1e6
-
-Phase = Literal["verdict", "hint"]
-_TIMERS: dict[Phase, tuple[int, int]] = {}
-if sys.platform != "win32":
-    _TIMERS["verdict"] = signal.ITIMER_PROF, signal.SIGPROF
-    _TIMERS["hint"] = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
+_PACKAGE_PARENT = str(Path(__file__).parents[3])
 
 
-def worker_context() -> Any:
-    """Forking is quickest, but safe only on Linux and while there is no other thread."""
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    method = os.environ.get("SYMVERIFY_START_METHOD") or ("fork" if can_fork else "spawn")
-    if method == "spawn":
-        return _Spawn()
-    import symverify.check.decide.policy  # noqa: F401  Loaded once, for every worker to come.
+def start_process(
+    target: Callable[..., None], arguments: tuple[Any, ...], modules: Iterable[str]
+) -> BaseProcess:
+    """A process that will need `modules`. Before a fork they are imported here, once for all workers."""
+    if _can_fork():
+        for module in modules:
+            import_module(module)
+    # Asked again, since an import can start threads.
+    forks = _can_fork()
+    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+    process: BaseProcess = context.Process(target=target, args=arguments, daemon=True)
+    with _STARTING, ExitStack() as stack:
+        # A daemon, such as a Dask worker, may have no children. Ours end by themselves when it does.
+        stack.enter_context(_replaced(multiprocessing.current_process(), "daemon", False))
+        if not forks:
+            stack.enter_context(_without_the_users_modules())
+        process.start()
+    return process
 
-    return _Fork()
+
+def _can_fork() -> bool:
+    """Forking is quickest, but safe only on Linux and with no other thread, not even a native library's."""
+    if sys.platform != "linux" or os.environ.get("SYMVERIFY_START_METHOD") == "spawn":
+        return False
+    try:
+        return len(os.listdir("/proc/self/task")) == 1
+    except OSError:
+        return False
 
 
 @contextmanager
-def _as_parent() -> Iterator[None]:
-    """Lets a daemon, such as a Dask worker, have children. Ours end by themselves when it does."""
-    process = multiprocessing.current_process()
-    with _STARTING:
-        was_daemon, process.daemon = process.daemon, False
-        try:
+def _without_the_users_modules() -> Iterator[None]:
+    """A spawned process would import from the current folder, and run its parent's main module again."""
+    here = os.path.realpath(os.curdir)
+    path = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    main, safe_path = sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
+    sys.modules["__main__"], os.environ["PYTHONSAFEPATH"] = types.ModuleType("__main__"), "1"
+    try:
+        is_checkout = os.path.realpath(_PACKAGE_PARENT) == here
+        with _replaced(sys, "path", sys.path if is_checkout else path):
             yield
-        finally:
-            process.daemon = was_daemon
+    finally:
+        sys.modules["__main__"] = main
+        del os.environ["PYTHONSAFEPATH"]
+        if safe_path is not None:
+            os.environ["PYTHONSAFEPATH"] = safe_path
 
 
-class _SpawnedWorker(SpawnProcess):
-    def start(self) -> None:
-        self.daemon = True
-        with _as_parent():
-            # A spawned process runs its parent's main module again, and that may be a user's script.
-            main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
-            try:
-                super().start()
-            finally:
-                sys.modules["__main__"] = main
+@contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
 
 
-class _Spawn(SpawnContext):
-    Process = _SpawnedWorker
-
-
-if sys.platform != "win32":
-    from multiprocessing.context import ForkContext, ForkProcess
-
-    class _ForkedWorker(ForkProcess):
-        def start(self) -> None:
-            self.daemon = True
-            with _as_parent():
-                super().start()
-
-    class _Fork(ForkContext):
-        Process = _ForkedWorker
-
-
-def prepare_worker(memory: int) -> None:
+def prepare_worker(memory: int, modules: Iterable[str] = ()) -> None:
     """Runs first in each worker, and off any step's clock."""
+    # Ctrl-C reaches every process of a terminal. The parent ends its workers itself.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Python's handlers cannot interrupt native code; the default action can.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    import symverify.check.decide.policy  # noqa: F401
-
-    sys.setrecursionlimit(_RECURSION_LIMIT)
-    gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
+    for module in modules:
+        import_module(module)
+    gc.freeze()
+    sys.setrecursionlimit(RECURSION_LIMIT)
     _limit_memory(memory)
 
 
@@ -106,20 +112,17 @@ def _limit_memory(allowance: int) -> None:
 
 
 @contextmanager
-def processor_time(seconds: float, phase: Phase) -> Iterator[None]:
+def processor_time(seconds: float | None) -> Iterator[None]:
     """The system ends this process after so much work, even in native code and even if its parent is gone."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" or seconds is None:
         yield
         return
-    timer, alarm = _TIMERS[phase]
-    signal.signal(alarm, signal.SIG_DFL)
-    signal.setitimer(timer, min(seconds, _LONGEST_SECONDS))
+    signal.setitimer(signal.ITIMER_PROF, min(seconds, _LONGEST_SECONDS))
     try:
         yield
     finally:
-        signal.setitimer(timer, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def phase_out_of_time(exit_code: int) -> Phase | None:
-    """Each phase has a timer of its own, so a worker's last signal tells which one ran out."""
-    return next((phase for phase, (_, alarm) in _TIMERS.items() if exit_code == -alarm), None)
+def ran_out_of_time(process: BaseProcess) -> bool:
+    return sys.platform != "win32" and process.exitcode == -signal.SIGPROF

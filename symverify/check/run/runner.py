@@ -3,53 +3,66 @@
 from __future__ import annotations
 
 import os
-import pickle
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from symverify.check.decide.routine import TOO_DEEP, routine_judgement
-from symverify.check.run.cache import Cache
-from symverify.check.run.chains import Chain
 from symverify.check.run.files import read_sources
 from symverify.check.run.keys import places_cited, step_key
-from symverify.check.run.settings import Settings, cores_at_hand
+from symverify.check.run.selection import Selector, narrowed, selected
+from symverify.check.run.settings import Settings
+from symverify.check.run.settle import Dependencies, Settlement
 from symverify.core.step import Source, Step
-from symverify.core.verdict import Checked, Judgement, Result, grouped
+from symverify.core.verdict import Checked, Judgement, Result, Verdict, grouped
 
 if TYPE_CHECKING:
-    from symverify.check.run.workers import Judges, Ticket
+    from symverify.check.run.cache import Cache
+    from symverify.check.run.workers import Judges, Ticket, Workers
     from symverify.read.documents import Narration
     from symverify.read.scan.pieces import Piece
 
 _AHEAD = 256
-"""How far reading may run ahead of the first undecided step, besides `_AHEAD_EACH` for each worker."""
+"""How many steps may be started beyond the first unfinished source, besides `_AHEAD_EACH` for each worker."""
 _AHEAD_EACH = 32
-_EARLY_BATCH = 12
-"""Steps go out in batches while their document is being read, so that a short one starts one worker."""
+_DECIDED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.SUSPECT)
+
+Progress = Callable[[Source, int, int], None]
+"""Told of a source, how many of its steps are decided, and how many it needs. It may raise to end the run."""
 
 
-class _Waiting(NamedTuple):
+class _Pending(NamedTuple):
     step: Step
-    answer: Judgement | Ticket
-    key: bytes | None = None
-    ends_chain: bool = True
+    ticket: Ticket
+    key: bytes | None
+
+
+class _Job(NamedTuple):
+    """A source whose steps are being decided."""
+
+    whole: Source
+    shown: Source
+    listed: Sequence[int]
+    """Where the steps that are shown stand in the whole."""
+    dependencies: Dependencies
+    answers: dict[int, Judgement | _Pending]
+
+    def tickets(self) -> Iterator[Ticket]:
+        return (answer.ticket for answer in self.answers.values() if isinstance(answer, _Pending))
 
 
 class Checker:
-    """Keeps its workers and its cache open until it is closed."""
+    """Keeps its workers and its cache open until it is closed. It serves one thread at a time."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.judged = 0
         self.recalled = 0
         self._cache: Cache | None = None
-        self._judges: Judges | None = None
-        self._just_read: list[Step] = []
-        self._early: dict[int, _Waiting] = {}
-        """The steps that were started before their document was read to its end, by identity."""
+        self._workers: Workers | None = None
+        self._cluster: Judges | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -60,119 +73,148 @@ class Checker:
     @property
     def cache(self) -> Cache | None:
         if self._cache is None and self.settings.cache is not None:
+            from symverify.check.run.cache import Cache
+
             self._cache = Cache(self.settings.cache)
         return self._cache
 
+    @property
+    def workers(self) -> Workers:
+        if self._workers is None:
+            from symverify.check.run.workers import Workers
+
+            self._workers = Workers(self.settings)
+        return self._workers
+
     def close(self) -> None:
-        judges, cache, self._judges, self._cache = self._judges, self._cache, None, None
-        for resource in (judges, cache):
+        resources = self._cluster, self._workers, self._cache
+        self._cluster = self._workers = self._cache = None
+        for resource in resources:
             if resource is not None:
                 resource.close()
 
     def read(self, files: Iterable[str], named: Iterable[str | os.PathLike[str]] = ()) -> Iterator[Source]:
-        """`read_sources` through the cache, for `check` or `stream`. Spare cores start judging meanwhile."""
+        """`read_sources` through the cache, for `check` or `stream`."""
         return read_sources(files, named, self._narrate)
 
-    def check(self, sources: Iterable[Source]) -> Iterator[Checked]:
-        with closing(self.stream(sources)) as events:
+    def check(self, sources: Iterable[Source], select: Selector | None = None) -> Iterator[Checked]:
+        with closing(self.stream(sources, select)) as events:
             yield from grouped(events)
 
-    def stream(self, sources: Iterable[Source]) -> Generator[Source | Result, None, None]:
-        """Each source, followed by its results as they are decided."""
-        chain = Chain(self._judge_aside)
-        with closing(self._in_order(sources)) as items:
-            for item in items:
-                if isinstance(item, Source):
-                    yield item
-                else:
-                    yield chain.add(item.step, self._finish(item), item.ends_chain)
+    def stream(
+        self, sources: Iterable[Source], select: Selector | None = None, progress: Progress | None = None
+    ) -> Generator[Source | Result, None, None]:
+        """Each source with the steps that are listed, followed by their results."""
+        jobs: deque[_Job] = deque()
+        started = 0
+        try:
+            for source in sources:
+                jobs.append(self._start(source, select))
+                started += len(jobs[-1].answers) + 1
+                if self._workers:
+                    self._workers.pool.advance()
+                while jobs and (self._is_too_far(started - len(jobs[0].answers)) or _is_decided(jobs[0])):
+                    yield from self._finish(jobs[0], progress)
+                    started -= len(jobs.popleft().answers) + 1
+            while jobs:
+                yield from self._finish(jobs[0], progress)
+                jobs.popleft()
+        finally:
+            for job in jobs:
+                for ticket in job.tickets():
+                    ticket.cancel()
 
     def _narrate(self, file: str, pieces: Iterable[Piece]) -> Narration:
         from symverify.check.run.reading_cache import remembered
         from symverify.read.documents import narrate
 
-        has_spare_cores = (self.settings.jobs or cores_at_hand()) > 1
-        narrator = partial(narrate, notice=self._start_early) if has_spare_cores else narrate
-        return remembered(self.cache, narrator, file, pieces) if self.cache else narrator(file, pieces)
+        return remembered(self.cache, narrate, file, pieces) if self.cache else narrate(file, pieces)
 
-    def _start_early(self, step: Step) -> Step:
-        self._just_read.append(step)
-        if len(self._just_read) == _EARLY_BATCH:
-            while self._just_read:
-                first = self._just_read.pop(0)
-                self._early[id(first)] = self._start(first, len(self._just_read))
-        return step
+    def _is_too_far(self, ahead: int) -> bool:
+        judges = self._cluster or self._workers
+        return ahead > _AHEAD + _AHEAD_EACH * (judges.size if judges else 0)
 
-    def _in_order(self, sources: Iterable[Source]) -> Generator[Source | _Waiting, None, None]:
-        """Hands an item on once it is decided, or once enough later work has been given out."""
-        waiting: deque[Source | _Waiting] = deque()
+    def _start(self, source: Source, select: Selector | None) -> _Job:
+        dependencies = Dependencies(source)
+        wanted = select(source) if select else None
+        shown, listed = selected(source, wanted) if wanted else (source, range(len(dependencies.steps)))
+        chains: list[list[int]] = []
+        for position in sorted(dependencies.in_order_of_use(listed)):
+            if not dependencies.continues(position):
+                chains.append([])
+            chains[-1].append(position)
+        answers: dict[int, Judgement | _Pending] = {}
+        for chain in chains:
+            answers.update(zip(chain, self._ask([dependencies.steps[one] for one in chain]), strict=True))
+        return _Job(source, shown, listed, dependencies, answers)
+
+    def _finish(self, job: _Job, progress: Progress | None) -> Iterator[Source | Result]:
+        total = len(job.answers)
+
+        def first_judgement(position: int) -> Judgement:
+            judgement = self._await(job.answers[position])
+            job.answers[position] = judgement
+            if progress:
+                progress(job.whole, next(decided), total)
+            return judgement
+
+        decided = iter(range(1, total + 1))
+        result_at = Settlement(job.whole, job.dependencies, first_judgement, self._judge_now).result
+        shown, listed = job.shown, job.listed
+        kept = [
+            number
+            for number, position in enumerate(listed)
+            if not job.dependencies.steps[position].tentative or result_at(position).verdict in _DECIDED
+        ]
+        if len(kept) < len(listed):
+            shown, listed = narrowed(shown, set(kept)), [listed[number] for number in kept]
+        yield shown
+        for step, position in zip(shown.steps, listed, strict=True):
+            result = result_at(position)
+            yield result if result.step is step else replace(result, step=step)
+
+    def _ask(self, chain: Sequence[Step], urgent: bool = False) -> list[Judgement | _Pending]:
+        looked_up = [self._look_up(step) for step in chain]
+        unknown = [
+            step for step, found in zip(chain, looked_up, strict=True) if not isinstance(found, Judgement)
+        ]
+        self.judged += len(unknown)
+        tickets = iter(self._judges().submit(unknown, urgent) if unknown else ())
+        return [
+            found if isinstance(found, Judgement) else _Pending(step, next(tickets), found)
+            for step, found in zip(chain, looked_up, strict=True)
+        ]
+
+    def _look_up(self, step: Step) -> Judgement | bytes | None:
+        """Its judgement if that needs no judge, or else its key in the cache."""
         try:
-            for item in self._started(sources):
-                waiting.append(item)
-                ahead = _AHEAD + _AHEAD_EACH * (self._judges.size if self._judges else 0)
-                while waiting and (len(waiting) > ahead or _is_decided(waiting[0])):
-                    yield waiting[0]
-                    waiting.popleft()
-            while waiting:
-                yield waiting[0]
-                waiting.popleft()
-        finally:
-            for item in waiting:
-                _cancel(item)
-
-    def _started(self, sources: Iterable[Source]) -> Iterator[Source | _Waiting]:
-        for source in sources:
-            early, self._early, self._just_read = self._early, {}, []
-            yield source
-            steps = source.steps
-            for position, step in enumerate(steps, 1):
-                ends_chain = position == len(steps) or not steps[position].continues
-                item = early.pop(id(step), None) or self._start(step, len(steps) - position)
-                self.judged += not isinstance(item.answer, Judgement)
-                self.recalled += isinstance(item.answer, Judgement) and item.key is not None
-                yield item._replace(ends_chain=ends_chain)
-            for dropped in early.values():
-                _cancel(dropped)
-
-    def _start(self, step: Step, more_to_come: int = 0) -> _Waiting:
-        try:
-            if judgement := routine_judgement(step):
-                return _Waiting(step, judgement)
-            key = step_key(step) if self.cache else None
-            if self.cache and key and (judgement := self.cache.get(key, places_cited(step))):
-                return _Waiting(step, judgement, key)
-            parcel = pickle.dumps(step)
+            if (judgement := routine_judgement(step)) or (cache := self.cache) is None:
+                return judgement
+            key = step_key(step)
+            judgement = cache.get(key, places_cited(step))
         except RecursionError:
-            return _Waiting(step, TOO_DEEP)
-        self._judges = self._judges or _open_judges(self.settings)
-        return _Waiting(step, self._judges.submit(parcel, more_to_come), key)
+            return TOO_DEEP
+        self.recalled += judgement is not None
+        return judgement or key
 
-    def _judge_aside(self, step: Step) -> Judgement:
-        return self._finish(self._start(step))
-
-    def _finish(self, item: _Waiting) -> Judgement:
-        if isinstance(item.answer, Judgement):
-            return item.answer
-        judgement, is_complete = item.answer.result()
-        if self._cache and item.key and is_complete:
-            self._cache.put(item.key, judgement, places_cited(item.step))
+    def _await(self, answer: Judgement | _Pending) -> Judgement:
+        if isinstance(answer, Judgement):
+            return answer
+        judgement, is_complete = answer.ticket.result()
+        if self._cache and answer.key and is_complete:
+            self._cache.put(answer.key, judgement, places_cited(answer.step))
         return judgement
 
+    def _judge_now(self, step: Step) -> Judgement:
+        return self._await(*self._ask([step], urgent=True))
 
-def _cancel(item: Source | _Waiting) -> None:
-    if isinstance(item, _Waiting) and not isinstance(item.answer, Judgement):
-        item.answer.cancel()
+    def _judges(self) -> Judges:
+        if self.settings.scheduler is not None and self._cluster is None:
+            from symverify.check.run.cluster import Cluster
+
+            self._cluster = Cluster(self.settings, self.workers)
+        return self._cluster or self.workers
 
 
-def _is_decided(item: Source | _Waiting) -> bool:
-    return isinstance(item, Source) or isinstance(item.answer, Judgement) or item.answer.done()
-
-
-def _open_judges(settings: Settings) -> Judges:
-    if settings.scheduler is not None:
-        from symverify.check.run.cluster import Cluster
-
-        return Cluster(settings)
-    from symverify.check.run.workers import Workers
-
-    return Workers(settings)
+def _is_decided(job: _Job) -> bool:
+    return all(ticket.done() for ticket in job.tickets())

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from symverify.core.limits import STEP_MEMORY_BYTES, STEP_SECONDS
 
+RECURSION_LIMIT = 5000
+"""In the command and in its workers alike, so that it does not matter which of them reads a document."""
+
 
 class RunnerError(Exception):
     """The run as a whole cannot go on."""
@@ -30,9 +33,18 @@ class Settings:
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise ValueError(f"{name} must be positive, not {value}")
 
+    @property
+    def most_workers(self) -> int:
+        return self.jobs or cores_at_hand()
+
 
 def default_cache() -> Path:
-    return Path(os.environ.get("SYMVERIFY_CACHE") or ".symverify_cache")
+    """The user's own. A cache is believed, so one that came with a checkout could forge a proof."""
+    if chosen := os.environ.get("SYMVERIFY_CACHE"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("symverify", appauthor=False)
 
 
 def cores_at_hand() -> int:
