@@ -12,7 +12,7 @@ LAYERS = [
     {"version", "core"},
     {"script", "read", "prove", "numeric", "report", "codegen"},
     {"check"},
-    set("__init__ __main__ api cli formulas interactive lsp pytest_nodes pytest_plugin testing".split()),
+    set("__init__ __main__ api cli formulas interactive lsp mcp pytest_nodes pytest_plugin testing".split()),
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 MODULES = sorted(file for file in PACKAGE.rglob("*.py") if "examples" not in file.parts)
@@ -80,6 +80,15 @@ def test_importing_the_package_loads_nothing_else(tmp_path):
 def test_a_run_from_the_cache_loads_no_judge_and_starts_no_worker(tmp_path):
     (tmp_path / "notes.tex").write_text(r"\[ (a + b)^2 = a^2 + 2ab + b^2 \]")
     code = "from symverify.cli import main\nassert main(['check', 'notes.tex']) == 0"
-    assert "pebble" in loaded_by(code, tmp_path)
-    heavy = {"pebble", "symverify.prove", "symverify.numeric", "sympy", "numpy", "flint", "mpmath", "rich"}
+    assert "multiprocessing" in loaded_by(code, tmp_path)
+    heavy = {
+        "multiprocessing",
+        "symverify.prove",
+        "symverify.numeric",
+        "sympy",
+        "numpy",
+        "flint",
+        "mpmath",
+        "rich",
+    }
     assert loaded_by(code, tmp_path) & heavy == set()

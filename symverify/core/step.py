@@ -91,6 +91,10 @@ class Source:
     texts: tuple[tuple[str, int | None, str], ...] = ()
     """Each file, cell and text that a span may point into."""
     ledger: tuple[LedgerEntry, ...] = ()
+    background: tuple[Step, ...] = ()
+    """Steps that are decided so that others can rest on them, but are not listed."""
+    hidden: int = 0
+    """Findings that are left out because a baseline records them."""
 
     @property
     def steps(self) -> list[Step]:
