@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from symverify.core.evidence import Counterexample
+from symverify.core.ledger import LedgerEntry, Role
 from symverify.core.plaintext import plain_text
 from symverify.core.source import Problem, Span
 from symverify.core.step import Source
@@ -19,6 +20,8 @@ DOUBTS = ("unread", "unknown", "note")
 """Levels, most urgent first. A level is a verdict, or the severity of a problem."""
 
 _EXCERPT_LINES = 3
+_NAMED = 3
+_STANDING = {Role.DEFINES: "defined", Role.SUPPOSES: "supposed", Role.CITES: "cited", Role.CLAIMS: "claimed"}
 
 
 class Detail(NamedTuple):
@@ -87,31 +90,47 @@ class Texts:
 
 
 def findings(checked: Checked, levels: Iterable[str]) -> list[Finding]:
-    """The findings of these levels. A slip that breaks two neighbouring steps is one finding."""
+    """The findings of these levels. A slip is one finding, however many steps it affects."""
     texts, wanted = Texts(checked.source), frozenset(levels)
     found = [of_problem(problem, texts) for problem in checked.source.problems if problem.severity in wanted]
     for slip in _slips(checked.results):
-        # The step to show is the one with the stronger verdict and, after that, the one with a hint.
-        shown = min(slip, key=lambda r: (r.verdict is not Verdict.REFUTED, r.judgement.hint is None))
+        shown = min(slip, key=_rank_in_slip)
         if shown.verdict in wanted:
             finding = of_step(shown, texts)
-            echoes = [
-                Detail("note", f"the same slip breaks the step at line {other.step.span.line}")
-                for other in slip
-                if other is not shown
-            ]
+            echoes = _echo_notes([other for other in slip if other is not shown], shown.step.span)
             found.append(replace(finding, details=(*finding.details, *echoes)))
     return found
 
 
 def _slips(results: Iterable[Result]) -> list[list[Result]]:
+    """Each step with its echoes. An echo whose cause is not listed stands alone."""
     slips: list[list[Result]] = []
+    by_sign: dict[Span | None, list[Result]] = {}
     for result in results:
-        if result.echo and slips:
-            slips[-1].append(result)
-        else:
-            slips.append([result])
+        slip = by_sign.get(result.cause) if result.echo else None
+        if slip is None:
+            slips.append(slip := [])
+        slip.append(result)
+        by_sign[result.step.span] = by_sign[None] = slip
     return slips
+
+
+def _rank_in_slip(result: Result) -> tuple[bool, bool, bool]:
+    """The step to show is the one with the stronger verdict and, after that, the one with a hint."""
+    return result.verdict not in FAILURES, result.verdict is not Verdict.REFUTED, not result.judgement.hint
+
+
+def _echo_notes(echoes: list[Result], shown: Span) -> Iterator[Detail]:
+    if broken := [echo.step.span for echo in echoes if echo.verdict in FAILURES]:
+        yield Detail("note", f"the same slip breaks {_steps_at(broken, shown)}")
+    if later := [echo.step.span for echo in echoes if echo.verdict not in FAILURES]:
+        verb = "follows" if len(later) == 1 else "follow"
+        yield Detail("note", f"{_steps_at(later, shown)} {verb} only from this one")
+
+
+def _steps_at(signs: list[Span], here: Span) -> str:
+    places = list(dict.fromkeys(line_of(sign, here) for sign in signs))
+    return f"the step{'s' * (len(signs) > 1)} at {first_few(places)}"
 
 
 def merged(found: Iterable[Finding]) -> list[Finding]:
@@ -152,6 +171,7 @@ def grounds(result: Result) -> Iterator[Detail]:
     judgement = result.judgement
     yield Detail("by", why(judgement))
     yield Detail("using", listed(judgement.facts))
+    yield Detail("rests on", "; ".join(entry_text(entry, result.step.span) for entry in result.rests_on))
     yield Detail("factor", plain_text(judgement.constant or ""))
     yield Detail("provided", listed(judgement.conditions))
     if judgement.counterexample:
@@ -191,6 +211,24 @@ def short_place(span: Span, file: str) -> str:
     """For a listing of `file`, where only another file needs to be named."""
     cell = f"cell {span.cell}:" if span.cell else ""
     return f"{'' if span.file == file else span.file + ':'}{cell}{span.line}"
+
+
+def line_of(span: Span, here: Span) -> str:
+    """A place in words, as seen from `here`."""
+    if span.file != here.file:
+        return short_place(span, here.file)
+    return f"line {span.line}" + (f" of cell {span.cell}" if span.cell else "")
+
+
+def entry_text(entry: LedgerEntry, here: Span) -> str:
+    """Such as "A is symmetric (supposed at line 4)"."""
+    place = f"{_STANDING[entry.role]} at {line_of(entry.at, here)}"
+    return f"{entry.text} ({place})" if entry.text else f"what is {place}"
+
+
+def first_few(texts: Sequence[str]) -> str:
+    rest = len(texts) - _NAMED
+    return ", ".join(texts[:_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def is_script(file: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from symverify.core.ledger import Role
 from symverify.core.step import Passage
@@ -15,7 +15,6 @@ from symverify.report.formula import parse, safe, source
 from symverify.report.linebreak import broken, width
 from symverify.report.outline import Row, chains, heading, row, setting, why
 from symverify.report.tally import Tally, is_fatal
-from symverify.version import __version__
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
@@ -47,6 +46,7 @@ class Layout:
     """Whether each proved step says why it holds."""
     points: int
     """The width of the text."""
+    format: Literal["latex", "markdown"] = "latex"
 
     @property
     def ems(self) -> float:
@@ -62,7 +62,7 @@ class _Line(NamedTuple):
 
 def export(checked: Iterable[Checked], layout: Layout) -> Iterator[str]:
     tally = Tally()
-    yield f"% Written by symverify {__version__}. Needs \\usepackage{{amsmath,amssymb}}.\n"
+    yield f"% Written by symverify. Needs \\usepackage{{amsmath,amssymb}}.\n"
     if layout.standalone:
         yield _PREAMBLE % layout.points
     for one in checked:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
 
 from symverify.core.verdict import Checked
 from symverify.report.console import printable
@@ -30,7 +32,9 @@ def concise(finding: Finding) -> str:
 
 def github(finding: Finding) -> str:
     span = finding.span
-    properties: dict[str, object] = {"title": f"symverify ({finding.label})", "file": span.file}
+    # GitHub matches the path as text against those of the repository.
+    path = PurePath(os.path.normpath(span.file)).as_posix()
+    properties: dict[str, object] = {"title": f"symverify ({finding.label})", "file": path}
     # Lines in a notebook count within a cell, so there the place goes in the message alone.
     if span.cell is None:
         properties |= {"line": span.line, "endLine": span.end_line}

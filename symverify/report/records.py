@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 
+from symverify.core.ledger import LedgerEntry
 from symverify.core.source import Problem, Span
 from symverify.core.step import Source
 from symverify.core.verdict import Result, Verdict
@@ -34,7 +35,8 @@ def json_document(events: Iterable[Event]) -> Iterator[str]:
         else:
             steps.append(step_record(event))
     counts = {verdict.value: tally.verdicts[verdict] for verdict in Verdict}
-    summary = {"files": tally.files, "steps": tally.steps, **counts, "skipped": tally.skipped}
+    left_out = {"skipped": tally.skipped, "hidden": tally.hidden, "parts_not_read": tally.parts_not_read}
+    summary = {"files": tally.files, "steps": tally.steps, **counts, **left_out}
     yield f'{{"schema": {SCHEMA}, "version": {json.dumps(__version__)},\n'
     yield f' "steps": {_array(steps)},\n'
     yield f' "problems": {_array(problems)},\n'
@@ -47,7 +49,9 @@ def step_record(result: Result) -> Record:
     return {
         **_place(step.span),
         "verdict": judgement.verdict.value,
+        "role": step.role.value,
         "conditions": judgement.conditions,
+        "rests_on": [_entry_record(entry) for entry in result.rests_on],
         "counterexample": example and dict(example.values),
         "hint": judgement.hint,
         "message": judgement.message,
@@ -64,7 +68,13 @@ def step_record(result: Result) -> Record:
         "repair": judgement.repair,
         "declarations": judgement.declarations,
         "token": _range(step.obstacle.span if step.obstacle else None),
+        "label": step.label,
+        "folded_into": _place(result.cause) if result.echo and result.cause else None,
     }
+
+
+def _entry_record(entry: LedgerEntry) -> Record:
+    return {**_place(entry.at), "role": entry.role.value, "text": entry.text}
 
 
 def _problem_record(problem: Problem) -> Record:

@@ -7,10 +7,9 @@ from itertools import groupby
 
 from symverify.core.source import Span
 from symverify.report.console import Console, Line, Styled, display_width, printable
-from symverify.report.findings import Detail, Finding
+from symverify.report.findings import Detail, Finding, first_few
 
 _DEFAULT_COLUMNS = 120
-_PLACES_NAMED = 3
 _PLACE, _SLIP = "^", "~"
 
 
@@ -32,8 +31,7 @@ def snippet(finding: Finding, console: Console) -> Iterator[Line]:
 
 def _repeats(places: tuple[Span, ...]) -> Iterator[Detail]:
     if places:
-        rest = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
-        yield Detail("also at", ", ".join(map(str, places[:_PLACES_NAMED])) + rest)
+        yield Detail("also at", first_few([str(place) for place in places]))
 
 
 def _source_lines(finding: Finding, gutter: int, room: int) -> Iterator[Line]:

@@ -25,6 +25,8 @@ class Tally:
     files: int = 0
     failed_files: int = 0
     skipped: int = 0
+    hidden: int = 0
+    parts_not_read: int = 0
 
     @classmethod
     def of(cls, checked: Iterable[Checked]) -> Tally:
@@ -44,6 +46,8 @@ class Tally:
             self.files += 1
             self.failed_files += any(map(is_fatal, event.problems))
             self.skipped += event.skipped
+            self.hidden += event.hidden
+            self.parts_not_read += sum(problem.severity == "error" for problem in event.problems)
 
     def follow(self, events: Iterable[Event]) -> Iterator[Event]:
         """Count the events as they pass."""
@@ -65,13 +69,17 @@ class Tally:
             counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.present())
             parts = [f"{counted(self.steps, 'step')} in {files}: {counts}"]
         else:
-            parts = [f"No steps found in {files}"]
+            parts = [f"No steps {'listed' if self.hidden else 'found'} in {files}"]
         if self.skipped:
             parts.append(f"{self.skipped:,} skipped")
+        if self.hidden:
+            parts.append(f"{self.hidden:,} hidden by the baseline")
+        if self.parts_not_read:
+            parts.append(f"{counted(self.parts_not_read, 'part')} not read")
         if self.failed_files:
             parts.append(f"{counted(self.failed_files, 'file')} could not be opened or run")
         decided = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.SUSPECT)
-        if not any(self.verdicts[verdict] for verdict in decided):
+        if not self.hidden and not any(self.verdicts[verdict] for verdict in decided):
             parts.append("nothing was checked")
         return "; ".join(parts) + "."
 
