@@ -1,7 +1,5 @@
 """Check mathematical derivations step by step."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from symverify.version import __version__
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
     from symverify.formulas import monte_carlo as monte_carlo
     from symverify.formulas import to_numpy as to_numpy
     from symverify.interactive import Derivation as Derivation
+    from symverify.interactive import check_claim as check_claim
     from symverify.interactive import derivation as derivation
     from symverify.interactive import main as main
     from symverify.script.distributions import Bernoulli as Bernoulli
@@ -30,20 +29,38 @@ if TYPE_CHECKING:
     from symverify.script.distributions import Poisson as Poisson
     from symverify.script.distributions import Random as Random
     from symverify.script.distributions import Uniform as Uniform
+    from symverify.script.hypotheses import ArgMax as ArgMax
+    from symverify.script.hypotheses import ArgMin as ArgMin
+    from symverify.script.hypotheses import Concave as Concave
+    from symverify.script.hypotheses import Convex as Convex
+    from symverify.script.hypotheses import Decreasing as Decreasing
+    from symverify.script.hypotheses import Exists as Exists
+    from symverify.script.hypotheses import ForAll as ForAll
+    from symverify.script.hypotheses import Increasing as Increasing
+    from symverify.script.hypotheses import Infimum as Infimum
+    from symverify.script.hypotheses import Lipschitz as Lipschitz
+    from symverify.script.hypotheses import Maximises as Maximises
+    from symverify.script.hypotheses import Maximum as Maximum
+    from symverify.script.hypotheses import Minimises as Minimises
+    from symverify.script.hypotheses import Minimum as Minimum
+    from symverify.script.hypotheses import Smooth as Smooth
+    from symverify.script.hypotheses import StronglyConvex as StronglyConvex
+    from symverify.script.hypotheses import Supremum as Supremum
     from symverify.script.notation import Binary as Binary
     from symverify.script.notation import BinaryFamily as BinaryFamily
     from symverify.script.notation import Column as Column
     from symverify.script.notation import Entry as Entry
-    from symverify.script.notation import ForAll as ForAll
     from symverify.script.notation import Indicator as Indicator
+    from symverify.script.notation import Inner as Inner
     from symverify.script.notation import MatrixFamily as MatrixFamily
-    from symverify.script.notation import Maximum as Maximum
-    from symverify.script.notation import Minimum as Minimum
+    from symverify.script.notation import MaxEigenvalue as MaxEigenvalue
+    from symverify.script.notation import MinEigenvalue as MinEigenvalue
     from symverify.script.notation import Norm as Norm
     from symverify.script.notation import Prime as Prime
     from symverify.script.notation import ReLU as ReLU
     from symverify.script.notation import Row as Row
     from symverify.script.notation import Stack as Stack
+    from symverify.script.notation import Vec as Vec
     from symverify.script.notation import VectorFamily as VectorFamily
     from symverify.script.notation import VectorFunction as VectorFunction
     from symverify.script.notation import const as const
@@ -52,11 +69,15 @@ if TYPE_CHECKING:
     from symverify.script.notation import normal_pdf as normal_pdf
     from symverify.script.notation import sigmoid as sigmoid
     from symverify.script.notation import softplus as softplus
+    from symverify.script.probability import IID as IID
     from symverify.script.probability import KL as KL
     from symverify.script.probability import Cov as Cov
     from symverify.script.probability import Density as Density
+    from symverify.script.probability import Event as Event
+    from symverify.script.probability import EventFamily as EventFamily
     from symverify.script.probability import Expectation as Expectation
     from symverify.script.probability import Independent as Independent
+    from symverify.script.probability import Probability as Probability
     from symverify.script.probability import Var as Var
 
 _NAMES_BY_MODULE = {
@@ -64,12 +85,15 @@ _NAMES_BY_MODULE = {
     "check": "Settings",
     "core.verdict": "Verdict",
     "formulas": "monte_carlo to_numpy",
-    "interactive": "Derivation derivation main",
-    "script.distributions": "Bernoulli Beta Binomial Cauchy Exponential Gamma Laplace Normal Poisson Random "
-    "Uniform",
-    "script.notation": "Binary BinaryFamily Column Entry ForAll Indicator MatrixFamily Maximum Minimum Norm "
-    "Prime ReLU Row Stack VectorFamily VectorFunction const logit normal_cdf normal_pdf sigmoid softplus",
-    "script.probability": "KL Cov Density Expectation Independent Var",
+    "interactive": "Derivation check_claim derivation main",
+    "script.distributions": "Bernoulli Beta Binomial Cauchy Exponential Gamma Laplace Normal Poisson "
+    "Random Uniform",
+    "script.hypotheses": "ArgMax ArgMin Concave Convex Decreasing Exists ForAll Increasing Infimum "
+    "Lipschitz Maximises Maximum Minimises Minimum Smooth StronglyConvex Supremum",
+    "script.notation": "Binary BinaryFamily Column Entry Indicator Inner MatrixFamily MaxEigenvalue "
+    "MinEigenvalue Norm Prime ReLU Row Stack Vec VectorFamily VectorFunction const logit normal_cdf "
+    "normal_pdf sigmoid softplus",
+    "script.probability": "IID KL Cov Density Event EventFamily Expectation Independent Probability Var",
 }
 _EXPORTS = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = ["__version__", *_EXPORTS]

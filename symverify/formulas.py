@@ -16,6 +16,7 @@ from symverify.core.traverse import free_symbols
 from symverify.core.unfold import unfold
 from symverify.core.verdict import Result, Verdict
 from symverify.script.conversion import tree
+from symverify.script.eager import as_on_the_page
 from symverify.script.names import typeset
 from symverify.script.runtime import evaluated
 from symverify.script.terms import Family
@@ -59,7 +60,7 @@ def formulas_in(formula: Any) -> list[x.Expr]:
 
 def _formula(value: Any) -> x.Expr:
     if not isinstance(value, Result):
-        return fit(tree(value))
+        return fit(as_on_the_page(tree(value)))
     step = value.step
     if value.verdict not in (Verdict.PROVED, Verdict.GIVEN) or step.written is None:
         raise ValueError(f"the step at {step.span} is {value.verdict}, not proved")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
@@ -36,21 +37,26 @@ class CheckedFile(pytest.File):
             yield from _nodes(self, source, strict)
 
 
-class Steps(pytest.Collector):
-    """One derivation, or what stands under one heading. Its steps are checked together, when first needed."""
+class _Checked:
+    """A file's steps are checked together, when first needed, since one may rest on any before it."""
 
-    def __init__(self, *, source: Source, strict: bool, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, source: Source, strict: bool) -> None:
         self.source, self.strict = source, strict
 
     @cached_property
     def report(self) -> Report:
         return check_source(self.source)
 
+
+class Steps(pytest.Collector):
+    """One derivation, or what stands under one heading."""
+
+    def __init__(self, *, checked: _Checked, claims: list[tuple[int, Span]], **options: Any) -> None:
+        super().__init__(**options)
+        self.checked, self.claims = checked, claims
+
     def collect(self) -> Iterator[pytest.Item]:
-        claims = [position for position, step in enumerate(self.source.steps) if step.role is Role.CLAIMS]
-        for number, position in enumerate(claims, 1):
-            span = self.source.steps[position].span
+        for number, (position, span) in enumerate(self.claims, 1):
             yield StepTest.from_parent(self, name=f"step{number}", span=span, position=position)
 
 
@@ -76,11 +82,12 @@ class StepTest(_PlacedTest):
 
     def runtest(self) -> None:
         assert isinstance(self.parent, Steps)
-        result = self.parent.report[self.position]
+        checked = self.parent.checked
+        result = checked.report[self.position]
         if result.verdict in (Verdict.PROVED, Verdict.GIVEN):
             return
-        if self.parent.strict or result.verdict is Verdict.REFUTED:
-            raise StepError(explain_failure(result, self.parent.source))
+        if checked.strict or result.verdict is Verdict.REFUTED:
+            raise StepError(explain_failure(result, checked.source))
         pytest.skip(f"{self.span}: {result.verdict}: {result.judgement.message}")
 
 
@@ -93,7 +100,8 @@ class ProblemTest(_PlacedTest):
         raise StepError(self.explanation)
 
 
-def _nodes(parent: pytest.Collector, source: Source, strict: bool) -> Iterator[pytest.Item | Steps]:
+def _nodes(parent: pytest.Collector, source: Source, strict: bool, marks: Sequence[Sequence[Any]] = ()) -> Iterator[pytest.Item | Steps]:
+    """`marks` are those of each passage."""
     problems = [problem for problem in source.problems if problem.severity != "note"]
     for number, problem in enumerate(problems, 1):
         explanation = explain_problem(problem, source)
@@ -101,12 +109,17 @@ def _nodes(parent: pytest.Collector, source: Source, strict: bool) -> Iterator[p
             parent, name=f"error{number}", span=problem.span, explanation=explanation
         )
     seen: Counter[str] = Counter()
-    for passage in source.passages:
+    checked, positions = _Checked(source, strict), count()
+    for passage, own in zip(source.passages, marks or repeat(()), strict=False):
         title = passage.title or "steps"
         seen[title] += 1
         name = title if seen[title] == 1 else f"{title}-{seen[title]}"
-        alone = replace(source, passages=(passage,), problems=())
-        yield Steps.from_parent(parent, name=name, source=alone, strict=strict)
+        steps = zip(passage.steps, positions, strict=False)
+        claims = [(position, step.span) for step, position in steps if step.role is Role.CLAIMS]
+        node = Steps.from_parent(parent, name=name, checked=checked, claims=claims)
+        for mark in own:
+            node.add_marker(getattr(pytest.mark, mark.name)(*mark.args, **mark.kwargs))
+        yield node
 
 
 def collect_from_module(module: pytest.Module) -> list[pytest.Item | Steps]:
@@ -114,5 +127,9 @@ def collect_from_module(module: pytest.Module) -> list[pytest.Item | Steps]:
     if _COLLECTED in module.stash:
         return []
     module.stash[_COLLECTED] = True
-    recordings = [derivation.recording for derivation in defined_in(vars(module.obj))]
-    return list(_nodes(module, as_source(str(module.path), recordings), strict=True))
+    cases = [(derivation, each) for derivation in defined_in(vars(module.obj)) for each in derivation.recordings]
+    marks = [
+        [mark for mark in (*derivation.pytestmark, *recording.marks) if mark.name != "parametrize"]
+        for derivation, recording in cases
+    ]
+    return list(_nodes(module, as_source(str(module.path), [each for _, each in cases]), True, marks))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 import sympy
 
@@ -24,9 +24,10 @@ _SIGNS: dict[str, x.Sign] = {
 _UNDERSTOOD = ("real", "complex", "finite", "integer", "even", "odd", *_SIGNS)
 
 
-def scalar_symbol(name: str, assumptions: Mapping[str, bool], indices: tuple[Expr, ...] = ()) -> x.Symbol:
-    """A scalar is real unless it is declared `complex=True`."""
-    holds = _understood(name, tuple(sorted(assumptions.items())))
+def scalar_symbol(origin: Any, indices: tuple[Expr, ...] = ()) -> x.Symbol:
+    """Of a SymPy `Symbol` or `IndexedBase`. A scalar is real unless it is declared `complex=True`."""
+    name = origin.name.lstrip("_") if isinstance(origin, sympy.Dummy) else origin.name
+    holds = _understood(name, tuple(sorted(origin.assumptions0.items())))
     if "integer" in holds:
         domain = Domain.NATURAL if "positive" in holds else Domain.INTEGER
     else:
@@ -40,7 +41,7 @@ def scalar_symbol(name: str, assumptions: Mapping[str, bool], indices: tuple[Exp
             found.append(x.Relation(symbol, "=", even if "even" in holds else even + 1))
         return found
 
-    return declared_symbol(name, domain=domain, indices=indices, facts=facts)
+    return declared_symbol(name, domain=domain, indices=indices, facts=facts, origin=origin)
 
 
 @lru_cache(maxsize=256)

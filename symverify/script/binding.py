@@ -6,13 +6,17 @@ from typing import Any
 
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr, Symbol
+from symverify.core.fitting import fit
 from symverify.core.printing import plain
+from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import free_symbols, rewrite, walk
-from symverify.script.entries import is_shifted, shifted
+from symverify.core.traverse import free_symbols, fresh_symbol, rewrite, substitute, walk
+from symverify.script.entries import entry, indices_of, is_shifted, shifted
 from symverify.script.names import (
     DeclaredName,
+    ScriptName,
     check_same,
+    origin_of,
     rewrite_through_definitions,
     walk_through_definitions,
 )
@@ -23,12 +27,15 @@ def bind(variable: Any, domain: Domain | None, *scope: Expr) -> tuple[Symbol, li
 
     An index declared positive may still run from 0, and a positive `x` may be integrated from -1.
     """
+    if not all(isinstance(part, Expr) for part in scope):
+        raise InputError("an expression is needed before the limits")
     if not isinstance(variable, Symbol) or variable.indices:
         remedy = "use a Symbol or a MatrixSymbol"
         raise InputError(
             "only a plain variable can be an index, a parameter or a variable of integration", remedy=remedy
         )
-    bound = variable.replace(name=str(variable.name), domain=domain or variable.domain, span=None)
+    name = ScriptName(variable.name, origin_of(variable.name))
+    bound = variable.replace(name=name, domain=domain or variable.domain, span=None)
 
     def release(node: Expr) -> Expr:
         if isinstance(node, Symbol) and isinstance(node.name, DeclaredName) and node.name == bound.name:
@@ -90,16 +97,20 @@ def limit(body: Expr, variable: Expr, point: Expr, dir: str = "+-") -> Expr:
     if dir not in ("+", "-", "+-"):
         raise InputError('the direction of a limit is "+", "-" or "+-"')
     at_infinity = point in (x.INFINITY, -x.INFINITY)
-    counts = isinstance(variable, Symbol) and variable.domain in (Domain.NATURAL, Domain.INTEGER)
-    bound, (body,) = bind(variable, None if counts and at_infinity else Domain.REAL, body)
+    is_whole = isinstance(variable, Symbol) and variable.domain in (Domain.NATURAL, Domain.INTEGER)
+    bound, (body,) = bind(variable, None if is_whole and at_infinity else Domain.REAL, body)
     return x.Limit(body, bound, point, "both" if dir == "+-" or at_infinity else "+" if dir == "+" else "-")
 
 
 def evaluated_at(body: Expr, variables: Any, values: Any) -> Expr:
-    if isinstance(variables, tuple) and len(variables) == 1:
-        (variables,), (values,) = variables, values
     if isinstance(variables, tuple):
-        raise InputError("Subs takes one variable at a time")
+        if not isinstance(values, tuple) or len(values) != len(variables):
+            raise InputError("Subs takes as many values as variables")
+        if any(v.name in free_symbols(p) for v in variables[1:] if isinstance(v, Symbol) for p in values):
+            raise InputError("a value of this Subs holds another of its variables")
+        for variable, value in zip(variables, values, strict=True):
+            body = evaluated_at(body, variable, value)
+        return body
     is_whole = isinstance(variables, Symbol) and variables.domain is not Domain.COMPLEX
     bound, (body,) = bind(variables, Domain.REAL if is_whole else None, body)
     return x.At(
@@ -113,6 +124,37 @@ def stack(body: Expr, limits: Any) -> Expr:
             index, (body,) = bind(variable, Domain.INTEGER, body)
             return x.Stack(body, index, size)
     raise InputError("the rows of a Stack are numbered (index, 1, size)")
+
+
+def entrywise(matrix: Expr, variable: Symbol, body: Expr) -> Expr:
+    """The matrix that has `body` in place of each entry, which `variable` stands for."""
+    if isinstance(body, x.Call) and body.arguments == (variable,):
+        return x.Call(body.function, (matrix,))
+    rows, columns = shape_of(fit(matrix))
+    row, column = (fresh_symbol(Symbol(name, domain=Domain.INTEGER), matrix, body) for name in "ij")
+    picked = entry(matrix, x.ONE if rows == x.ONE else row, x.ONE if columns == x.ONE else column)
+    result = substitute(body, {variable.name: picked})
+    if columns != x.ONE:
+        result = x.Transpose(x.Stack(result, column, columns))
+    return result if rows == x.ONE else x.Stack(result, row, rows)
+
+
+def over_reals(node: type[x.Continuous], body: Expr, variable: Any, where: Expr | None, **fields: Any) -> Expr:
+    """The variable runs over the values that its declaration and `where` allow."""
+    if not isinstance(variable, Symbol) or variable.domain is not Domain.REAL:
+        raise InputError("a real Symbol or a MatrixSymbol is needed here, for the variable")
+    declared = variable.name.facts if isinstance(variable.name, DeclaredName) else ()
+    bound, (body, *stated) = bind(variable, None, body, *([where] if where else []))
+    limits = (*(substitute(fact, {bound.name: bound}) for fact in declared), *stated)
+    return node(body, bound, x.And(limits) if len(limits) > 1 else next(iter(limits), None), **fields)
+
+
+def counts(variable: Any, body: Expr) -> bool:
+    """Whether a variable that `body` is taken over runs over the integers."""
+    if not isinstance(variable, Symbol) or variable.domain in (Domain.INTEGER, Domain.NATURAL):
+        return True
+    indices = (index for node in walk_through_definitions(body) for index in indices_of(node) if index)
+    return any(variable.name in free_symbols(index) for index in indices)
 
 
 def _is_outcome(variable: Symbol, body: Expr) -> bool:

@@ -1,6 +1,7 @@
-"""What each of SymPy's constructs means, by its name. Arguments arrive as trees, and nothing is simplified.
+"""The SymPy constructs that are recorded as written, by name. Arguments arrive as trees.
 
-The same table serves a call inside a derivation and an object that SymPy built outside one.
+The same table serves a call inside a derivation and an object that SymPy built. A builder raises `InputError`
+for any use whose meaning it is not sure of, and that call is then left to SymPy.
 """
 
 from __future__ import annotations
@@ -12,17 +13,20 @@ from typing import Any
 from symverify.core import expr as x
 from symverify.core.conditions import is_whole
 from symverify.core.expr import ONE, SCALAR, ZERO, Expr, Shape
-from symverify.core.fitting import fit
+from symverify.core.fitting import fit, likely_shape
 from symverify.core.functions import FUNCTIONS
 from symverify.core.printing import plain
 from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import free_symbols, rational_value
+from symverify.core.traverse import free_symbols, inline, rational_value, walk
 from symverify.script import binding, entries
-from symverify.script.names import declared_symbol
+from symverify.script.to_sympy import to_sympy
 
 Builder = Callable[..., Expr]
-_MATRIX_FUNCTIONS = ("exp", "log", "sin", "cos")
+_ENTRYWISE = ("abs", "conjugate", "re", "im")
+"""Any other function of a square matrix could mean its power series."""
+_POLYNOMIAL = ("gcd", "lcm")
+"""SymPy's functions of these names work on polynomials: its gcd of two symbols is 1."""
 
 
 def checked_size(size: Any) -> Expr:
@@ -46,7 +50,7 @@ def checked_shape(rows: Any, columns: Any) -> Shape:
 
 def derivative(body: Expr, *variables: Any) -> Expr:
     """By each variable in turn; `x, 2` and `(x, 2)` both mean twice."""
-    if not variables:
+    if not variables or not isinstance(body, Expr):
         raise InputError("the variable of this derivative is missing")
     turns: list[Expr] = []
     for item in (part for each in variables for part in (each if _has_order(each) else (_vector(each),))):
@@ -90,11 +94,13 @@ def _order(number: Expr, least: int) -> int:
     return int(value)
 
 
-def _big_o(term: Expr, *limits: Any) -> Expr:
-    variable, order = (term.base, _order(term.exponent, 1)) if isinstance(term, x.Power) else (term, 1)
-    if not isinstance(variable, x.Symbol) or limits not in ((), (variable,), ((variable, ZERO),)):
-        raise InputError("O takes a power of one variable that tends to 0, such as O(h**2)")
-    return x.BigO(variable, order)
+def _order_term(bound: Expr, *limits: Any) -> Expr:
+    match limits or tuple(free_symbols(bound).values()):
+        case (x.Symbol() as variable,) | ((x.Symbol() as variable,),):
+            return x.Order(bound, variable)
+        case ((x.Symbol() as variable, Expr() as point),):
+            return x.Order(bound, variable, point)
+    raise InputError("O takes a term in one variable, such as O(h**2) or O(1/n, (n, oo))")
 
 
 def _function(name: str, *arguments: Expr) -> Expr:
@@ -104,11 +110,8 @@ def _function(name: str, *arguments: Expr) -> Expr:
         return reduce(lambda left, right: x.call(name, left, right), arguments)
     if len(arguments) != FUNCTIONS[name].arity:
         raise InputError(f"{name} takes {FUNCTIONS[name].arity} arguments here, not {len(arguments)}")
-    if (
-        name in _MATRIX_FUNCTIONS
-        and ONE not in (shape := shape_of(fit(arguments[0])))
-        and shape[0] == shape[1]
-    ):
+    shape = likely_shape(arguments[0])
+    if name not in _ENTRYWISE and ONE not in shape and shape.rows == shape.columns:
         remedy = f"for the function of each entry, write A.applyfunc({name})"
         raise InputError(f"the matrix function {name} is not supported", remedy=remedy)
     return x.Call(name, arguments)
@@ -116,14 +119,41 @@ def _function(name: str, *arguments: Expr) -> Expr:
 
 def _matrix(*arguments: Any) -> Expr:
     match arguments:
-        case (x.Number(), x.Number() as columns, tuple() as items) if items:
-            width = int(columns.value)
-            return x.Blocks(tuple(items[start : start + width] for start in range(0, len(items), width)))
+        case (x.Number(value=height), x.Number(value=width), tuple() as items) if 0 < height * width == len(items):
+            return _matrix(tuple(items[start : start + int(width)] for start in range(0, len(items), int(width))))
         case (tuple() as rows,) if rows:
-            return x.Blocks(tuple(row if isinstance(row, tuple) else (row,) for row in rows))
-        case (Expr() as matrix,):
+            rows = tuple(row if isinstance(row, tuple) else (row,) for row in rows)
+            if all(row and all(isinstance(block, Expr) for block in row) for row in rows):
+                return x.Blocks(rows)
+        case (Expr() as matrix,) if likely_shape(matrix) != SCALAR:
             return matrix
     raise InputError("a literal matrix is written as a list of rows", remedy="for a symbolic size, use Stack")
+
+
+def _block_matrix(rows: Any) -> Expr:
+    """A flat list is one row here, though it is one column in `Matrix`."""
+    is_flat = isinstance(rows, tuple) and not any(isinstance(row, tuple) for row in rows)
+    return _matrix((rows,) if is_flat else rows)
+
+
+def is_literal(matrix: Expr) -> bool:
+    """Whether SymPy would hold this matrix as a table of its entries."""
+    named = (node for node in walk(inline(matrix)) if isinstance(node, x.Symbol | x.Random | x.Apply | x.Stack))
+    has_numeric_shape = all(rational_value(size) is not None for size in likely_shape(matrix))
+    return has_numeric_shape and all(likely_shape(node) == SCALAR for node in named)
+
+
+def _dot(left: Expr, right: Expr) -> Expr:
+    """Rows and columns count alike."""
+    left_shape, right_shape = shape_of(fit(left)), shape_of(fit(right))
+    if ONE not in left_shape or ONE not in right_shape:
+        raise InputError("a dot product takes two vectors")
+    row = left if left_shape.rows == ONE else x.Transpose(left)
+    return row * (right if right_shape.columns == ONE else x.Transpose(right))
+
+
+def _trace(matrix: Expr) -> Expr:
+    return matrix if likely_shape(matrix) == SCALAR else x.Trace(matrix)
 
 
 def _block_diagonal(*blocks: Expr) -> Expr:
@@ -132,7 +162,7 @@ def _block_diagonal(*blocks: Expr) -> Expr:
 
 
 def _diag(*blocks: Expr) -> Expr:
-    if len(blocks) == 1 and ONE in shape_of(fit(blocks[0])):
+    if len(blocks) == 1 and ONE in shape_of(fit(blocks[0])) and not is_literal(blocks[0]):
         return x.Diag(blocks[0])
     return _block_diagonal(*blocks)
 
@@ -143,7 +173,8 @@ def _filled(value: Any, rows: Expr, columns: Expr | None = None) -> Expr:
 
 
 def _piecewise(*branches: Any) -> Expr:
-    if not branches or not all(isinstance(branch, tuple) and len(branch) == 2 for branch in branches):
+    pairs = [pair for pair in branches if isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Expr)]
+    if not branches or len(pairs) < len(branches):
         raise InputError("Piecewise takes pairs of a value and a condition")
     return x.Cases(tuple((value, None if guard is True else statement(guard)) for value, guard in branches))
 
@@ -164,7 +195,20 @@ def statement(value: Any) -> Expr:
 
 
 def is_statement(value: Any) -> bool:
-    return isinstance(value, x.Relation | x.And | x.Or | x.Not | x.Has | x.Independent | x.ForAll)
+    return isinstance(value, Expr) and x.is_statement(value)
+
+
+def _loggamma(value: Expr) -> Expr:
+    """Left of 0 it is complex, even where Γ is positive."""
+    if not to_sympy(value).is_positive:
+        raise InputError("loggamma is supported only of a positive value", remedy="write log(gamma(x))")
+    return x.call("log", x.call("gamma", value))
+
+
+def _given(condition: Any) -> tuple[Expr, ...]:
+    if condition is not None and not isinstance(condition, x.Random):
+        statement(condition)
+    return () if condition is None else (condition,)
 
 
 def relation(sign: x.Sign, left: Expr, right: Expr) -> Expr:
@@ -175,19 +219,17 @@ def relation(sign: x.Sign, left: Expr, right: Expr) -> Expr:
 
 
 _BUILDERS: dict[str, Builder] = {
-    "Add MatAdd": lambda *terms: x.Add(terms),
-    "Mul MatMul": lambda *factors: x.Mul(factors),
+    "Add MatAdd": lambda first, *others: x.Add((first, *others)),
+    "Mul MatMul": lambda first, *others: x.Mul((first, *others)),
     "Pow MatPow Inverse": lambda base, exponent=-ONE: x.Power(base, exponent),
-    "Rational": lambda p, q=None: p if q is None else x.Div(p, q),
-    "Integer UnevaluatedExpr": lambda value: value,
+    "UnevaluatedExpr": lambda value: value,
     "sqrt": lambda radicand: x.Root(radicand),
     "cbrt": lambda radicand: x.Root(radicand, x.wrap(3)),
     "root real_root": lambda radicand, n: x.Root(radicand, n),
     "KroneckerDelta": lambda i, j: x.Delta(i, j),
     "Piecewise": _piecewise,
     "Heaviside": _heaviside,
-    "Mod": lambda p, q: p - q * x.call("floor", p / q),
-    "loggamma": lambda value: x.call("log", x.call("gamma", value)),
+    "loggamma": _loggamma,
     "Sum summation": partial(binding.ranged, x.Sum),
     "Product product": partial(binding.ranged, x.Product),
     "Integral integrate": binding.integral,
@@ -195,19 +237,20 @@ _BUILDERS: dict[str, Builder] = {
     "Subs": binding.evaluated_at,
     "Derivative ArrayDerivative diff": derivative,
     "hessian": lambda body, variable: derivative(body, variable, variable),
-    "Order": _big_o,
-    "MatrixSymbol": lambda name, n, m: declared_symbol(name, checked_shape(n, m)),
+    "Order": _order_term,
     "MatrixElement": entries.subscripted,
-    "MutableDenseMatrix ImmutableDenseMatrix BlockMatrix": _matrix,
+    "MutableDenseMatrix ImmutableDenseMatrix": _matrix,
+    "BlockMatrix": _block_matrix,
     "Identity eye": lambda n: ONE if n == ONE else x.Identity(checked_size(n)),
     "ZeroMatrix zeros": partial(_filled, 0),
     "OneMatrix ones": partial(_filled, 1),
     "Transpose transpose": lambda matrix: x.Transpose(matrix),
     "Adjoint adjoint": lambda matrix: x.Transpose(x.call("conjugate", matrix)),
-    "Trace trace": lambda matrix: x.Trace(matrix),
+    "Trace trace": _trace,
     "Determinant det": lambda matrix: x.Determinant(matrix),
-    "HadamardProduct hadamard_product": lambda *factors: reduce(x.Hadamard, factors),
-    "DotProduct": lambda left, right: x.Transpose(left) * right,
+    "HadamardProduct hadamard_product": lambda first, *others: reduce(x.Hadamard, others, first),
+    "KroneckerProduct kronecker_product": lambda first, *others: reduce(x.Kronecker, others, first),
+    "DotProduct": _dot,
     "diag": _diag,
     "BlockDiagMatrix": _block_diagonal,
     "DiagMatrix DiagonalOf": lambda operand: x.Diag(operand),
@@ -218,18 +261,35 @@ _BUILDERS: dict[str, Builder] = {
     "LessThan": partial(relation, "<="),
     "StrictGreaterThan": partial(relation, ">"),
     "GreaterThan": partial(relation, ">="),
-    "And": lambda *parts: x.And(tuple(map(statement, parts))),
-    "Or": lambda *parts: x.Or(tuple(map(statement, parts))),
+    "And": lambda first, *others: x.And(tuple(map(statement, (first, *others)))),
+    "Or": lambda first, *others: x.Or(tuple(map(statement, (first, *others)))),
     "Not": lambda operand: x.Not(statement(operand)),
-    "Expectation ExpectationMatrix expectation": lambda body: x.Expectation(body),
-    "Variance VarianceMatrix variance": lambda value: x.Covariance(value),
-    "Covariance CrossCovarianceMatrix covariance": lambda left, right: x.Covariance(left, right),
-    "Probability probability": lambda event: x.Expectation(x.Indicator(statement(event))),
+    "Implies": lambda premise, conclusion: x.Or((x.Not(statement(premise)), statement(conclusion))),
+    "Expectation ExpectationMatrix expectation": lambda expr, condition=None: x.Expectation(expr, _given(condition)),
+    "Variance VarianceMatrix variance": lambda X, condition=None: x.Covariance(X, None, _given(condition)),
+    "Covariance CrossCovarianceMatrix covariance": lambda X, Y, condition=None: x.Covariance(
+        X, Y, _given(condition)
+    ),
+    "Probability probability": lambda condition, given_condition=None: x.Probability(
+        statement(condition), _given(given_condition)
+    ),
     **{
-        function.sympy: partial(_function, function.name) for function in FUNCTIONS.values() if function.sympy
+        function.sympy: partial(_function, function.name)
+        for function in FUNCTIONS.values()
+        if function.sympy and function.name not in _POLYNOMIAL
     },
 }
 CONSTRUCTS = {name: builder for names, builder in _BUILDERS.items() for name in names.split()}
+TAKES_LISTS = {
+    CONSTRUCTS[name]
+    for name in (
+        "Piecewise Sum Product Integral Limit Subs Derivative hessian Order MatrixElement MutableDenseMatrix "
+        "BlockMatrix"
+    ).split()
+}
+"""The builders whose arguments need not all be expressions."""
+EAGER = frozenset("summation product integrate limit diff hessian expectation variance covariance probability".split())
+"""The functions that SymPy works out at once."""
 
 # Those of `Q`.
 PREDICATES: dict[str, Builder] = {

@@ -3,39 +3,109 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.expr import Expr
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
+from symverify.core.step import Reading, Reliance
 from symverify.core.traverse import free_symbols
-from symverify.script.names import DeclaredName, check_same, names_in, walk_through_definitions
+from symverify.script.earlier import EarlierStep
+from symverify.script.names import (
+    DeclaredName,
+    check_same,
+    names_in,
+    rewrite_through_definitions,
+    walk_through_definitions,
+)
 
-_LEMMAS = 8
+_MOST_OFFERED = 8
+
+
+class Supposed(NamedTuple):
+    fact: Fact
+    entry: int
 
 
 class Established:
     def __init__(self) -> None:
-        self.facts: list[Fact] = []
-        self.results: list[x.Relation] = []
+        self.supposed: list[Supposed] = []
+        self.results: list[EarlierStep] = []
+        self.definitions: list[x.Use] = []
+        """Each at its own parameters."""
         self._names: dict[str, DeclaredName] = {}
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [supposed.fact for supposed in self.supposed]
 
     def declare(self, expr: Expr) -> None:
         """The page has one thing for each name, though SymPy allows several."""
         for name in names_in(expr):
+            is_new = name not in self._names
             check_same(self._names.setdefault(name, name), name)
-            if name.facts:
+            if is_new and name.facts:
                 self.declare(x.And(name.facts))
 
-    def claim(self, relation: x.Relation, facts: Iterable[Fact], vary: tuple[x.Symbol, ...]) -> Claim:
-        """With only the facts and results that bear on it, so that an edit elsewhere leaves it as it is."""
+    def agrees_with(self, expr: Expr) -> bool:
+        """Whether its names, which another derivation may have declared, mean the same here."""
+        return all(self._names.get(name, name).declaration == name.declaration for name in names_in(expr))
+
+    def is_taken(self, name: str) -> bool:
+        """Whether something is known of a variable of this name."""
+        is_declared = name in self._names and bool(self._names[name].facts)
+        return is_declared or any(name in free_symbols(fact.statement) for fact in self.facts)
+
+    def with_declarations(self, expr: Expr) -> Expr:
+        """A tree that the prover wrote, with this derivation's own names."""
+        free = set(_names(expr))
+
+        def declared(node: Expr) -> Expr:
+            if not isinstance(node, x.Symbol | x.Random | x.Apply) or node.name not in self._names:
+                return node
+            is_free = node.name in free or isinstance(node, x.Apply)
+            return node.replace(name=self._names[node.name] if is_free else str(node.name))
+
+        return rewrite_through_definitions(expr, declared)
+
+    def claim(self, relation: x.Relation, facts: Iterable[Fact], vary: tuple[x.Symbol, ...] = ()) -> Claim:
+        """With only the facts that bear on it, so that an edit elsewhere leaves it as it is."""
         stated = _connected(relation, list(dict.fromkeys(facts)))
         declared = self._declared_facts(relation, *(fact.statement for fact in stated))
-        names = _variables(relation)
-        earlier = [result for result in dict.fromkeys(self.results) if names & _variables(result)]
-        lemmas = tuple(map(Claim, earlier[-_LEMMAS:]))
-        return Claim(relation, tuple(dict.fromkeys((*declared, *stated))), vary, lemmas)
+        return Claim(relation, tuple(dict.fromkeys((*declared, *stated))), vary)
+
+    def readings(self, claims: list[Claim], facts: list[Fact]) -> tuple[Reading, ...]:
+        """The claims as they stand, and then with the earlier steps that share a variable with them.
+
+        `facts` are all that hold for each of the claims.
+        """
+        is_equivalence = len(claims) > 1
+        first = Reading(tuple(claims), uses=self._suppositions_in(claims), is_equivalence=is_equivalence)
+        names = _variables(claims[0].relation)
+        near = [
+            earlier
+            for earlier in self.results
+            if names & _variables(earlier.claim.relation) and self.agrees_with(earlier.claim.relation)
+        ]
+        stated = [fact.statement for fact in facts]
+        stated += [fact.statement for fact in self._declared_facts(claims[0].relation, *stated)]
+        offers = [
+            Reliance(earlier.entry, offered)
+            for earlier in {earlier.claim: earlier for earlier in near}.values()
+            if (offered := earlier.as_facts(claims[0].relation, stated))
+        ][-_MOST_OFFERED:]
+        if not offers:
+            return (first,)
+        added = [fact for offer in offers for fact in offer.facts]
+        wider = [self.claim(claim.relation, (*claim.facts, *facts, *added), claim.vary) for claim in claims]
+        uses = (*self._suppositions_in(wider), *offers)
+        return first, Reading(tuple(wider), uses=uses, can_refute=False, is_equivalence=is_equivalence)
+
+    def _suppositions_in(self, claims: list[Claim]) -> tuple[Reliance, ...]:
+        used = [each for each in self.supposed if all(each.fact in claim.facts for claim in claims)]
+        return tuple(Reliance(each.entry, (each.fact,)) for each in used)
 
     def _declared_facts(self, *expressions: Expr) -> Iterator[Fact]:
         """What the declarations of the variables say, and of the variables that those facts mention.
@@ -65,7 +135,7 @@ def _variables(expr: Expr) -> set[str]:
         match node:
             case x.Apply() | x.Density():
                 found.add(node.name)
-            case x.Random():
+            case x.Random() | x.Event():
                 found.add("random variables")
             case x.Outcome():
                 found.add(node.variable)

@@ -13,26 +13,28 @@ from sympy.assumptions import AppliedPredicate, Predicate
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from symverify.core import expr as x
+from symverify.core.conditions import is_complex
 from symverify.core.expr import Expr
 from symverify.core.source import InputError
-from symverify.script import stats
+from symverify.script import binding, stats
 from symverify.script.assumptions import scalar_symbol
-from symverify.script.constructs import CONSTRUCTS, PREDICATES, Builder
+from symverify.script.constructs import CONSTRUCTS, PREDICATES, TAKES_LISTS, Builder, checked_shape, statement
 from symverify.script.names import DeclaredName, declared_symbol, typeset
-from symverify.script.numbers import decimal, exact, from_float
+from symverify.script.numbers import exact, from_float
+from symverify.script.stand_ins import StandIn
+from symverify.script.to_sympy import CONSTANTS
 
-_CONSTANTS = {
-    sympy.pi: x.PI,
-    sympy.E: x.E,
-    sympy.I: x.IMAGINARY_UNIT,
-    sympy.oo: x.INFINITY,
-    -sympy.oo: -x.INFINITY,
-}
+_CONSTANTS = {value: node for node, value in CONSTANTS.items()} | {-sympy.oo: -x.INFINITY}
+_PACKAGES = ("core", "functions", "matrices", "concrete", "integrals", "series", "logic", "stats", "tensor")
+"""Others, such as `sympy.physics`, reuse the names of these for other things."""
+_REWRITES = {"harmonic": sympy.Sum, "frac": sympy.floor, "sinc": sympy.sin, "GoldenRatio": sympy.sqrt}
+"""What we lack, and SymPy can write in terms of something that we have."""
+_AT_RECIPROCAL = {"acot": "arctan", "asec": "arccos", "acsc": "arcsin", "acoth": "artanh", "asech": "arcosh", "acsch": "arsinh"}
 
 
 def tree(value: Any) -> Expr:
     """Raises `InputError` for what is not mathematics, or is not supported."""
-    written = getattr(value, "written", None)
+    written = value if isinstance(value, Expr) else getattr(value, "written", None)
     if isinstance(written, Expr):
         return written
     if is_sympy(value):
@@ -60,11 +62,11 @@ def trees(value: Any) -> Any:
 
 
 def is_sympy(value: Any) -> bool:
-    return isinstance(value, sympy.Basic | sympy.MatrixBase)
+    return isinstance(value, sympy.Basic | sympy.MatrixBase | sympy.NDimArray)
 
 
 def belongs_to_sympy(function: Any) -> bool:
-    return (getattr(function, "__module__", None) or "").partition(".")[0] == "sympy"
+    return (getattr(function, "__module__", None) or "").startswith("sympy.")
 
 
 def builder_for(function: Any) -> Builder | None:
@@ -73,33 +75,21 @@ def builder_for(function: Any) -> Builder | None:
         return lambda *arguments: _application(function, arguments)
     if isinstance(function, Predicate):
         return PREDICATES.get(str(function.name))
-    if function is sympy.S:
-        return _from_text
-    if not belongs_to_sympy(function) or inspect.ismethod(function):
+    if not belongs_to_sympy(function) or function.__module__.split(".")[1] not in _PACKAGES:
         return None
-    name = getattr(function, "__name__", "")
-    if name in ("Rational", "Float"):
-        return lambda first, *rest: CONSTRUCTS["Rational"](_from_text(first), *rest * (name == "Rational"))
-    return CONSTRUCTS.get(name) or stats.LAWS.get(name)
+    return CONSTRUCTS.get(getattr(function, "__qualname__", ""))
 
 
-def build(name: str, builder: Callable[..., Expr], *arguments: Any, **options: Any) -> Expr:
+def build(name: str, builder: Callable[..., Expr], /, *arguments: Any, **options: Any) -> Expr:
     options.pop("evaluate", None)
     try:
         inspect.signature(builder).bind(*arguments, **options)
     except TypeError as error:
         raise InputError(f"this use of {name} is not supported: {error}") from None
-    return builder(*trees(arguments), **{key: trees(value) for key, value in options.items()})
-
-
-def _from_text(value: Expr | str) -> Expr:
-    if isinstance(value, Expr):
-        return value
-    try:
-        number = Fraction(value) if "/" in value else None
-        return decimal(value) if number is None else exact(number)
-    except (ArithmeticError, ValueError):
-        raise InputError(f"{value!r} is not a number", remedy="write the expression in Python") from None
+    parts, named = trees(arguments), {key: trees(value) for key, value in options.items()}
+    if builder not in TAKES_LISTS and not all(isinstance(part, Expr) for part in (*parts, *named.values())):
+        raise InputError(f"this use of {name} is not supported: it takes expressions")
+    return builder(*parts, **named)
 
 
 def _application(function: Any, arguments: tuple[Expr, ...]) -> Expr:
@@ -107,25 +97,21 @@ def _application(function: Any, arguments: tuple[Expr, ...]) -> Expr:
     if any(allowed.get(word) != value for word, value in function.default_assumptions.items()):
         remedy = f"state what is needed, such as d.assume({function.name}(x) > 0)"
         raise InputError("an arbitrary function is real, and takes no other assumption", remedy=remedy)
-    return application(function.name, x.SCALAR, arguments)
+    return application(function.name, x.SCALAR, arguments, function)
 
 
-def application(name: str, shape: x.Shape, arguments: tuple[Expr, ...]) -> Expr:
+def application(name: str, shape: x.Shape, arguments: tuple[Expr, ...], origin: Any = None) -> Expr:
     if not arguments:
         raise InputError(f"the function {name} needs an argument")
-    return x.Apply(
-        DeclaredName(typeset(name, shape, arguments=len(arguments)), name, shape), arguments, shape
-    )
-
-
-def member(base: Any, indices: tuple[Expr, ...]) -> Expr:
-    """One scalar of an `IndexedBase`."""
-    return scalar_symbol(base.name, base.assumptions0, indices)
+    declared = DeclaredName(typeset(name, shape, arguments=len(arguments)), name, (shape, origin), origin=origin)
+    return x.Apply(declared, arguments, shape)
 
 
 def _from_sympy(value: Any) -> Expr:
-    if isinstance(value, sympy.MatrixBase):
-        return x.Blocks(trees(value.tolist()))
+    if isinstance(value, sympy.MatrixBase | sympy.NDimArray):
+        return CONSTRUCTS["MutableDenseMatrix"](trees(value.tolist()))
+    if isinstance(value, StandIn):
+        return value.tree(tree)
     if value.is_Rational:
         return exact(Fraction(value.p, value.q))
     if value.is_Float:
@@ -133,11 +119,8 @@ def _from_sympy(value: Any) -> Expr:
     if value in _CONSTANTS:
         return _CONSTANTS[value]
     kind = type(value).__name__
-    if kind == "RandomSymbol":
-        return stats.from_distribution(value.name, value.pspace, trees)
-    leaf = _leaf(value) or _arithmetic(value)
-    if leaf is not None:
-        return leaf
+    if found := _leaf(value) or _arithmetic(value) or (belongs_to_sympy(type(value)) and _rewritten(kind, value)):
+        return found
     if isinstance(value, AppliedPredicate):
         function, kind, arguments = value.function, str(value.function), value.arguments
     elif isinstance(value, sympy.Limit):
@@ -146,39 +129,59 @@ def _from_sympy(value: Any) -> Expr:
         function, arguments = value.func, value.args
     builder = builder_for(function)
     if builder is None:
-        raise unsupported(kind)
+        shown = kind if value.args else value
+        raise InputError(f"SymPy's {shown} cannot be checked", remedy="write it in terms of other functions")
     return build(kind, builder, *arguments)
 
 
-def unsupported(name: str) -> InputError:
-    return InputError(f"SymPy's {name} is not supported in a derivation")
+def _rewritten(kind: str, value: Any) -> Expr | None:
+    if kind in _AT_RECIPROCAL:
+        return x.call(_AT_RECIPROCAL[kind], 1 / tree(value.args[0]))
+    if kind in _REWRITES and (other := value.rewrite(_REWRITES[kind])) != value:
+        return tree(other)
+    match kind:
+        case "RandomSymbol":
+            return stats.from_random_symbol(value, trees)
+        case "ElementwiseApplyFunction":
+            return applied_to_entries(value.function, tree(value.expr))
+        case "HadamardPower" if not value.exp.is_Matrix:
+            return applied_to_entries(lambda entry: entry**value.exp, tree(value.base))
+        case "FunctionMatrix":
+            row, column = (sympy.Dummy(name, integer=True) for name in "ij")
+            line = binding.stack(tree(value.lamda(row - 1, column - 1)), trees((column, 1, value.cols)))
+            return binding.stack(x.Transpose(line), trees((row, 1, value.rows)))
+    return None
+
+
+def applied_to_entries(function: Callable[[Any], Any], matrix: Expr) -> Expr:
+    """As in SymPy, the function is called once, on a symbol that stands for each entry."""
+    entry = sympy.Dummy("entry", **{"complex" if is_complex(matrix) else "real": True})
+    return binding.entrywise(matrix, scalar_symbol(entry), tree(function(entry)))
 
 
 def _leaf(value: Any) -> Expr | None:
     match value:
-        case sympy.Dummy():
-            symbol = scalar_symbol(value.name, value.assumptions0)
-            assert isinstance(symbol.name, DeclaredName)
-            return symbol.replace(
-                name=DeclaredName(symbol.name, value.name, value.dummy_index, symbol.name.facts)
-            )
+        case sympy.Wild():
+            raise InputError(f"the pattern {value} is not a value")
         case sympy.Symbol():
-            return scalar_symbol(value.name, value.assumptions0)
+            return scalar_symbol(value)
         case sympy.Indexed():
-            return member(value.base, trees(value.indices))
+            return scalar_symbol(value.base, trees(value.indices))
         case sympy.MatrixSymbol():
-            return CONSTRUCTS["MatrixSymbol"](value.name, *trees(value.shape))
+            return declared_symbol(value.name, checked_shape(*trees(value.shape)), origin=value)
         case sympy.Idx():
-            bounds = [] if value.lower is None else [(">=", tree(value.lower)), ("<=", tree(value.upper))]
+            ends: list[tuple[x.Sign, Any]] = [(">=", value.lower), ("<=", value.upper)]
+            bounds = [(sign, tree(end)) for sign, end in ends if end is not None and not end.is_infinite]
             return declared_symbol(
                 value.name,
                 domain=x.Domain.INTEGER,
-                facts=lambda index: [x.Relation(index, sign, bound) for sign, bound in bounds],  # type: ignore[arg-type]
+                facts=lambda index: [x.Relation(index, sign, bound) for sign, bound in bounds],
+                origin=value,
             )
         case sympy.IndexedBase():
             raise InputError(f"the family {value.name} needs an index, such as {value.name}[n]")
         case sympy.logic.boolalg.BooleanAtom():
-            return CONSTRUCTS["Not"](bool(value))
+            return statement(bool(value))
     return _application(value.func, trees(value.args)) if isinstance(value, AppliedUndef) else None
 
 

@@ -14,7 +14,7 @@ from symverify.core.printing import plain
 from symverify.core.shapes import shape_of
 from symverify.core.sizes import linear_form
 from symverify.core.source import InputError
-from symverify.core.traverse import free_symbols, substitute
+from symverify.core.traverse import free_symbols, rational_value, substitute
 
 # Told from a 1 that the user wrote by its identity.
 _SHIFT = x.Number(Fraction(1))
@@ -53,12 +53,15 @@ def subscripted(matrix: Expr, *indices: Any) -> Expr:
     """`matrix[indices]`, counted from 0."""
     if not all(isinstance(index, Expr) or index == slice(None) for index in indices):
         raise InputError("the only slice that is supported is a whole row or column, such as A[i, :]")
+    values = [rational_value(index) for index in indices if isinstance(index, Expr)]
+    if any(value is not None and value < 0 for value in values):
+        raise InputError(f"an index of {plain(matrix)} is out of range: it is negative", remedy=_NUMBERING)
     return entry(matrix, *(shifted(index) if isinstance(index, Expr) else None for index in indices))
 
 
 def check_indices(expr: Expr, ranges: tuple[tuple[x.Symbol, Expr, Expr], ...] = ()) -> None:
     """Raise `InputError` for an index that is no integer, or that is out of range for every size."""
-    for index in _indices(expr):
+    for index in indices_of(expr):
         if index is not None and not is_whole(index):
             for symbol in free_symbols(index).values():
                 if not is_whole(symbol) and isinstance(index, x.Symbol | x.Add):
@@ -82,9 +85,9 @@ def check_indices(expr: Expr, ranges: tuple[tuple[x.Symbol, Expr, Expr], ...] = 
         check_indices(child, ranges)
 
 
-def _indices(expr: Expr) -> tuple[Expr | None, ...]:
+def indices_of(expr: Expr) -> tuple[Expr | None, ...]:
     match expr:
-        case x.Symbol() | x.Random():
+        case x.Symbol() | x.Random() | x.Event():
             return expr.indices
         case x.Entry():
             return expr.row, expr.column

@@ -7,15 +7,16 @@ import linecache
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
 from symverify.core.limits import FILE_BYTES
 from symverify.core.source import Problem
-from symverify.core.step import Source
+from symverify.core.step import Source, Step
 from symverify.script.places import as_problem, is_library, start_of
-from symverify.script.recording import Recording, defined_in
+from symverify.script.recording import Recording, recordings_in
 
 _MODULE_NAME = "__symverify_script__"
 
@@ -37,7 +38,7 @@ def read_script(path: str | os.PathLike[str]) -> Source:
             exec(compile(text, file, "exec", dont_inherit=True), namespace)
         except (Exception, SystemExit) as error:
             problems.append(as_problem(error, start_of(file)))
-        recordings = [derivation.recording for derivation in defined_in(namespace)]
+        recordings = recordings_in(namespace)
         if not recordings and not problems:
             remedy = "mark a function with symverify's @derivation"
             problems.append(Problem("note", "the script defines no derivation", start_of(file), remedy))
@@ -45,12 +46,51 @@ def read_script(path: str | os.PathLike[str]) -> Source:
 
 
 def as_source(file: str, recordings: list[Recording], earlier: Iterable[Problem] = ()) -> Source:
+    """With one ledger. Derivations that these use, and that are not among them, become its background."""
+    everything = _in_order_of_use(recordings)
+    ledger = {entry: statement for each in everything for entry, statement in each.ledger.items()}
+    positions = {entry: position for position, entry in enumerate(ledger)}
+    passages = tuple(
+        replace(each.passage, steps=tuple(_renumbered(step, positions) for step in each.passage.steps))
+        for each in recordings
+    )
+    others = [each for each in everything if each not in recordings]
+    background = tuple(_renumbered(step, positions) for each in others for step in each.passage.steps)
     problems = (*earlier, *(problem for recording in recordings for problem in recording.problems))
     files = [file, *(problem.span.file for problem in problems)]
     files += [other for recording in recordings for other in recording.files]
     texts = tuple((name, None, "".join(linecache.getlines(name))) for name in dict.fromkeys(files))
-    passages = tuple(recording.passage for recording in recordings)
-    return Source(file, passages, tuple(dict.fromkeys(problems)), texts=texts)
+    return Source(
+        file,
+        passages,
+        tuple(dict.fromkeys(problems)),
+        texts=texts,
+        ledger=tuple(ledger.values()),
+        background=background,
+    )
+
+
+def _in_order_of_use(recordings: Iterable[Recording]) -> list[Recording]:
+    found: dict[Recording, None] = {}
+
+    def visit(recording: Recording) -> None:
+        if recording not in found:
+            for used in recording.used:
+                visit(used)
+            found[recording] = None
+
+    for recording in recordings:
+        visit(recording)
+    return list(found)
+
+
+def _renumbered(step: Step, positions: dict[int, int]) -> Step:
+    assert step.entry is not None
+    readings = tuple(
+        replace(reading, uses=tuple(replace(use, entry=positions[use.entry]) for use in reading.uses))
+        for reading in step.readings
+    )
+    return replace(step, entry=positions[step.entry], readings=readings)
 
 
 def _refused(file: str, message: str) -> Source:

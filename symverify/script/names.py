@@ -19,24 +19,38 @@ _MARKS = {"star": "*", "plus": "+", "minus": "-", "prime": r"\prime"}
 _ACCENTED = re.compile(rf"(.+?)_?({'|'.join(_ACCENTS)})")
 
 
-class DeclaredName(str):
-    """A typeset name that remembers its declaration, so that expressions need carry nothing else.
+class ScriptName(str):
+    """A typeset name that remembers the SymPy object it came from. It is a plain string once pickled."""
 
-    A bound variable has a plain string for a name. So has every variable once it is pickled.
-    """
+    origin: Any
+
+    def __new__(cls, typeset: str, origin: Any = None) -> Self:
+        name = super().__new__(cls, typeset)
+        name.origin = origin
+        return name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
+class DeclaredName(ScriptName):
+    """The name of something free. It carries its declaration, so that expressions need carry nothing else."""
 
     spelled: str
     declaration: object
     """Equal for two names only if they stand for one thing."""
     facts: tuple[Expr, ...]
 
-    def __new__(cls, typeset: str, spelled: str, declaration: object, facts: tuple[Expr, ...] = ()) -> Self:
-        name = super().__new__(cls, typeset)
+    def __new__(
+        cls, typeset: str, spelled: str, declaration: object, facts: tuple[Expr, ...] = (), origin: Any = None
+    ) -> Self:
+        name = super().__new__(cls, typeset, origin)
         name.spelled, name.declaration, name.facts = spelled, declaration, facts
         return name
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (str(self),)
+
+def origin_of(name: str) -> Any:
+    return name.origin if isinstance(name, ScriptName) else None
 
 
 def check_same(first: DeclaredName, second: DeclaredName) -> None:
@@ -138,7 +152,7 @@ def rewrite_through_definitions(expr: Expr, change: Callable[[Expr], Expr]) -> E
 def names_in(*expressions: Expr) -> Iterator[DeclaredName]:
     """The names of the free variables, random variables and arbitrary functions."""
     for node in walk_through_definitions(*expressions):
-        if isinstance(node, x.Symbol | x.Random | x.Apply) and isinstance(node.name, DeclaredName):
+        if isinstance(node, x.Symbol | x.Random | x.Apply | x.Event) and isinstance(node.name, DeclaredName):
             yield node.name
 
 
@@ -148,6 +162,7 @@ def declared_symbol(
     domain: x.Domain = x.Domain.REAL,
     indices: tuple[Expr, ...] = (),
     facts: Callable[[Expr], list[Expr]] = lambda _: [],
+    origin: Any = None,
 ) -> x.Symbol:
     """A variable or a member of a family, of which `facts` hold at every index."""
     name = typeset(spelled, shape, len(indices))
@@ -155,9 +170,8 @@ def declared_symbol(
         x.Symbol(_index_name(k, spelled), domain=x.Domain.INTEGER) for k in range(len(indices))
     )
     statements = tuple(x.for_every(f, *everywhere) for f in facts(x.Symbol(name, everywhere, shape, domain)))
-    return x.Symbol(
-        DeclaredName(name, spelled, (shape, domain, statements), statements), indices, shape, domain
-    )
+    declared = DeclaredName(name, spelled, (shape, domain, statements, origin), statements, origin)
+    return x.Symbol(declared, indices, shape, domain)
 
 
 def _index_name(position: int, family: str) -> str:

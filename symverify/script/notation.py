@@ -10,7 +10,7 @@ from symverify.script import binding, entries
 from symverify.script.constructs import checked_shape, statement
 from symverify.script.conversion import application, tree, trees
 from symverify.script.names import declared_symbol
-from symverify.script.terms import Family, Function, Term
+from symverify.script.terms import Family, Function, Term, norm
 
 const = Term(x.Const())
 """`+ const`: each time a new term, free of the variables of interest."""
@@ -64,24 +64,28 @@ def Stack(row: Any, limits: Any) -> Term:
 
 
 def Norm(value: Any, order: Any = None) -> Term:
-    """The Euclidean norm, or for a matrix the Frobenius norm. A vector also has the orders 1 and `oo`."""
-    return Term(tree(value)).norm(order)
+    """The Euclidean norm, or for a matrix the Frobenius norm. Order 2 of a matrix is its spectral norm."""
+    return Term(norm(value, order))
 
 
-def Maximum(value: Any, *limits: Any, where: Any = None) -> Term:
-    """The greatest value over a range of integers, written as for `Sum`."""
-    return Term(binding.ranged(x.Maximum, tree(value), *trees(limits), where=trees(where)))
+def Inner(left: Any, right: Any) -> Term:
+    """The inner product of two real vectors, or of two matrices entry by entry."""
+    return Term(x.Inner(tree(left), tree(right)))
 
 
-def Minimum(value: Any, *limits: Any, where: Any = None) -> Term:
-    """The least value over a range of integers, written as for `Sum`."""
-    return Term(binding.ranged(x.Minimum, tree(value), *trees(limits), where=trees(where)))
+def Vec(matrix: Any) -> Term:
+    """The columns of a matrix, one below the other."""
+    return Term(x.Vec(tree(matrix)))
 
 
-def ForAll(claim: Any, *limits: Any, where: Any = None) -> Term:
-    """A statement for each index in `(n, 1, N)`, or for every integer `n`."""
-    ranges = [r if isinstance(r, tuple) else (r, -x.INFINITY, x.INFINITY) for r in trees(limits)]
-    return Term(binding.ranged(x.ForAll, statement(trees(claim)), *ranges, where=trees(where)))
+def MaxEigenvalue(matrix: Any) -> Term:
+    """Of a symmetric matrix."""
+    return Term(x.Eigenvalue(tree(matrix), "max"))
+
+
+def MinEigenvalue(matrix: Any) -> Term:
+    """Of a symmetric matrix."""
+    return Term(x.Eigenvalue(tree(matrix), "min"))
 
 
 def Indicator(condition: Any) -> Term:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dis
-import inspect
 import linecache
 import sysconfig
 import traceback
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 
@@ -20,7 +20,7 @@ _LIBRARY_FOLDERS = tuple(
 def is_library(file: str) -> bool:
     """Whether the file belongs to Python, to symverify or to an installed package, and not to the user."""
     installed = "site-packages" in file or "dist-packages" in file
-    return installed or file.startswith((*_LIBRARY_FOLDERS, "<frozen "))
+    return installed or file.startswith((*_LIBRARY_FOLDERS, "<frozen ", "<lambdifygenerated"))
 
 
 def column(line: str, offset: int) -> int:
@@ -32,9 +32,12 @@ def start_of(file: str, line: int = 1) -> Span:
     return Span(file, line, 1, line, 1)
 
 
-def place_of(frame: FrameType) -> Span:
-    """The call that the frame is making."""
-    return _span(inspect.getframeinfo(frame, 0).positions, frame.f_code.co_filename, frame.f_lineno)
+def place_of_caller(frame: FrameType) -> Span:
+    """The call that is being made by the nearest frame of the user's, from this one outwards."""
+    while frame.f_back and frame.f_code.co_filename.startswith(_LIBRARY_FOLDERS[1]):
+        frame = frame.f_back
+    positions = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
+    return _span(dis.Positions(*positions), frame.f_code.co_filename, frame.f_lineno)
 
 
 def _span(positions: dis.Positions | None, file: str, line: int) -> Span:
@@ -57,7 +60,7 @@ def as_problem(error: BaseException, fallback: Span) -> Problem:
 
 def _raised_at(error: BaseException) -> Span | None:
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.lineno and frame.line and not is_library(frame.filename):
+        if frame.lineno and not is_library(frame.filename):
             positions = dis.Positions(frame.lineno, frame.end_lineno, frame.colno, frame.end_colno)
             return _span(positions, frame.filename, frame.lineno)
     return None

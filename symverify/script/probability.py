@@ -8,9 +8,10 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.printing import latex, plain
 from symverify.core.source import InputError
-from symverify.script.conversion import tree
-from symverify.script.names import typeset
-from symverify.script.terms import Conditional, Term
+from symverify.script.constructs import statement
+from symverify.script.conversion import tree, trees
+from symverify.script.names import DeclaredName, typeset
+from symverify.script.terms import Conditional, Family, Term
 
 
 def _split(arguments: tuple[Any, ...]) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
@@ -30,8 +31,9 @@ def _moment(name: str, count: int, arguments: tuple[Any, ...]) -> tuple[tuple[Ex
     if len(values) != count:
         raise InputError(f"{name} takes {count} value{'s' * (count > 1)} before any bar, not {len(values)}")
     for condition in given:
-        if not isinstance(condition, x.Random):
-            raise InputError(f"{name} can be given only random variables, and {plain(condition)} is not one")
+        if not isinstance(condition, x.Random) and not x.is_statement(condition):
+            message = f"{name} can be given only random variables and events, and {plain(condition)} is neither"
+            raise InputError(message)
     return values, given
 
 
@@ -43,6 +45,31 @@ def Expectation(*arguments: Any, under: Any = None) -> Term:
     if given:
         raise InputError("put the condition in the density: under=q(z | x)")
     return Term(x.Mean(body, _density(under)))
+
+
+def Event(name: str) -> Term:
+    """An event of which nothing is known. `&`, `|` and `~` combine events."""
+    return Term(x.Event(DeclaredName(typeset(name), name, x.Event)))
+
+
+def EventFamily(name: str) -> Family:
+    """An event for each index: `A[j]`."""
+    return Family(name, lambda at: Term(x.Event(DeclaredName(typeset(name, indices=len(at)), name, x.Event), at)))
+
+
+def Probability(event: Any, *given: Any) -> Term:
+    """`Probability(X > a)`. As in SymPy, `Probability(A, B)` is that of A given B, and `A | B` their union."""
+    _, conditions = _moment("Probability", 1, (Conditional(event, given[0]), *given[1:]) if given else (event,))
+    return Term(x.Probability(statement(trees(event)), conditions))
+
+
+def IID(*members: Any, identical: bool = True) -> Term:
+    """`IID(X[n])`: the draws of a family are independent and, if `identical`, have one distribution."""
+    variables = tuple(map(tree, members))
+    draws = tuple(each for each in variables if isinstance(each, x.Random) and each.indices)
+    if not draws or len(draws) < len(variables):
+        raise InputError("IID takes a member of each family of random variables, such as IID(X[n], Y[n])")
+    return Term(x.Sample(draws, identical))
 
 
 def Var(*arguments: Any) -> Term:
@@ -114,6 +141,7 @@ def Independent(*arguments: Any) -> Term:
     groups = [
         tuple(map(tree, side if isinstance(side, list | tuple) else [side])) for side in (*sides, given)
     ]
+    groups = [tuple(x.Random(m.name, m.indices) if isinstance(m, x.Event) else m for m in g) for g in groups]
     if not all(isinstance(member, x.Random) for group in groups for member in group):
         groups = [tuple(map(_outcome, group)) for group in groups]
     return Term(x.Independent(*groups))

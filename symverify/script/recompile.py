@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import __future__
+
 import ast
+import contextlib
 import copy
 import linecache
 import warnings
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from symverify.script.places import column
 
@@ -33,14 +36,34 @@ def recompile(function: FunctionType, hooks: Hooks) -> FunctionType | None:
     hooked = _hooked_code(code, code.co_filename, text, tuple(cells))
     if hooked is None:
         return None
-    closure = tuple(cells[name] for name in hooked.co_freevars)
-    result = FunctionType(hooked, function.__globals__, function.__name__, function.__defaults__, closure)
-    result.__kwdefaults__ = function.__kwdefaults__
+    closure = tuple(cells[name] for name in hooked.body.co_freevars)
+    result = FunctionType(hooked.body, function.__globals__, function.__name__, None, closure)
+
+    def as_written(name: str, value: Any) -> Any:
+        """Python has rounded a default such as `1/3`, so its arithmetic is done again."""
+        if type(value) is not float or name not in hooked.defaults:
+            return value
+        names = {_HOOK_NAME.format(name): hook for name, hook in hooks.items()}
+        with contextlib.suppress(Exception):
+            again = eval(hooked.defaults[name], function.__globals__, names)
+            return again if isinstance(again, float) and again == value else value
+        return value
+
+    defaults = function.__defaults__ or ()
+    positional = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
+    result.__defaults__ = tuple(map(as_written, positional, defaults))
+    result.__kwdefaults__ = {key: as_written(key, old) for key, old in (function.__kwdefaults__ or {}).items()}
     return result
 
 
+class _Hooked(NamedTuple):
+    body: CodeType
+    defaults: dict[str, CodeType]
+    """Those that call nothing, so that they can be evaluated twice."""
+
+
 @lru_cache(maxsize=256)
-def _hooked_code(code: CodeType, file: str, text: str, free: tuple[str, ...]) -> CodeType | None:
+def _hooked_code(code: CodeType, file: str, text: str, free: tuple[str, ...]) -> _Hooked | None:
     found = [node for node in _functions(text) if _heading(node) == (code.co_name, code.co_firstlineno)]
     if len(found) > 1:
         # Of several lambdas on one line, the innermost that holds the most of the code's instructions.
@@ -48,17 +71,43 @@ def _hooked_code(code: CodeType, file: str, text: str, free: tuple[str, ...]) ->
         found = [node for node in found if _instructions_in(node, code) == most]
     if not found:
         return None
-    node = copy.deepcopy(found[-1])
+    node, hooking = copy.deepcopy(found[-1]), _Hooking(file, text)
     if isinstance(node, ast.FunctionDef):
         # Under its own name, the function would find itself in the scope built here and not in its module.
         node.name, node.decorator_list = "derivation body", []
-    node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
-    hooked = _Hooking(file, text).visit(node)
+    if any(_is_private(name) for part in ast.walk(node) for name in _names_in(part)) and "." in code.co_qualname:
+        return None  # Python renames these within a class, which is not compiled again.
+    parameters = node.args
+    positional = [*parameters.posonlyargs, *parameters.args][::-1]
+    pairs = [
+        *zip(positional, parameters.defaults[::-1], strict=False),
+        *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
+    ]
+    defaults = {
+        parameter.arg: compile(ast.fix_missing_locations(ast.Expression(hooking.visit(default))), file, "eval")
+        for parameter, default in pairs
+        if default and not any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(default))
+    }
+    parameters.defaults, parameters.kw_defaults = [], [None] * len(parameters.kwonlyargs)
+    hooked = hooking.visit(node)
     module = ast.parse(f"def scope({', '.join(free)}): pass")
     assert isinstance(module.body[0], ast.FunctionDef)
     module.body[0].body = [hooked if isinstance(hooked, ast.stmt) else ast.Expr(hooked)]
-    scope = _inner_code(compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True))
-    return _inner_code(scope).replace(co_name=code.co_name, co_qualname=code.co_qualname)
+    flags = code.co_flags & __future__.annotations.compiler_flag
+    scope = _inner_code(compile(ast.fix_missing_locations(module), file, "exec", flags, dont_inherit=True))
+    return _Hooked(_inner_code(scope).replace(co_name=code.co_name, co_qualname=code.co_qualname), defaults)
+
+
+def _names_in(node: ast.AST) -> list[str]:
+    return [node.id] if isinstance(node, ast.Name) else [node.attr] if isinstance(node, ast.Attribute) else []
+
+
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("__") and not name.endswith("__")
 
 
 def _inner_code(code: CodeType) -> CodeType:
@@ -115,6 +164,29 @@ class _Hooking(ast.NodeTransformer):
         """An f-string only makes text, and before Python 3.12 its parts have no reliable places."""
         return node
 
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """An annotation is not mathematics, and Python may keep it as text."""
+        kept = {field: getattr(node, field) for field in ("annotation", "returns") if hasattr(node, field)}
+        vars(node).update(dict.fromkeys(kept))
+        super().generic_visit(node)
+        vars(node).update(kept)
+        return node
+
+    def plain(self, node: ast.expr) -> ast.expr:
+        """Where Python looks at the object itself, it is given the one that SymPy would have made."""
+        return self.hook("plain", node, self.visit(node))
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        """`a == 1 or a == 2` is Python's `False`, and must not pass for its second half."""
+        node.values = [self.hook("decided", value, self.visit(value)) for value in node.values]
+        return node
+
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        node.cases = list(map(self.visit, node.cases))
+        asks_for_a_class = any(isinstance(p, ast.MatchClass) for c in node.cases for p in ast.walk(c.pattern))
+        node.subject = self.plain(node.subject) if asks_for_a_class else self.visit(node.subject)
+        return node
+
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
         places = (self.place(node.left), self.place(node.right))
@@ -135,6 +207,9 @@ class _Hooking(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         signs = tuple(_COMPARISONS.get(type(sign)) for sign in node.ops)
+        if any(isinstance(sign, ast.Is | ast.IsNot) for sign in node.ops) and not _is_none(node.comparators[0]):
+            node.left, *node.comparators = map(self.plain, (node.left, *node.comparators))
+            return node
         if None in signs:
             return self.generic_visit(node)
         return self.hook("compare", node, signs, *map(self.visit, (node.left, *node.comparators)))
@@ -150,7 +225,8 @@ class _Hooking(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
-        return self.hook("attribute", node, node.value, node.attr) if isinstance(node.ctx, ast.Load) else node
+        is_read = isinstance(node.ctx, ast.Load) and not _is_private(node.attr)
+        return self.hook("attribute", node, node.value, node.attr) if is_read else node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
@@ -160,5 +236,6 @@ class _Hooking(ast.NodeTransformer):
 
     def visit_match_case(self, node: ast.match_case) -> ast.AST:
         """A pattern is not an expression, and takes no calls."""
+        node.guard = node.guard and self.visit(node.guard)
         node.body = [self.visit(statement) for statement in node.body]
         return node

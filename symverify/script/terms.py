@@ -1,53 +1,143 @@
-"""The value of an expression in a script: a tree, with SymPy's operators and methods."""
+"""The value of an expression in a script: a tree, which acts as the SymPy object that it stands for.
+
+Operators and a few methods record what was written. Everything else is answered by SymPy.
+"""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from functools import cached_property, partial
+from typing import Any, NoReturn, Self
+
+import sympy
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.fitting import fit
-from symverify.core.functions import FUNCTIONS
+from symverify.core.fitting import fit, likely_shape
 from symverify.core.limits import EXPANDED_NODES
 from symverify.core.printing import latex, plain
-from symverify.core.shapes import shape_of
+from symverify.core.shapes import ShapeError, is_scalar, shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import rational_value, substitute
+from symverify.core.traverse import conjuncts, contains, free_symbols, rational_value, substitute
 from symverify.core.unfold import node_count
 from symverify.script import entries
-from symverify.script.constructs import CONSTRUCTS, derivative, is_statement, relation, statement
-from symverify.script.conversion import build, tree, trees
+from symverify.script.constructs import CONSTRUCTS, EAGER, is_literal, is_statement, relation, statement
+from symverify.script.conversion import applied_to_entries, build, tree, trees
+from symverify.script.eager import as_on_the_page, worked_out
+from symverify.script.names import DeclaredName, check_same
+from symverify.script.numbers import WrittenFloat, WrittenInt
+from symverify.script.to_sympy import to_sympy
+
+
+class SymbolicValueError(InputError, TypeError):
+    """Python needs a plain value. As a `TypeError`, it is what SymPy's own objects raise."""
 
 
 def _joined(kind: type[x.Add | x.Mul | x.And | x.Or], left: Expr, right: Expr) -> Expr:
-    return kind((*left.children, right) if isinstance(left, kind) else (left, right))
+    return kind((*left.children, right) if type(left) is kind else (left, right))
 
 
-OPERATORS: dict[str, Callable[[Expr, Expr], Expr]] = {
-    "Add": lambda a, b: _joined(x.Add, a, b),
-    "Sub": lambda a, b: _joined(x.Add, a, x.Neg(b, span=b.span)),
-    "Mult": lambda a, b: _joined(x.Mul, a, b),
-    "MatMult": lambda a, b: _joined(x.Mul, a, b),
-    "Div": x.Div,
-    "Pow": x.Power,
-    "FloorDiv": lambda a, b: x.call("floor", a / b),
-    "Mod": CONSTRUCTS["Mod"],
-    "BitAnd": lambda a, b: _joined(x.And, statement(a), statement(b)),
-    "BitOr": lambda a, b: _joined(x.Or, statement(a), statement(b)),
+def _shifted(sign: x.Sign, left: Expr, right: Expr) -> Expr:
+    """Between matrices, `<<` and `>>` are the Loewner order. Between statements they imply, as in SymPy."""
+    if is_statement(left):
+        return CONSTRUCTS["Implies"](*(left, right)[:: 1 if sign == "succeq" else -1])
+    if likely_shape(left) == likely_shape(right) == x.SCALAR:
+        raise InputError("<< and >> compare symmetric matrices")
+    return relation(sign, left, right)
+
+
+_ARITHMETIC: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "add": lambda a, b: _joined(x.Add, a, b),
+    "sub": lambda a, b: _joined(x.Add, a, x.Neg(b, span=b.span)),
+    "mul": lambda a, b: _joined(x.Mul, a, b),
+    "matmul": lambda a, b: _joined(x.Mul, a, b),
+    "truediv": x.Div,
+    "pow": x.Power,
+    "floordiv": lambda a, b: x.call("floor", a / b),
+    "mod": CONSTRUCTS["Mod"],
+}
+_LOGIC: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "and": lambda a, b: _joined(x.And, statement(a), statement(b)),
+    "or": lambda a, b: _joined(x.Or, statement(a), statement(b)),
+    "lshift": partial(_shifted, "preceq"),
+    "rshift": partial(_shifted, "succeq"),
 }
 
 
-def operate(operator: str, left: Expr, right: Expr) -> Expr:
-    if operator not in OPERATORS:
-        remedy = "a power is written a**b, and a transpose A.T" if operator == "BitXor" else ""
-        raise InputError("this operator has no meaning in a derivation", remedy=remedy)
-    if operator not in ("BitAnd", "BitOr") and (is_statement(left) or is_statement(right)):
-        raise InputError(
-            "a statement is not a number", remedy="for 1 where it holds and 0 elsewhere, use Indicator"
-        )
-    return OPERATORS[operator](left, right)
+def operate(name: str, left: Expr, right: Expr) -> Expr:
+    """`name` is that of the function in `operator`."""
+    if name in _LOGIC:
+        return _LOGIC[name](left, right)
+    if name not in _ARITHMETIC:
+        raise InputError("^ has no meaning in a derivation", remedy="a power is a**b, and a transpose A.T")
+    if is_statement(left) or is_statement(right):
+        remedy = "for 1 where it holds and 0 elsewhere, use Indicator"
+        raise InputError("a statement is not a number", remedy=remedy)
+    return _ARITHMETIC[name](left, right)
+
+
+def unrecorded(value: Any, for_sympy: bool = True) -> Any:
+    """What `value` would be had nothing been recorded. For SymPy, `1/3` stays exact and `a == b` an equation."""
+    if isinstance(value, Term):
+        return to_sympy(value.written) if for_sympy and isinstance(value, Comparison) else value.value
+    if isinstance(value, WrittenInt):
+        return int(value)
+    if isinstance(value, WrittenFloat) and for_sympy:
+        return to_sympy(value.written)
+    if isinstance(value, Family | Function | Conditional) and for_sympy:
+        raise InputError(value.misuse)
+    if type(value) not in (list, tuple, set, frozenset, dict):
+        return value
+    old = list(value.items() if isinstance(value, dict) else value)
+    new = [unrecorded(item, for_sympy) for item in old]
+    # The callee may change a list, so one that needs no conversion is handed over itself.
+    return value if all(map(operator.is_, old, new)) else type(value)(new)
+
+
+def in_sympy(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    return function(*unrecorded(arguments), **unrecorded(options))
+
+
+def recorded(record: Callable[[], Expr], compute: Callable[[], Any]) -> Any:
+    """What `record` writes down or, where it cannot or the page would mean something else, SymPy's value."""
+    try:
+        expr = record()
+    except InputError as error:
+        try:
+            return compute()
+        except Exception:
+            raise error from None
+    if _has_another_meaning(expr):
+        try:
+            return compute()
+        except Exception:
+            pass  # SymPy has no meaning for it either, so the step will say what is wrong.
+    return Term(expr)
+
+
+def _has_another_meaning(expr: Expr) -> bool:
+    """Such as `A/B` and `sqrt(A)`, whose shapes do not fit, or `sqrt(-4)`, which has no real value."""
+    if isinstance(expr, x.Root | x.Power | x.Call) and all(rational_value(c) is not None for c in expr.children):
+        is_whole_power = isinstance(expr, x.Power) and not (rational_value(expr.exponent) or 0) % 1
+        can_leave_reals = not isinstance(expr, x.Call) or expr.function.startswith(("log", "ar"))
+        return can_leave_reals and not is_whole_power and to_sympy(expr).has(sympy.I)
+    if not isinstance(expr, x.Div | x.Power | x.Root | x.Diag):
+        return False
+    try:
+        return any(likely_shape(part) != x.SCALAR for part in expr.children) and not fit(expr)
+    except ShapeError:
+        return True
+
+
+def construct(name: str, builder: Callable[..., Expr], /, *arguments: Any, **options: Any) -> Expr:
+    """The tree for a call of the SymPy function or class `name`."""
+    expr = build(name, builder, *arguments, **options)
+    if name == "integrate" and contains(expr, x.Antiderivative):
+        raise InputError("SymPy cannot find this antiderivative", remedy="write Integral(f, x)")
+    is_eager = name in EAGER or (name == "Derivative" and options.get("evaluate"))
+    return worked_out(expr) if is_eager else expr
 
 
 @dataclass(frozen=True)
@@ -59,19 +149,107 @@ class Conditional:
     misuse = "a bar means 'given' only in the arguments of a density, Expectation, Var, Cov or Independent"
 
 
-def _binary(operator: str) -> tuple[Callable[[Term, Any], Term], Callable[[Term, Any], Term]]:
-    return (
-        lambda self, other: Term(operate(operator, self.written, tree(other))),
-        lambda self, other: Term(operate(operator, tree(other), self.written)),
-    )
+def _binary(name: str) -> tuple[Callable[[Term, Any], Any], Callable[[Term, Any], Any]]:
+    def operation(left: Any, right: Any) -> Any:
+        action = getattr(operator, f"__{name}__")
+        return recorded(lambda: operate(name, tree(left), tree(right)), partial(in_sympy, action, left, right))
+
+    return operation, lambda self, other: operation(other, self)
 
 
 def _comparison(sign: x.Sign) -> Callable[[Term, Any], Term]:
     return lambda self, other: Term(relation(sign, self.written, tree(other)))
 
 
-def _method(construct: str) -> Callable[..., Term]:
-    return lambda *arguments, **options: Term(build(construct, CONSTRUCTS[construct], *arguments, **options))
+def _method(name: str, record: Callable[..., Expr] | str) -> Callable[..., Any]:
+    """SymPy's method `name`, recorded by a function of the term, or as the construct of that name."""
+    action = partial(construct, record, CONSTRUCTS[record]) if isinstance(record, str) else record
+
+    def method(self: Term, *arguments: Any, **options: Any) -> Any:
+        def compute() -> Any:
+            return in_sympy(getattr(self.value, name), *arguments, **options)
+
+        return recorded(lambda: action(self, *arguments, **options), compute)
+
+    method.__name__ = name
+    return method
+
+
+def norm(value: Any, ord: Any = None) -> Expr:
+    """The Euclidean norm, or for a matrix the Frobenius norm, unless `ord` says otherwise."""
+    operand, order = tree(value), ord if ord is None or isinstance(ord, str) else tree(ord)
+    is_vector = x.ONE in shape_of(fit(operand))
+    if order is None or order in ("fro", "f", "frobenius"):
+        return x.Norm(operand, "2" if is_vector else "F")
+    if order == x.TWO:
+        return x.Norm(operand, "2" if is_vector else "op")
+    if is_vector and order in (x.ONE, x.INFINITY):
+        return x.Norm(operand, "1" if order == x.ONE else "inf")
+    raise InputError("the supported norms are 1, 2 and oo for a vector, and 2 and Frobenius for a matrix")
+
+
+def _jacobian(term: Term, variables: Any) -> Expr:
+    """Of a row as of a column."""
+    is_row = likely_shape(term.written).columns != x.ONE
+    column = x.Transpose(term.written) if is_row else term.written
+    by = trees(variables)
+    by = CONSTRUCTS["MutableDenseMatrix"](by) if isinstance(by, tuple) else by
+    gradient = construct("diff", CONSTRUCTS["diff"], column, by)
+    is_flat = likely_shape(column) == x.SCALAR and likely_shape(gradient).columns == x.ONE
+    return x.Transpose(gradient) if is_flat else gradient
+
+
+def _substituted(term: Term, *arguments: Any, simultaneous: bool = False) -> Expr:
+    """For plain variables only. A bound index is never captured."""
+    given = arguments[0] if len(arguments) == 1 else [arguments]
+    pairs = trees(list(given.items() if isinstance(given, Mapping) else given)) if _has_pairs(given) else [None]
+    result, steps = term.written, []
+    for pair in pairs:
+        match pair:
+            case (x.Symbol(indices=()) as old, Expr() as new) if not contains(result, x.Order):
+                known = free_symbols(result).get(old.name, old).name
+                if isinstance(known, DeclaredName) and isinstance(old.name, DeclaredName):
+                    check_same(known, old.name)
+                if new in (x.INFINITY, -x.INFINITY):
+                    raise InputError("∞ cannot be substituted", remedy="use Limit")
+                steps.append({old.name: fit(x.Relation(old, "=", new)).children[1]})
+            case _:
+                raise InputError("only a plain variable can be substituted for here")
+    together = {name: value for step in steps for name, value in step.items()}
+    depends = any(other in free_symbols(v) and other != name for name, v in together.items() for other in together)
+    if depends and not simultaneous and not isinstance(given, list | tuple):
+        raise InputError("the order of these substitutions matters", remedy="give them as a list of pairs")
+    for step in [together] if simultaneous else steps:
+        result = substitute(result, step)
+    return result
+
+
+def _has_pairs(given: Any) -> bool:
+    """An iterator is left whole, for SymPy to read."""
+    return isinstance(given, Mapping | list | tuple | set)
+
+
+def _applied(term: Term, function: Callable[[Any], Any]) -> Expr:
+    matrix = term.written
+    if _lists_its_entries(matrix):
+        return matrix.map(lambda entry: tree(function(Term(entry))))
+    if is_literal(matrix):
+        return _applied(Term(tree(term.value)), function) if not is_scalar(fit(matrix)) else tree(function(term))
+    return applied_to_entries(function, matrix)
+
+
+def _indexed(term: Term, key: Any) -> Expr:
+    """Where the entries of a literal matrix are written out, a subscript in numbers picks one as written."""
+    matrix, indices = term.written, trees(key if isinstance(key, tuple) else (key,))
+    numbers = [rational_value(index) if isinstance(index, Expr) else None for index in indices]
+    if _lists_its_entries(matrix) and None not in numbers:
+        positions = sympy.Matrix(*map(to_sympy, shape_of(matrix)), range(len(matrix.children)))
+        return matrix.children[int(positions[unrecorded(key)])]
+    return entries.subscripted(matrix, *indices)
+
+
+def _lists_its_entries(matrix: Expr) -> bool:
+    return isinstance(matrix, x.Blocks) and all(is_scalar(fit(block)) for block in matrix.children)
 
 
 class Term:
@@ -80,131 +258,160 @@ class Term:
     # SymPy and NumPy leave an operator to the operand that asks for it in these ways.
     _op_priority = 100.0
     __array_ufunc__ = None
+    _iterable = False
 
     def __init__(self, written: Expr) -> None:
         if node_count(written) > EXPANDED_NODES:
             raise InputError(f"this expression is over the limit of {EXPANDED_NODES:,} nodes")
-        self.written = written
+        self._written = written
+        self._entries: Any = None
+        """Those of a mutable `value`, when `_written` was last brought up to date with it."""
+
+    @property
+    def written(self) -> Expr:
+        if self._entries is not None and self._entries != self.value:
+            self._written, self._entries = tree(self.value), self.value.copy()
+        return self._written
+
+    @cached_property
+    def value(self) -> Any:
+        """As SymPy has it. A literal matrix can be changed in place through this."""
+        value = to_sympy(self._written)
+        self._entries = value.copy() if isinstance(value, sympy.MatrixBase) else None
+        return value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in ("misuse", "value"):
+            raise AttributeError(name)
+        return getattr(self.value, name)
+
+    def _sympy_(self) -> Any:
+        return sympy.sympify(unrecorded(self))
 
     def __repr__(self) -> str:
-        return plain(self.written)
+        return plain(as_on_the_page(self.written))
 
     def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {latex(self.written)}$"
+        return rf"$\displaystyle {latex(as_on_the_page(self.written))}$"
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.value, specification)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self.written == other.written
+        return bool(self.value == unrecorded(other, for_sympy=False))
 
     def __hash__(self) -> int:
-        return hash(self.written)
+        return hash(self.value.as_immutable() if isinstance(self.value, sympy.MatrixBase) else self.value)
 
-    def __bool__(self) -> NoReturn:
-        remedy = "join statements with & and |, and write Max or Piecewise in place of max or if"
-        raise InputError(f"Python cannot tell whether {self} is true", remedy=remedy)
+    def __copy__(self, memo: Any = None) -> Self:
+        return type(self)(self.written)
+
+    __deepcopy__ = __copy__
+
+    def __bool__(self) -> bool:
+        try:
+            return bool(self.value)
+        except TypeError:
+            remedy = "join statements with & and |, and write Max or Piecewise in place of max or if"
+            raise SymbolicValueError(f"Python cannot tell whether {self!r} is true", remedy=remedy) from None
 
     def __index__(self) -> int:
-        value = rational_value(self.written)
-        if value is None or value.denominator != 1:
-            raise InputError(
-                f"Python needs a whole number here, not {self}", remedy="for a symbolic size, use Sum"
-            )
-        return int(value)
+        if not isinstance(self.value, int | sympy.Integer):
+            message = f"Python needs a whole number here, not {self!r}"
+            raise SymbolicValueError(message, remedy="for a symbolic size, use Sum")
+        return int(self.value)
 
-    def __iter__(self) -> Iterator[Term]:
-        raise InputError(f"Python cannot loop over {self}", remedy="use Sum or Stack")
+    def __int__(self) -> int:
+        return int(self.value)
 
-    def _sympy_(self) -> NoReturn:
-        raise InputError(f"SymPy cannot work on {self}", remedy="move this expression into a derivation")
+    def __float__(self) -> float:
+        return float(self.value)
 
-    __add__, __radd__ = _binary("Add")
-    __sub__, __rsub__ = _binary("Sub")
-    __mul__, __rmul__ = _binary("Mult")
-    __matmul__, __rmatmul__ = _binary("MatMult")
-    __truediv__, __rtruediv__ = _binary("Div")
-    __pow__, __rpow__ = _binary("Pow")
-    __and__, __rand__ = _binary("BitAnd")
+    def __complex__(self) -> complex:
+        return complex(self.value)
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.value, digits)
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __iter__(self) -> Iterator[Any]:
+        if not isinstance(self.value, sympy.MatrixBase):
+            raise SymbolicValueError(f"Python cannot loop over {self!r}", remedy="use Sum or Stack")
+        return iter(self.value)
+
+    def __setitem__(self, key: Any, entry: Any) -> None:
+        in_sympy(operator.setitem, self, key, entry)
+
+    __add__, __radd__ = _binary("add")
+    __sub__, __rsub__ = _binary("sub")
+    __mul__, __rmul__ = _binary("mul")
+    __matmul__, __rmatmul__ = _binary("matmul")
+    __truediv__, __rtruediv__ = _binary("truediv")
+    __floordiv__, __rfloordiv__ = _binary("floordiv")
+    __mod__, __rmod__ = _binary("mod")
+    __pow__, __rpow__ = _binary("pow")
+    __and__, __rand__ = _binary("and")
+    __lshift__, __rlshift__ = _binary("lshift")
+    __rshift__, __rrshift__ = _binary("rshift")
     __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
 
     def __or__(self, other: Any) -> Term | Conditional:
         if is_statement(self.written) and is_statement(tree(other)):
-            return Term(operate("BitOr", self.written, tree(other)))
+            return Term(operate("or", self.written, tree(other)))
         return Conditional(self, other)
 
     def __neg__(self) -> Term:
         return Term(x.Neg(self.written))
 
     def __pos__(self) -> Term:
-        return self
+        return Term(self.written)
 
     def __invert__(self) -> Term:
         return Term(x.Not(statement(self.written)))
 
-    def __getitem__(self, key: Any) -> Term:
-        return Term(entries.subscripted(self.written, *trees(key if isinstance(key, tuple) else (key,))))
-
-    __abs__, conjugate = _method("Abs"), _method("conjugate")
-    transpose, inv, inverse = _method("Transpose"), _method("Inverse"), _method("Inverse")
-    det, trace, adjoint = _method("det"), _method("trace"), _method("adjoint")
-    dot, multiply_elementwise = _method("DotProduct"), _method("HadamardProduct")
-    integrate, limit = _method("Integral"), _method("Limit")
-    T, I, H = property(transpose), property(inverse), property(adjoint)  # noqa: E741
-
-    @property
-    def shape(self) -> tuple[Term, ...]:
-        return tuple(map(Term, shape_of(fit(self.written))))
-
-    rows, cols = property(lambda self: self.shape[0]), property(lambda self: self.shape[1])
+    __getitem__, __abs__ = _method("__getitem__", _indexed), _method("__abs__", "Abs")
+    transpose, adjoint = _method("transpose", "Transpose"), _method("adjoint", "Adjoint")
+    det, trace, conjugate = _method("det", "det"), _method("trace", "trace"), _method("conjugate", "conjugate")
+    inv = _method("inv", lambda term, *_, **__: term.written**-x.ONE)
+    inverse = _method("inverse", lambda term: term.written**-x.ONE)
+    dot = _method("dot", "DotProduct")
+    multiply_elementwise = _method("multiply_elementwise", "HadamardProduct")
+    diff, jacobian = _method("diff", "diff"), _method("jacobian", _jacobian)
+    integrate, limit = _method("integrate", "integrate"), _method("limit", "limit")
+    norm, vec = _method("norm", norm), _method("vec", lambda term: x.Vec(term.written))
+    subs, applyfunc = _method("subs", _substituted), _method("applyfunc", _applied)
+    T, I, H = property(transpose), property(inv), property(adjoint)  # noqa: E741
 
     @property
-    def lhs(self) -> Term:
-        return Term(self._relation().left)
+    def lhs(self) -> Any:
+        return Term(self.written.left) if isinstance(self.written, x.Relation) else self.value.lhs
 
     @property
-    def rhs(self) -> Term:
-        return Term(self._relation().right)
+    def rhs(self) -> Any:
+        return Term(self.written.right) if isinstance(self.written, x.Relation) else self.value.rhs
 
-    def _relation(self) -> x.Relation:
-        if not isinstance(self.written, x.Relation):
-            raise InputError("only a relation has sides")
-        return self.written
 
-    def diff(self, *variables: Any) -> Term:
-        return Term(derivative(self.written, *trees(variables)))
+class Comparison(Term):
+    """`a == b` or `a != b`: a statement in a step, and Python's own answer wherever one is needed."""
 
-    jacobian = diff
+    @cached_property
+    def value(self) -> bool:
+        return all(map(_is_so, conjuncts(self.written)))
 
-    def norm(self, ord: Any = None) -> Term:
-        """The Euclidean norm, or for a matrix the Frobenius norm; a vector also has `ord` 1 and `oo`."""
-        order = ord if ord is None or isinstance(ord, str) else tree(ord)
-        is_vector = x.ONE in shape_of(fit(self.written))
-        if order is None or order in ("fro", "f", "frobenius") or (is_vector and order == x.TWO):
-            return Term(x.Norm(self.written, "2" if is_vector else "F"))
-        if is_vector and order in (x.ONE, x.INFINITY):
-            return Term(x.Norm(self.written, "1" if order == x.ONE else "inf"))
-        raise InputError("the supported norms are 1, 2 and oo for a vector, and Frobenius for a matrix")
 
-    def applyfunc(self, function: Any) -> Term:
-        name = getattr(function, "__name__", "")
-        for known in FUNCTIONS.values():
-            if known.arity == 1 and name in (known.sympy, known.name, *known.spellings):
-                return Term(x.call(known.name, self.written))
-        raise InputError(
-            "applyfunc takes a built-in function of one argument", remedy="for any other, use Stack"
-        )
+def _is_so(link: Expr) -> bool:
+    assert isinstance(link, x.Relation)
+    if link.sign not in ("=", "!="):
+        return bool(Term(link))
+    return bool(to_sympy(link.left) == to_sympy(link.right)) == (link.sign == "=")
 
-    def subs(self, *arguments: Any, simultaneous: bool = False) -> Term:
-        """As in SymPy, for plain variables; a bound index is never captured."""
-        given = arguments[0] if len(arguments) == 1 else [arguments]
-        values = {}
-        for old, new in trees(list(given.items() if isinstance(given, Mapping) else given)):
-            if not isinstance(old, x.Symbol) or old.indices:
-                raise InputError(f"only a plain variable can be substituted for, and {plain(old)} is not one")
-            equation = fit(x.Relation(old, "=", new))
-            values[old.name] = equation.children[1]
-        result = self.written
-        for batch in [values] if simultaneous else [{name: value} for name, value in values.items()]:
-            result = substitute(result, batch)
-        return Term(result)
+
+RECORDED_ATTRIBUTES = frozenset(name for name in vars(Term) if not name.startswith("_")) - {"value", "written"}
 
 
 class Family:

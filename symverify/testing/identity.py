@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from typing import Any
 
-from symverify.api import check_source
-from symverify.core.step import Passage
 from symverify.core.verdict import Result, Verdict
+from symverify.interactive import checked
 from symverify.report.terminal import explain_failure
-from symverify.script.loader import as_source
-from symverify.script.places import place_of
 from symverify.script.recorder import Recorder
-from symverify.script.recording import Recording
 from symverify.script.runtime import evaluated
 
 
@@ -23,12 +18,12 @@ def assert_identity(left: Any, right: Any, assuming: Iterable[Any] = ()) -> Resu
     A side or an assumption that is given as `lambda: ...` is kept as written, as in a derivation.
     """
     __tracebackhide__ = True
-    d = Recorder(place_of(sys._getframe(1)))
+    d = Recorder()
     d.assume(*map(evaluated, assuming))
     d.start(evaluated(left))
     d.eq(evaluated(right))
-    source = as_source(d.place.file, [Recording(Passage("", tuple(d.steps)), (), None, tuple(d.files))])
-    (result,) = check_source(source)
+    report = checked(d.steps[0].span.file, [d.recording()])
+    (result,) = report
     if result.verdict is not Verdict.PROVED:
-        raise AssertionError(explain_failure(result, source))
+        raise AssertionError(explain_failure(result, report.source))
     return result

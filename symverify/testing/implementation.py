@@ -51,7 +51,7 @@ def assert_implements(
     written = formulas_in(formula)
     formulas = [unfold(each) for each in written]
     signature = signature_for(formulas, parameters)
-    facts = _facts(formula if is_tuple else [formula], written, assuming, place_of(sys._getframe(1)))
+    facts = _facts(formula if is_tuple else [formula], written, assuming)
     inputs = Inputs(formulas, signature, facts)
 
     def fault(example: Example) -> str:
@@ -79,9 +79,9 @@ def assert_implements(
         raise AssertionError(f"the formula could be evaluated at only {agreed} inputs: {inputs.obstacle}")
 
 
-def _facts(given: Sequence[Any], written: list[x.Expr], assuming: Iterable[Any], place: Span) -> list[Fact]:
+def _facts(given: Sequence[Any], written: list[x.Expr], assuming: Iterable[Any]) -> list[Fact]:
     """What a derivation would know about these formulas, with what the steps among them rest on."""
-    d = Recorder(place)
+    d = Recorder()
     d.assume(*map(evaluated, assuming))
     for formula in written:
         d.start(Term(formula))
