@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
-from symverify.core.printing import plain
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.sizes import size_hole, total_size
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, fresh_symbol, substitute, walk
 from symverify.read.grammar import densities, name_matching, opaque, sets
 from symverify.read.grammar.ranges import stands_in_an_index
 from symverify.read.grammar.shadowing import unshadowed
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names import letters
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -28,7 +30,6 @@ from symverify.read.syntax.items import (
     find,
     has,
     is_additive,
-    is_bold,
     is_one_name,
     is_only,
     letters_in,
@@ -43,7 +44,6 @@ from symverify.read.syntax.items import (
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
-_USUAL_COUNTS = {"i": "nNm", "n": "N", "t": "T", "k": "K"}
 _ORDERS = ("<", r"\le", ">", r"\ge")
 _BINDING = (r"\sum", r"\prod", "max", "min", "lim")
 
@@ -73,9 +73,9 @@ def ranged(p: Parser, kind: type[x.Ranged] | None = None) -> Expr:
     )
     if not ranges or is_label or (kind is not x.Sum and not all(map(_is_counted, ranges, variables))):
         return unknown_operator(p, start, [*lowered, *raised])
-    letters = [found.name[0].text for found in ranges]
-    with p.context.binding({variable.name: variable for variable in variables}):
-        body = operand(p, letters, _product_end(p, letters) if kind is x.Product else None)
+    bound = [found.name[0].text for found in ranges]
+    with p.state.binding({variable.name: variable for variable in variables}):
+        body = operand(p, bound, _product_end(p, bound) if kind is x.Product else None)
         is_vague = any(
             found.upper is None and opaque.may_hide(p, body, one)
             for found, one in zip(ranges, variables, strict=True)
@@ -93,27 +93,23 @@ def unknown_operator(p: Parser, start: int, label: Items) -> Expr:
     return opaque.written(p, start, [body, *opaque.mentioned(p, label)])
 
 
-def operand(p: Parser, letters: Collection[str], stop: Callable[[], bool] | None = None) -> Expr:
-    """The operator's own term, and the terms up to the last in which one of `letters` is free."""
+def operand(p: Parser, bound: Collection[str], stop: Callable[[], bool] | None = None) -> Expr:
+    """The operator's own term, and the terms up to the last in which one of `bound` is free."""
     if p.at("{") and is_additive(p.peek().children) and p.looks_through_braces():
         p.splice()
     terms = list(terms_of(p.items, p.position))
     reach = terms[0][1]
-    for letter in letters:
+    for letter in bound:
         for begin, end in terms[1:]:
             is_free, is_rebound = _occurrence(p.items[begin:end], letter)
             reach = max(reach, end) if is_free else reach
             if is_rebound:
                 break
-    if reach > terms[0][1]:
-        if p.context.otherwise("a sum covers its own term alone", against_rule=True):
-            reach = terms[0][1]
-    elif (
-        len(terms) > 1 and stop is None and not any(has(p.items[a:b], v.BIG_OPERATORS) for a, b in terms[1:])
-    ):
-        text = "a sum covers all the terms after it"
-        if p.context.otherwise(text, against_rule=True, kind=NotationGuess.USUAL):
-            reach = len(p.items)
+    if reach > terms[0][1] and p.state.otherwise(NotationGuess.SUM_TAKES_ONE, against_rule=True):
+        return p.terms(terms[0][1], stop)
+    is_open = reach < len(p.items) and stop is None and not has(p.items[reach:], v.BIG_OPERATORS)
+    if is_open and p.state.otherwise(NotationGuess.SUM_TAKES_ALL, against_rule=True):
+        reach = len(p.items)
     return p.terms(reach, stop if reach == terms[0][1] else None)
 
 
@@ -172,22 +168,22 @@ def _implied_letters(operator: Items, following: list[Items]) -> set[str]:
     """What a sum or product without a subscript binds, if the rest of its term has just one index."""
     if operator[0].text not in (r"\sum", r"\prod"):
         return set()
-    letters = {item.text for item in _in_scripts([item for unit in following for item in unit])}
-    return letters if len(letters) == 1 else set()
+    bound = {item.text for item in _in_scripts([item for unit in following for item in unit])}
+    return bound if len(bound) == 1 else set()
 
 
-def _product_end(p: Parser, letters: Collection[str]) -> Callable[[], bool]:
+def _product_end(p: Parser, bound: Collection[str]) -> Callable[[], bool]:
     """A product covers its term, but the factors after the last with its index may not be meant."""
 
     def stop() -> bool:
         rest = p.items[p.position : term_end(p.items, p.position)]
-        if not rest or rest[0].text in v.ADDING or any(is_free_in(rest, letter) for letter in letters):
+        if not rest or rest[0].text in v.ADDING or any(is_free_in(rest, letter) for letter in bound):
             return False
         is_operator = has(rest[:2], v.BIG_OPERATORS)
-        return p.context.either(
+        return p.state.either(
             is_operator,
-            "a product ends with the last factor that has its index",
-            "a product covers all the factors after it",
+            NotationGuess.PRODUCT_SHORT,
+            NotationGuess.PRODUCT_LONG,
             against_rule=not is_operator,
         )
 
@@ -198,12 +194,12 @@ def _implied_range(p: Parser, raised: Items) -> list[_Range]:
     """A bare operator runs over the one index that its term leaves free."""
     term = p.items[p.position : term_end(p.items, p.position)]
     indices = {
-        item.text: item for item in _in_scripts(term) if name_matching.is_index_letter(p.context, item.text)
+        item.text: item for item in _in_scripts(term) if name_matching.is_index_letter(p.state, item.text)
     }
     # Within another sum, one that has no index of its own binds the same letter again.
-    found = {letter: item for letter, item in indices.items() if letter not in p.context.bound} or indices
+    found = {letter: item for letter, item in indices.items() if letter not in p.state.bound} or indices
     if len(found) > 1:
-        found = {letter: item for letter, item in found.items() if not p.context.is_free(letter)}
+        found = {letter: item for letter, item in found.items() if not p.state.is_free(letter)}
     if len(found) != 1:
         return []
     return [_Range(list(found.values()), x.ONE, p.read(raised)) if raised else _Range(list(found.values()))]
@@ -280,9 +276,9 @@ def _stated_range(p: Parser, part: Items, raised: Items) -> list[_Range]:
     if sign in (">", r"\ge") and not letters_in(other):
         return [_Range(name, _moved(p.read(other), sign == ">"), None if raised else x.INFINITY)]
     second = other[0].text
-    is_pair = len(other) == 1 and second in v.INDEX_LETTERS and not p.context.knows(second)
+    is_pair = len(other) == 1 and second in letters.INDICES and not p.state.knows(second)
     # In `∑_{i<j}` both letters are bound, unless the second stands outside the sum as well.
-    if is_pair and not p.context.is_free(second):
+    if is_pair and not p.state.is_free(second):
         return [_Range(name), _Range(other, conditions=(part,))]
     return [_Range(name, conditions=(part,))]
 
@@ -294,14 +290,16 @@ def _moved(limit: Expr, step: int) -> Expr:
 def _variable(p: Parser, found: _Range) -> Symbol:
     name, span = name_matching.literal(found.name), found.name[0].span
     rest = p.items[p.position :]
-    is_index = any(item.text == found.name[0].text for item in _in_scripts(rest)) and not is_bold(name)
-    if densities.takes(p.context, rest, found.name):
+    is_index = (
+        any(item.text == found.name[0].text for item in _in_scripts(rest)) and not Name.of(name).is_bold
+    )
+    if densities.takes(p.state, rest, found.name):
         is_index = is_index and len(found.name) == 1 and _subscripts_a_name(rest, found.name[0])
     elif not is_index:
-        is_index = len(found.name) == 1 and name_matching.is_index_letter(p.context, name)
+        is_index = len(found.name) == 1 and name_matching.is_index_letter(p.state, name)
     if is_index or found.lower is not None:
         return Symbol(name, domain=x.Domain.INTEGER, span=span)
-    return p.context.outcome(name, span)
+    return p.state.outcome(name, span)
 
 
 def _subscripts_a_name(items: Items, letter: Item) -> bool:
@@ -320,7 +318,7 @@ def _is_counted(found: _Range, variable: Symbol) -> bool:
 
 
 def _bound(p: Parser, kind: type[x.Ranged], body: Expr, found: _Range, variable: Symbol) -> Expr:
-    context = p.context
+    state = p.state
     conditions = tuple(map(p.statement, found.conditions))
     where = x.And(conditions) if len(conditions) > 1 else next(iter(conditions), None)
     is_whole_set = (
@@ -330,14 +328,14 @@ def _bound(p: Parser, kind: type[x.Ranged], body: Expr, found: _Range, variable:
         body = opaque.member_of(p, variable, found.among) * body
     if variable.domain is x.Domain.INTEGER:
         if densities.ranges_over(body, variable):
-            context.doubt(f"the values of {variable.name} may be all that it has")
+            state.doubt(NotationDoubt.ALL_VALUES, Name.of(variable.name), within=body)
         lower, upper = _limits(p, found, variable, body)
         return unshadowed(kind(body, variable, lower, upper, where))
     if where is not None:
         body = x.Indicator(where) * body
     if densities.ranges_over(body, variable):
         return x.Total(body, variable)
-    context.doubt(f"nothing says what {name_matching.shown_name(found.name)} runs over")
+    state.doubt(NotationDoubt.UNKNOWN_VALUES, Name.of(variable.name).shown)
     index = fresh_symbol(Symbol(r"\iota", domain=x.Domain.INTEGER), body)
     member = variable.replace(name=f"{{{variable.name}}}^{{[#]}}", indices=(index,))
     return x.Sum(substitute(body, {variable.name: member}), index, x.ONE, range_hole(variable.name))
@@ -349,16 +347,16 @@ def range_hole(letter: str) -> Symbol:
 
 def _limits(p: Parser, found: _Range, variable: Symbol, body: Expr) -> tuple[Expr, Expr]:
     """Limits that are left out are those that the letter has nearby, or else unknown."""
-    context, letter = p.context, variable.name
+    state, letter = p.state, variable.name
     if found.lower is not None and found.upper is not None:
         return found.lower, found.upper
-    lower, upper = context.clues.ranges.get(letter, ((), ()))
-    is_near = letter in context.local.ranges or source(upper) in context.local.values
-    if is_near and len(upper) == 1 and not letters_in(lower) and upper[0].text not in context.bound:
+    lower, upper = state.clues.ranges.get(letter) or ((), ())
+    is_near = letter in state.local.ranges or source(upper) in state.local.values
+    if is_near and len(upper) == 1 and not letters_in(lower) and upper[0].text not in state.bound:
         return found.lower or p.read(lower), p.read(upper)
     if not stands_in_an_index(body, variable) and letter in free_symbols(body):
         return _limits_of_series(p, found, variable, body)
-    context.doubt(f"the range of {name_matching.shown_name(found.name)} is not given", suspect=True)
+    state.doubt(NotationDoubt.UNKNOWN_COUNT, Name.of(letter), within=body)
     if found.lower is None and (count := _usual_count(p, letter)):
         return x.ONE, count
     return found.lower or x.ONE, range_hole(letter)
@@ -366,20 +364,21 @@ def _limits(p: Parser, found: _Range, variable: Symbol, body: Expr) -> tuple[Exp
 
 def _usual_count(p: Parser, letter: str) -> Expr | None:
     """In `Σ_i (x_i - a) = Σ_i x_i - n a`, `n` counts the terms."""
-    context = p.context
+    state = p.state
     counts = [
         count
-        for count in _USUAL_COUNTS.get(letter, "")
-        if count in context.local.values | context.local.before_brackets
-        and count not in (*context.local.indices, *context.bound)
+        for count in letters.COUNTS.get(letter, ())
+        if (count in state.local.values or count in state.local.before_brackets)
+        and count not in state.local.indices
+        and count not in state.bound
     ]
-    if len(counts) != 1 or context.is_settled(counts[0]) or context.scope.is_defined(counts[0]):
+    if len(counts) != 1 or state.is_settled(counts[0]) or state.is_defined(counts[0]):
         return None
-    if context.otherwise(f"the range of {letter} has no name"):
+    if state.otherwise(NotationGuess.UNNAMED_RANGE, letter):
         return None
-    context.guess(f"{letter} runs from 1 to {counts[0]}")
-    context.noticed.add(f"{counts[0]} is a size")
-    return context.variable(counts[0])
+    state.guess(NotationGuess.RANGE, letter, x.ONE, Name.of(counts[0]))
+    state.notice(Notice.SIZE, counts[0])
+    return state.variable(counts[0])
 
 
 def _limits_of_series(p: Parser, found: _Range, variable: Symbol, body: Expr) -> tuple[Expr, Expr]:
@@ -396,9 +395,9 @@ def _limits_of_series(p: Parser, found: _Range, variable: Symbol, body: Expr) ->
     divisors = (node.denominator for node in walk(body) if isinstance(node, x.Div))
     has_pole = any(variable in (divisor, getattr(divisor, "base", None)) for divisor in divisors)
     lower = found.lower or (x.ONE if has_pole else x.ZERO)
-    p.context.guess(f"{variable.name} runs from {plain(lower)} to {plain(upper)}")
+    p.state.guess(NotationGuess.RANGE, Name.of(variable.name).shown, lower, upper)
     if found.lower is None and upper == x.INFINITY:
-        p.context.doubt(f"the range of {variable.name} is not given")
+        p.state.doubt(NotationDoubt.UNKNOWN_VALUES, Name.of(variable.name).shown)
     return lower, upper
 
 
@@ -413,11 +412,11 @@ def limit(p: Parser) -> Expr:
     point, side = list(lowered[arrow + 1 :]), {r"\downarrow": "+", r"\uparrow": "-"}.get(lowered[arrow].text)
     if len(point) > 1 and (mark := source(point[-1].children or point[-1:])) in ("+", "-"):
         side, point = mark, point[:-1]
-    variable = p.context.variable(name_matching.literal(lowered[:arrow]), lowered[0].span)
+    variable = p.state.variable(name_matching.literal(lowered[:arrow]), lowered[0].span)
     target = p.read(point)
     if x.INFINITY not in (target, *target.children) and variable.domain is not x.Domain.COMPLEX:
         variable = variable.replace(domain=x.Domain.REAL)
-    with p.context.binding({variable.name: variable}):
+    with p.state.binding({variable.name: variable}):
         body = operand(p, [lowered[0].text])
     if variable.shape != x.SCALAR or opaque.may_hide(p, body, variable):
         return opaque.written(p, start, [body, target])

@@ -7,25 +7,23 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import definitions, ellipses, laws, name_matching, opaque
 from symverify.read.grammar.name_matching import NameMatch
+from symverify.read.names import letters
 from symverify.read.names.clues import Habit
-from symverify.read.names.glossary import Defined, Function
+from symverify.read.names.glossary import Defined, Function, Sort
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
     Items,
     Kind,
     after_scripts,
-    core_letter,
     has,
     is_additive,
-    is_bold,
-    is_capital,
     is_only,
-    shown,
     source,
     split,
     stem,
@@ -35,12 +33,14 @@ from symverify.read.syntax.items import (
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
-_USUAL_FUNCTIONS = frozenset(
-    r"f g h F G \phi \varphi \psi \Phi \Gamma \sigma \ell \mathcal{L} \boldsymbol{\phi}".split()
-)
 
-
-_PARAMETERS = (r"\theta", r"\phi", r"\psi", r"\lambda", "w")
+_SPECIAL_FUNCTIONS = {
+    r"\Gamma(#)": ("gamma", "gamma function"),
+    r"\psi(#)": ("digamma", "digamma function"),
+    "B(#, #)": ("beta", "beta function"),
+    r"\Phi(#)": ("normal_cdf", "standard normal distribution function"),
+    **dict.fromkeys((r"\phi(#)", r"\varphi(#)"), ("normal_pdf", "standard normal density")),
+}
 
 
 def is_bracket(item: Item) -> bool:
@@ -67,33 +67,33 @@ def _argument(p: Parser, part: Items) -> Expr:
     if has(part, v.RELATIONS):
         return x.Indicator(p.statement(part))
     if is_only(part, (r"\cdot",)):
-        return p.context.variable(r"\cdot", part[0].span)
+        return p.state.variable(r"\cdot", part[0].span)
     return p.read(part)
 
 
 def known_call(p: Parser) -> Expr | None:
     """A declared or defined function, with its arguments and any primes or power before them."""
-    context, start = p.context, p.position
+    state, start = p.state, p.position
     end = after_scripts(p.items, start + 1)
     bracket = p.peek(end - start)
     if not is_bracket(bracket):
         return None
     suffix, parts = signature(bracket)
-    shortest = name_matching.guessed_name(context, p.items, start)
+    shortest = name_matching.guessed_name(state, p.items, start)
     for name in name_matching.spellings(p.items, start):
         if name.length < shortest.length and p.peek(name.length).text != "'":
             continue
-        meaning = context.meaning(name.text + suffix) or context.meaning(name.text + "(" + suffix[1:-1] + ")")
-        if meaning is None and isinstance(context.meaning(name.text), Function):
-            meaning = context.meaning(name.text)
+        meaning = state.meaning(name.text + suffix) or state.meaning(name.text + "(" + suffix[1:-1] + ")")
+        if meaning is None and isinstance(state.meaning(name.text), Function):
+            meaning = state.meaning(name.text)
         between = p.items[start + name.length : end]
         if meaning is None or _is_factor(p, name, bracket, between, bool(meaning.origin)):
             continue
-        if not context.knows(name.text + suffix):
+        if not state.knows(name.text + suffix):
             suffix = f"({suffix[1:-1]})"
         p.position = end + 1
         full = NameMatch(name.text + suffix, name.indices)
-        context.used.update((name.text, full.text) if isinstance(meaning, Function) else (full.text,))
+        state.used.update((name.text, full.text) if isinstance(meaning, Function) else (full.text,))
         is_signal = suffix == "[#]" and name_matching.is_arithmetic(parts[0])
         values = (p.index(parts[0]),) if is_signal else arguments(p, parts)
         if isinstance(meaning, Function):
@@ -112,7 +112,7 @@ def _arbitrary_call(
     def applied(*arguments: Expr) -> Expr:
         found = x.Apply(name.text, (*indices, *arguments), meaning.shape)
         if meaning.origin:
-            p.context.undeclared.setdefault(name.text, found)
+            p.state.undeclared.setdefault(name.text, found)
         return _scripted(p, found, between, start)
 
     if meaning.shape == x.SCALAR and meaning.takes_scalar and len(values) == 1:
@@ -122,30 +122,32 @@ def _arbitrary_call(
 
 def _is_factor(p: Parser, name: NameMatch, bracket: Item, between: Items, is_from_text: bool) -> bool:
     """Whether a letter that names a function is a variable here, as in `σ^2(1 + a)` or `p(1 - p)`."""
-    context = p.context
-    if isinstance(context.meaning(name.text), Function) or has(bracket.children, v.SEPARATORS):
+    state = p.state
+    if isinstance(state.meaning(name.text), Function) or has(bracket.children, v.SEPARATORS):
         return False
     if _holds_own_letter(name, bracket):
         return True
-    is_variable = context.knows(name.text) or stem(p.items, p.position) in context.local.values
+    is_variable = state.knows(name.text) or stem(p.items, p.position) in state.local.values
     if not is_variable or (not between and not is_additive(bracket.children) and bracket.text == "("):
         return False
     if not between and not is_from_text and bracket.text == "(":
-        return context.otherwise(f"{shown(name.text)} multiplies its bracket", against_rule=True)
+        return state.otherwise(NotationGuess.FACTOR, Name.of(name.text), against_rule=True)
     likely = bracket.text == "[" or (is_additive(bracket.children) and all(s.text != "'" for s in between))
-    return context.either(
-        likely, f"{shown(name.text)} multiplies its bracket", f"{shown(name.text)} is a function"
-    )
+    return state.either(likely, NotationGuess.FACTOR, NotationGuess.FUNCTION, Name.of(name.text))
 
 
 def _holds_own_letter(name: NameMatch, bracket: Item) -> bool:
-    inner = list(bracket.children)
-    return is_additive(inner) and any(
+    """As in `p(1 - p)`."""
+    inner, own = bracket.children, Name.of(name.text)
+    if not is_additive(inner):
+        return False
+    parts = units(inner)
+    return any(
         unit[0].kind is Kind.LETTER
-        and name_matching.literal(unit[: name.length]).partition("_")[0] == name.text.partition("_")[0]
-        and (len(unit) > 1 and unit[1].text == "_") == ("_" in name.text)
+        and stem(unit, 0) == own.stem
+        and (own.has_subscript or name_matching.literal(unit[: name.length]) == own.key)
         and not (following and is_bracket(following[0]))
-        for unit, following in zip(units(inner), [*units(inner)[1:], []], strict=True)
+        for unit, following in zip(parts, [*parts[1:], []], strict=True)
     )
 
 
@@ -178,7 +180,7 @@ def _scripted(p: Parser, call: Expr, between: Items, start: int) -> Expr:
 
 def guessed_call(p: Parser, name: NameMatch, start: int) -> Expr | None:
     """The call of a name that is no known function, if the bracket after it looks like arguments."""
-    context = p.context
+    state = p.state
     end = after_scripts(p.items, p.position)
     bracket, between = p.peek(end - p.position), p.items[p.position : end]
     is_word = p.items[start].kind is not Kind.LETTER
@@ -191,7 +193,7 @@ def guessed_call(p: Parser, name: NameMatch, start: int) -> Expr | None:
     if found := laws.density(p, p.items[start], bracket):
         return _scripted(p, found, between, start)
     values = arguments(p, parts)
-    meaning = context.meaning(name.text)
+    meaning = state.meaning(name.text)
     if isinstance(meaning, Defined) and (found := definitions.with_idle_arguments(p, name, meaning, values)):
         return _scripted(p, found, between, start)
     text = name.text.rstrip("'")
@@ -205,91 +207,82 @@ def guessed_call(p: Parser, name: NameMatch, start: int) -> Expr | None:
 
 
 def _looks_like_call(p: Parser, name: NameMatch, bracket: Item, between: Items, start: int) -> bool:
-    context, own, inner = p.context, stem(p.items, start), bracket.children
+    state, own, inner = p.state, stem(p.items, start), bracket.children
     if has(inner, v.SEPARATORS):
         is_vector = (
-            not context.is_settled(name.text) and context.rank(name.text) == "matrix" and bracket.text == "["
+            not state.is_settled(name.text) and state.rank(name.text) == "matrix" and bracket.text == "["
         )
-        return not is_vector and (not context.is_settled(name.text) or has(inner, (r"\mid",)) or not between)
-    if context.is_settled(name.text) or _holds_own_letter(name, bracket):
+        return not is_vector and (not state.is_settled(name.text) or has(inner, (r"\mid",)) or not between)
+    if state.is_settled(name.text) or _holds_own_letter(name, bracket):
         return False
     if source(inner) == source(p.items[start : start + name.length]):
         return False
-    if name.text.endswith("'") and name.text.rstrip("'") in _USUAL_FUNCTIONS:
+    if name.text.endswith("'") and name.text.rstrip("'") in letters.FUNCTIONS:
         return True
-    if bracket.text == "[" and not (own in context.clues.calls and name_matching.is_arithmetic(inner)):
-        return own in context.clues.calls and len(units(inner)) == 1
+    if bracket.text == "[" and not (own in state.clues.calls and name_matching.is_arithmetic(inner)):
+        return own in state.clues.calls and len(units(inner)) == 1
     is_bare = len(units(inner)) == 1 and inner[0].kind is not Kind.COMMAND
-    is_value, is_called = own in context.local.values, own in context.clues.calls
-    if context.guessed_domain(name.text) is not x.Domain.REAL and not is_bare:
+    is_value, is_called = own in state.local.values, own in state.clues.calls
+    if state.guessed_domain(name.text) is not x.Domain.REAL and not is_bare:
         return False
-    if is_called and own not in context.clues.values and not between:
+    if is_called and own not in state.clues.values and not between:
         return True
     if own == r"\sigma" and is_called and not between:
         likely = True
     elif between:
-        likely = is_bare and is_called and own in _USUAL_FUNCTIONS | {"x", "y", "u"}
+        likely = is_bare and is_called and own in letters.FUNCTIONS | letters.TRAJECTORIES
     elif is_called:
-        likely = is_bare or (not is_value and (own in _USUAL_FUNCTIONS or own in context.local.calls))
+        likely = is_bare or (not is_value and (own in letters.FUNCTIONS or own in state.local.calls))
     else:
         likely = (
             not is_value
-            and own in _USUAL_FUNCTIONS
-            and not (is_capital(own) and context.rank(own) == "matrix")
+            and own in letters.FUNCTIONS
+            and not (Name.of(own).is_capital and state.rank(own) == "matrix")
         )
-    if is_value and not is_called and own not in _USUAL_FUNCTIONS:
+    if is_value and not is_called and own not in letters.FUNCTIONS:
         return False
-    if likely and not is_value and own in _USUAL_FUNCTIONS:
+    if likely and not is_value and own in letters.FUNCTIONS:
         return True
-    return context.either(
-        likely, f"{shown(name.text)} is a function", f"{shown(name.text)} multiplies its bracket"
-    )
+    return state.either(likely, NotationGuess.FUNCTION, NotationGuess.FACTOR, Name.of(name.text))
 
 
 def _signal(p: Parser, name: NameMatch, start: int) -> Expr:
-    context = p.context
+    state = p.state
     indices = tuple(map(p.index, name.indices))
-    symbol = context.variable(name.text, p.since(start)).replace(indices=indices)
-    context.undeclared.setdefault(name.text, symbol)
-    return x.Random(name.text, indices, symbol.shape) if name.text in context.setting.random else symbol
+    symbol = state.variable(name.text, p.since(start)).replace(indices=indices)
+    state.undeclared.setdefault(name.text, symbol)
+    return x.Random(name.text, indices, symbol.shape) if name.text in state.inferred.random else symbol
 
 
 def _usual_function(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | None:
-    context = p.context
+    state = p.state
+    if state.described(name).sorts - {Sort.FUNCTION} or state.described(name).arguments:
+        return None
     if name == r"\sigma(#)":
-        context.guess("σ is the logistic function", r"let \sigma(a) := \frac{1}{1 + e^{-a}}")
+        state.guess(
+            NotationGuess.LOGISTIC, declaration=r"let \sigma(a) := \frac{1}{1 + e^{-a}}", within=values[0]
+        )
         return x.Call("sigmoid", values)
-    if any(likely_shape(value) != x.SCALAR for value in values):
+    if name not in _SPECIAL_FUNCTIONS or any(likely_shape(value) != x.SCALAR for value in values):
         return None
-    if name == r"\Gamma(#)":
-        return x.Call("gamma", values)
-    if name in (r"\Phi(#)", r"\phi(#)", r"\varphi(#)"):
-        return _standard_normal(p, name, values)
-    usual = {
-        r"\psi(#)": ("digamma", "ψ is the digamma function"),
-        "B(#, #)": ("beta", "B is the beta function"),
-    }
-    if name in usual and Habit.GAMMA in context.clues.habits:
-        context.guess(usual[name][1])
-        return x.Call(usual[name][0], values)
-    if name in usual and context.otherwise(usual[name][1], kind=NotationGuess.USUAL):
-        return x.Call(usual[name][0], values)
-    return None
-
-
-def _standard_normal(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | None:
-    """Where nothing is declared, these letters are as often features or potentials."""
-    context = p.context
-    function, role = ("normal_cdf", "distribution function") if "Phi" in name else ("normal_pdf", "density")
-    if context.rank(name) != "scalar":
+    function, words = _SPECIAL_FUNCTIONS[name]
+    found = x.Call(function, values)
+    if function == "gamma":
+        return found
+    if function in ("digamma", "beta"):
+        is_likely = Habit.GAMMA in state.clues.habits
+    elif state.rank(name) != "scalar":
         return None
-    if any(symbol in context.undeclared for symbol in free_symbols(values[0])):
-        text = f"{shown(name)} is the standard normal {role}"
-        if r"\Phi" in context.local.calls and Habit.MATRICES not in context.local.habits:
-            context.guess(text)
-        elif not context.otherwise(text, kind=NotationGuess.USUAL):
-            return None
-    return x.Call(function, values)
+    elif state.undeclared.keys().isdisjoint(free_symbols(values[0])):
+        return found
+    else:
+        # Where nothing is declared, these letters are as often features or potentials.
+        is_likely = r"\Phi" in state.local.calls and Habit.MATRICES not in state.local.habits
+    if is_likely:
+        state.guess(NotationGuess.SPECIAL_FUNCTION, Name.of(name), words, within=found)
+    return (
+        found if is_likely or state.otherwise(NotationGuess.SPECIAL_FUNCTION, Name.of(name), words) else None
+    )
 
 
 def _parameters(p: Parser, start: int) -> list[Expr]:
@@ -298,22 +291,22 @@ def _parameters(p: Parser, start: int) -> list[Expr]:
     is_parameter = (
         script.text == "_"
         and len(script.children) == 1
-        and core_letter(script.children[0].text) in _PARAMETERS
+        and Name.of(script.children[0].text).letter in letters.PARAMETERS
     )
     return [p.read(script.children)] if is_parameter else []
 
 
 def _unknown_call(p: Parser, name: NameMatch, values: tuple[Expr, ...], start: int) -> Expr:
-    context = p.context
-    if is_bold(name.text) or p.items[start].kind is Kind.LETTER:
-        shape = context.guessed_shape(name.text)
+    state = p.state
+    if Name.of(name.text).is_bold or p.items[start].kind is Kind.LETTER:
+        shape = state.guessed_shape(name.text)
     else:
         shape = opaque.unknown_shape(opaque.text_since(p, start), values)
     arguments = (*map(p.index, name.indices), *values, *_parameters(p, start))
     found: Expr = x.Apply(name.text, arguments, shape, span=p.since(start))
     if p.items[start].kind is not Kind.LETTER and len({likely_shape(value) for value in values} - {x.SCALAR}):
         found = opaque.written(p, start, arguments, shape)
-    context.undeclared.setdefault(name.text, found)
-    context.used.add(name.text)
-    context.doubt(f"nothing says what {shown(name.text)} is", suspect=True)
+    state.undeclared.setdefault(name.text, found)
+    state.used.add(name.text)
+    state.doubt(NotationDoubt.UNKNOWN_FUNCTION, Name.of(name.text))
     return found

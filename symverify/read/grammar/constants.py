@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import rational_value
 from symverify.read.grammar import calls, densities, expectations, name_matching, opaque
+from symverify.read.grammar.surroundings import Notice
+from symverify.read.names import letters
 from symverify.read.names.clues import Habit
+from symverify.read.names.glossary import Sort
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
     Items,
     Kind,
-    core_letter,
     has,
     is_one_name,
     is_only,
@@ -27,12 +31,12 @@ from symverify.read.syntax.items import (
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
-_INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathbf{I}", r"\mathrm{I}", "I", "1")
+_OWN_MEANINGS = frozenset(Sort) - {Sort.CONSTANT, Sort.MATRIX, Sort.SQUARE}
 _IMAGINARY = {"i": Habit.IMAGINARY_I, "j": Habit.IMAGINARY_J}
 
 
 def builtin(p: Parser) -> Expr | None:
-    context, letter = p.context, p.peek().text
+    state, letter = p.state, p.peek().text
     if letter not in _LETTERS:
         return None
     if _is_divergence(p):
@@ -43,7 +47,9 @@ def builtin(p: Parser) -> Expr | None:
     bracket = p.peek_past_scripts()
     suffix = calls.signature(bracket)[0] if calls.is_bracket(bracket) else ""
     spellings = name_matching.spellings(p.items, p.position)
-    if any(context.knows(name.text) or context.knows(name.text + suffix) for name in spellings):
+    if any(state.knows(name.text) or state.knows(name.text + suffix) for name in spellings):
+        return None
+    if any(state.described(name.text).sorts & _OWN_MEANINGS for name in spellings):
         return None
     return _LETTERS[letter](p)
 
@@ -55,7 +61,7 @@ def _is_divergence(p: Parser) -> bool:
 
 def indicator(p: Parser) -> Expr | None:
     start, following = p.position, p.peek(1)
-    if p.peek().text not in _INDICATORS or following.text not in ("_", "[", "(", r"\{"):
+    if p.peek().text not in letters.INDICATORS or following.text not in ("_", "[", "(", r"\{"):
         return None
     inner = following.children
     inner = inner[0].children if following.text == "_" and is_only(inner, (r"\{", "[", "(")) else inner
@@ -81,39 +87,35 @@ def _is_marked(p: Parser) -> bool:
 
 
 def _euler(p: Parser) -> Expr | None:
-    context, raised = p.context, p.peek(1).children if p.peek(1).text == "^" else ()
-    if _is_marked(p) or (
-        is_only(raised, ("T",)) and "T" not in context.clues.values and not context.knows("T")
-    ):
+    state, raised = p.state, p.peek(1).children if p.peek(1).text == "^" else ()
+    if _is_marked(p) or (is_only(raised, ("T",)) and "T" not in state.clues.values and not state.knows("T")):
         return None
     if p.peek().text == "e" and (not raised or is_only(raised, ("2",))):
-        is_variable = (
-            context.rank("e") != "scalar" or "e" in context.clues.calls or "e" in context.clues.families
-        )
-        if context.either(is_variable, "e is a variable", "e is Euler's number", against_rule=True):
+        is_variable = state.rank("e") != "scalar" or "e" in state.clues.calls or "e" in state.clues.families
+        if state.either(is_variable, NotationGuess.VARIABLE, NotationGuess.EULER, "e", against_rule=True):
             return None
     return _taken(p, x.E)
 
 
 def _pi(p: Parser) -> Expr | None:
-    context, following = p.context, p.peek(1)
+    state, following = p.state, p.peek(1)
     inner = following.children if calls.is_bracket(following) else ()
     is_call = has(inner, v.SEPARATORS) or (is_one_name(inner) and all(item.text != "^" for item in inner))
     if _is_marked(p) or is_call:
         return None
-    varies = Habit.PI_VARIES in context.clues.habits or r"\pi" in context.clues.families
-    if varies and p.peek(-1).kind is not Kind.NUMBER and not context.otherwise("π is the number"):
+    varies = Habit.PI_VARIES in state.clues.habits or r"\pi" in state.clues.families
+    if varies and p.peek(-1).kind is not Kind.NUMBER and not state.otherwise(NotationGuess.PI):
         return None
     return _taken(p, x.PI)
 
 
 def _imaginary(p: Parser) -> Expr | None:
-    context, letter = p.context, p.peek().text
+    state, letter = p.state, p.peek().text
     if letter in _IMAGINARY:
-        is_index = letter in context.local.indices or letter in context.indexed
-        if _IMAGINARY[letter] not in context.clues.habits or is_index:
+        is_index = letter in state.local.indices or letter in state.indexed
+        if _IMAGINARY[letter] not in state.clues.habits or is_index:
             return None
-        context.guess(f"{letter} is the imaginary unit")
+        state.guess(NotationGuess.IMAGINARY, letter)
     return None if _is_marked(p) else _taken(p, x.IMAGINARY_UNIT)
 
 
@@ -123,50 +125,50 @@ def _sizes(p: Parser) -> list[Expr] | None:
     parts = split(lowered, (r"\times", ",")) if lowered else []
     if len(parts) > 2 or not all(map(name_matching.is_arithmetic, parts)):
         return None
-    if any(len(units(part)) == 2 or part[0].text in p.context.bound for part in parts):
+    if any(len(units(part)) == 2 or part[0].text in p.state.bound for part in parts):
         return None
     p.position += 1 + bool(lowered)
-    p.context.noticed.update(f"{item.text} is a size" for part in parts for item in part)
+    p.state.noticed.update((Notice.SIZE, item.text) for part in parts for item in part)
     return list(map(p.index, parts))
 
 
 def _identity(p: Parser) -> Expr | None:
-    context = p.context
+    state = p.state
     parts = name_matching.index_parts(p.peek(1).children) if p.peek(1).text == "_" else []
-    if len(parts) == 2 and all(name_matching.is_index(context, part) for part in parts):
+    if len(parts) == 2 and all(name_matching.is_index(state, part) for part in parts):
         if p.peek().text == "I":
-            context.guess("I is the identity matrix")
+            state.guess(NotationGuess.IDENTITY)
         p.position += 2
         return x.Delta(*map(p.index, parts))
     if p.peek().text in ("I", r"\mathrm{I}"):
-        is_likely = Habit.MATRICES in context.clues.habits or context.has_noticed("a matrix")
-        is_call = "I" in context.local.calls and calls.is_bracket(p.peek(1))
-        if not is_likely or is_call or context.otherwise("I is a variable", against_rule=True):
+        is_likely = Habit.MATRICES in state.clues.habits or state.has_noticed(Notice.MATRIX)
+        is_call = "I" in state.local.calls and calls.is_bracket(p.peek(1))
+        if not is_likely or is_call or state.otherwise(NotationGuess.VARIABLE, "I", against_rule=True):
             return None
-    if len(parts) == 1 and source(parts[0]) in context.bound:
-        context.doubt(f"I may be the identity matrix of size {source(parts[0])}")
+    if len(parts) == 1 and source(parts[0]) in state.bound:
+        state.doubt(NotationDoubt.SIZED_IDENTITY, source(parts[0]))
     sizes = _sizes(p)
-    return None if sizes is None else x.Identity(sizes[0] if sizes else context.new_size())
+    return None if sizes is None else x.Identity(sizes[0] if sizes else state.new_size())
 
 
 def _filled(p: Parser) -> Expr | None:
-    context, is_zero = p.context, p.peek().text == r"\mathbf{0}"
+    state, is_zero = p.state, p.peek().text == r"\mathbf{0}"
     sizes = _sizes(p)
     if sizes is None:
         return None
     if not sizes:
-        is_matrix = is_zero or context.otherwise("a bold 1 is a matrix of ones", against_rule=True)
-        sizes = [context.new_size(), context.new_size() if is_matrix else x.ONE]
-    columns = sizes[1] if len(sizes) > 1 else context.new_size() if is_zero else x.ONE
+        is_matrix = is_zero or state.otherwise(NotationGuess.ONES_MATRIX, against_rule=True)
+        sizes = [state.new_size(), state.new_size() if is_matrix else x.ONE]
+    columns = sizes[1] if len(sizes) > 1 else state.new_size() if is_zero else x.ONE
     return x.Filled(0 if is_zero else 1, x.Shape(sizes[0], columns))
 
 
 def _delta(p: Parser) -> Expr | None:
-    context = p.context
+    state = p.state
     parts: list[Items] = name_matching.index_parts(p.peek(1).children) if p.peek(1).text == "_" else []
-    if len(parts) != 2 or not all(name_matching.is_count(context, part) for part in parts):
+    if len(parts) != 2 or not all(name_matching.is_count(state, part) for part in parts):
         return None
-    if context.otherwise("δ is not Kronecker's", against_rule=True):
+    if state.otherwise(NotationGuess.NOT_KRONECKER, against_rule=True):
         return None
     p.position += 2
     return x.Delta(*map(p.index, parts))
@@ -176,9 +178,7 @@ def _order_term(p: Parser) -> Expr | None:
     start = p.position
     if p.peek(1).text != "(":
         return None
-    is_term = (
-        p.context.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and p.peek(2).text in ("", *v.ADDING)
-    )
+    is_term = p.state.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and p.peek(2).text in ("", *v.ADDING)
     p.take()
     body = p.read(p.take().children)
     base, order = (body.base, rational_value(body.exponent)) if isinstance(body, x.Power) else (body, 1)
@@ -190,41 +190,43 @@ def _order_term(p: Parser) -> Expr | None:
 
 def _expectation(p: Parser) -> Expr | None:
     """A plain `E` is one before a square bracket or braces, and sometimes before a round one."""
-    context, letter = p.context, p.peek().text
+    state, letter = p.state, p.peek().text
     bracket = p.peek_past_scripts()
-    if letter == "E" and Habit.PLAIN_AVERAGES in context.clues.habits and _is_statistic(p.peek(1)):
-        if context.otherwise("E is a factor"):
+    if letter == "E" and Habit.PLAIN_AVERAGES in state.clues.habits and _is_statistic(p.peek(1)):
+        if state.otherwise(NotationGuess.FACTOR, "E"):
             return None
     elif letter in ("E", r"\mathbf{E}", r"\mathcal{E}"):
         if bracket.kind is not Kind.GROUP or bracket.text not in ("[", r"\{", "("):
             return None
         if bracket.text == "(":
-            is_likely = Habit.AVERAGES in context.clues.habits or bool(
-                {*"XY"} & {*letters_in(bracket.children)}
+            is_likely = Habit.AVERAGES in state.clues.habits or bool(
+                letters.RANDOM & {*letters_in(bracket.children)}
             )
             is_likely = is_likely and not has(bracket.children, (",",))
-            if not (is_likely and context.either(True, "E is an expectation", "E is a function")):
+            if not (is_likely and state.either(True, NotationGuess.EXPECTATION, NotationGuess.FUNCTION, "E")):
                 return None
     elif letter == r"\mathrm{E}" and bracket.kind is not Kind.GROUP:
-        is_factor = bracket.kind is not Kind.LETTER or context.otherwise("E is a factor")
+        is_factor = bracket.kind is not Kind.LETTER or state.otherwise(NotationGuess.FACTOR, "E")
         return None if is_factor else expectations.expectation(p)
     return expectations.expectation(p)
 
 
 def _is_statistic(item: Item) -> bool:
     """What is usually random, as in `EX` and `E\\hat\\theta`."""
-    return item.kind is Kind.LETTER and (core_letter(item.text) in "XYZ" or item.text.startswith(r"\hat"))
+    return item.kind is Kind.LETTER and (
+        Name.of(item.text).letter in letters.RANDOM or r"\hat" in Name.of(item.text).accents
+    )
 
 
 def _variance(p: Parser) -> Expr | None:
     bracket = p.peek_past_scripts()
-    is_meant = bracket.text == "[" and Habit.AVERAGES in p.context.clues.habits
+    is_meant = bracket.text == "[" and Habit.AVERAGES in p.state.clues.habits
     return expectations.covariance(p, 1) if is_meant or p.peek().text == r"\mathbb{V}" else None
 
 
 _LETTERS = {
     letter: read
-    for letters, read in (
+    for listed, read in (
         (r"e \mathrm{e}", _euler),
         (r"\pi", _pi),
         (r"i j \mathrm{i} \mathrm{j}", _imaginary),
@@ -232,9 +234,9 @@ _LETTERS = {
         (r"\mathbf{0} \mathbf{1} \mathbb{1}", _filled),
         (r"\delta", _delta),
         (r"O \mathcal{O} \mathrm{O}", _order_term),
-        (r"E \mathbb{E} \mathrm{E} \mathbf{E} \mathcal{E}", _expectation),
+        (" ".join(letters.EXPECTATIONS), _expectation),
         (r"V \mathbb{V} \mathrm{V}", _variance),
         (r"D \mathrm{D} \mathcal{D} \mathbb{D}", lambda p: None),
     )
-    for letter in letters.split()
+    for letter in listed.split()
 }

@@ -12,7 +12,9 @@ from symverify.core.traverse import free_symbols
 from symverify.read.grammar import calls, heads, name_matching, passes, sets
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.parser import Parser
-from symverify.read.grammar.state import AVERAGE, WHOLE, ParseState
+from symverify.read.grammar.state import WHOLE, ParseState
+from symverify.read.grammar.surroundings import Inferred, Notice, Surroundings
+from symverify.read.names import letters
 from symverify.read.names.clues import clues_in
 from symverify.read.names.glossary import (
     Assumption,
@@ -23,6 +25,7 @@ from symverify.read.names.glossary import (
     RandomVariable,
     Variable,
 )
+from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
@@ -31,10 +34,8 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     find,
-    is_capital,
     is_only,
     letters_in,
-    shown,
     span_of,
     split,
     units,
@@ -48,14 +49,17 @@ _FORMS = (
 )
 
 
-def declare(scope: Glossary, tokens: Sequence[Token], origin: str = "") -> list[str]:
-    """Change the scope as the tokens say, or raise `InputError` and leave it. Returns the names declared."""
+def declare(glossary: Glossary, tokens: Sequence[Token], origin: str = "") -> list[str]:
+    """Change the glossary as the tokens say, or raise `InputError` and leave it.
+
+    Returns the names declared.
+    """
     spelled = "".join(token.text for token in tokens[:6])
     keyword = "" if origin else next(word for word in ("let", "assume", "vary") if spelled.startswith(word))
     rest, words = _trailing_words(tokens[len(keyword) :])
     if not rest:
         raise InputError(f"nothing follows `{keyword}`", tokens[0].span, _FORMS if keyword == "let" else "")
-    items, trial = typeset(rest), scope.copy()
+    items, trial = typeset(rest), glossary.copy()
     declaration = _Declaration(trial, items, origin)
     if keyword == "vary":
         declaration.vary()
@@ -63,7 +67,7 @@ def declare(scope: Glossary, tokens: Sequence[Token], origin: str = "") -> list[
         declaration.assume([*items, *[Item(Kind.PROSE, ", ".join(words), items[-1].span)] * bool(words)])
     else:
         declaration.let(words)
-    vars(scope).update(vars(trial))
+    vars(glossary).update(vars(trial))
     return declaration.declared
 
 
@@ -86,27 +90,31 @@ def _trailing_words(tokens: Sequence[Token]) -> tuple[Sequence[Token], list[str]
 
 
 class _Declaration:
-    def __init__(self, scope: Glossary, items: Items, origin: str) -> None:
-        self.scope, self.items, self.origin = scope, items, origin
+    def __init__(self, glossary: Glossary, items: Items, origin: str) -> None:
+        self.glossary, self.items, self.origin = glossary, items, origin
         self.declared: list[str] = []
 
-    def parser(self) -> Parser:
-        return Parser(ParseState(self.scope, clues_in(self.items)), self.items, span_of(self.items))
+    def parser(self, inferred: Inferred | None = None) -> Parser:
+        return Parser(
+            ParseState(Surroundings(self.glossary, clues_in(self.items), inferred)),
+            self.items,
+            span_of(self.items),
+        )
 
     def vary(self) -> None:
         parts = split(self.items)
         for part in parts:
             self.parser().read(part)
-        self.scope.vary = tuple(parts)
+        self.glossary.vary = tuple(parts)
 
     def assume(self, items: Items) -> None:
-        context = self.parser().context
-        passes.statement(context, items)
-        letters = tuple(letter for letter in context.indexed if not is_capital(letter))
+        state = self.parser().state
+        passes.statement(state, items)
+        free = tuple(letter for letter in state.indexed if not Name.of(letter).is_capital)
         assumption = Assumption(
-            tuple(items), origin=self.origin, letters=letters, uses=frozenset(context.used - set(letters))
+            tuple(items), origin=self.origin, letters=free, uses=frozenset(state.used - set(free))
         )
-        self.scope.assumptions += (assumption,)
+        self.glossary.assumptions += (assumption,)
 
     def let(self, words: list[str]) -> None:
         items = self.items
@@ -157,8 +165,8 @@ class _Declaration:
         sizes: list[Expr] = []
         for part in space.sizes:
             for unit in _names_in(part):
-                if not self.parser().context.knows(name := name_matching.literal(unit)):
-                    self.scope.meanings[name] = Variable(domain=x.Domain.NATURAL, origin=self.origin)
+                if not self.parser().state.knows(name := name_matching.literal(unit)):
+                    self.glossary.give(name, Variable(domain=x.Domain.NATURAL, origin=self.origin))
                     self.declared.append(name)
             sizes.append(self.parser().read(part))
             if any(symbol.domain not in WHOLE for symbol in free_symbols(sizes[-1]).values()):
@@ -177,9 +185,7 @@ class _Declaration:
         if len(parameters) != count or not all(parameters):
             raise InputError(f"{law} takes {count} parameter{'s' * (count > 1)}", bracket.span)
         for part in self._name_all(left, RandomVariable(law, tuple(parameters))):
-            context = self.parser().context
-            context.setting = replace(context.setting, noticed=frozenset({AVERAGE}))
-            passes.expression(context, part)
+            passes.expression(self.parser(Inferred(noticed=frozenset({(Notice.AVERAGE, "")}))).state, part)
 
     def _functions(self, left: Items, right: Items) -> None:
         *taken, given = split(right, (r"\to", r"\mapsto"))
@@ -199,7 +205,7 @@ class _Declaration:
             remedy = "write a name, with a different letter for each index and argument"
             raise InputError("this cannot be defined", span_of(left), remedy)
         self._replace(head.name)
-        heads.define_items(self.scope, head, right, self.origin)
+        heads.define_items(self.glossary, head, right, self.origin)
         self.declared.append(head.name)
 
     def _name_all(self, listed: Items, meaning: Meaning) -> list[Items]:
@@ -213,63 +219,67 @@ class _Declaration:
         texts = [pattern.text for pattern in patterns]
         labels = {
             i[0].text for one in patterns if texts.count(one.text) > 1 for i in one.indices
-        } - v.INDEX_LETTERS
+        } - letters.INDICES
         named = []
         for part in parts:
             name = self._pattern(part, labels)
             if name.length < len(part):
                 raise InputError("a name is expected here", span_of(part))
-            if self.origin and (self.scope.is_declared(name.text) or self.scope.is_defined(name.text)):
+            if self.origin and (self.glossary.is_declared(name.text) or self.glossary.is_defined(name.text)):
                 continue
             own = meaning
-            old = self.scope.meanings.get(name.text)
+            old = self.glossary.meanings.get(name.text)
             if isinstance(own, RandomVariable) and own.shape is None and isinstance(old, Variable):
                 own = replace(own, shape=old.shape)
             self._replace(name.text)
-            letters = tuple(index[0].text for index in name.indices)
-            self.scope.meanings[name.text] = replace(own, origin=self.origin, letters=letters)
+            places = tuple(index[0].text for index in name.indices)
+            self.glossary.give(name.text, replace(own, origin=self.origin, letters=places))
             self.declared.append(name.text)
             named.append(part)
         return named
 
     def _replace(self, name: str) -> None:
-        if name not in self.scope.meanings:
+        if name not in self.glossary.meanings:
             return
         if self.origin:
-            self.scope.assumptions = tuple(
-                a for a in self.scope.assumptions if not (a.origin and name in a.uses)
+            self.glossary.assumptions = tuple(
+                a for a in self.glossary.assumptions if not (a.origin and name in a.uses)
             )
         else:
-            self.scope.withdraw(name)
+            self.glossary.withdraw(name)
 
     def _pattern(self, items: Items, labels: set[str]) -> NameMatch:
         """The name that starts the items. Its indices are the single letters that can be ones."""
-        context = self.parser().context
+        state = self.parser().state
         name = NameMatch(name_matching.letter_of(items[0]))
         for script in items[1 : after_scripts(items, 1)]:
             form = name_matching.label(script)
             if script.text == "_":
                 parts = name_matching.index_parts(script.children)
-                flags = [self._is_index(context, part, labels) for part in parts]
+                flags = [self._is_index(state, part, labels) for part in parts]
                 is_word = len(parts) > 1 and find(script.children, (",",)) is None
                 if all(flags) or (any(flags) and not (is_word and all(letters_in(part) for part in parts))):
                     form = name_matching.subscript(parts, flags)
             elif script.text == "^" and self._is_index(
-                context, name_matching.superscript(script).indices[0], labels
+                state, name_matching.superscript(script).indices[0], labels
             ):
                 form = name_matching.superscript(script)
             elif script.text == "^" and is_only(script.children, ("2", *v.TRANSPOSES)):
-                raise InputError(f"{shown(name.text)} can be declared, but not its power", script.span)
+                raise InputError(
+                    f"{Name.of(name.text).shown} can be declared, but not its power", script.span
+                )
             name = name.extended(form)
         return name
 
-    def _is_index(self, context: ParseState, part: Items, labels: set[str]) -> bool:
+    def _is_index(self, state: ParseState, part: Items, labels: set[str]) -> bool:
         letter = part[0].text if part and part[0].kind is Kind.LETTER else ""
-        if not letter or letter in labels or is_capital(letter) or len(letters_in(part)) > 1:
+        if not letter or letter in labels or Name.of(letter).is_capital or len(letters_in(part)) > 1:
             return False
-        is_usual = letter in v.INDEX_LETTERS or letter in context.clues.indices or context.is_whole(letter)
+        is_usual = letter in letters.INDICES or letter in state.clues.indices or state.is_whole(letter)
         return (
-            is_usual or letter in context.clues.ranges or (letter in "srcdpq" and not context.knows(letter))
+            is_usual
+            or letter in state.clues.ranges
+            or (letter in letters.SPARE_INDICES and not state.knows(letter))
         )
 
 

@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from symverify.core import expr as x
 from symverify.core.conditions import is_whole
-from symverify.core.expr import Expr, Symbol
+from symverify.core.expr import Expr, Shape, Symbol
 from symverify.core.fitting import fit, likely_shape
-from symverify.core.limits import EXPANSION_DEPTH
+from symverify.core.limits import EXPANDED_NODES, EXPANSION_DEPTH
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.shapes import ShapeError
 from symverify.core.sizes import total_size
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, fresh_symbol
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.shadowing import unshadowed_definition
+from symverify.read.grammar.trees import expanded_size
+from symverify.read.names import letters
 from symverify.read.names.glossary import Defined, RandomVariable
-from symverify.read.syntax.items import is_bold, letters_in, shown, source
+from symverify.read.names.name import Name
+from symverify.read.syntax.items import letters_in, source, stem
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
+
+
+_LONGEST_WRITTEN_OUT = EXPANDED_NODES // 10
 
 
 class CycleError(InputError):
@@ -29,27 +37,33 @@ class CycleError(InputError):
 
 def use(p: Parser, name: NameMatch, meaning: Defined, values: tuple[Expr, ...]) -> Expr | None:
     """`None` for a member of the family that the definition does not give."""
-    context = p.context
+    state = p.state
     if meaning.pinned and not _applies(p, name, meaning):
         return None
-    if name.text in context.expanding:
-        raise CycleError(f"the definition of {shown(name.text)} leads back to itself", p.peek(-1).span)
-    if len(context.expanding) == EXPANSION_DEPTH:
+    if state.is_expanding(name.text):
+        raise CycleError(
+            f"the definition of {Name.of(name.text).shown} leads back to itself", p.peek(-1).span
+        )
+    if len(state.expanding) >= EXPANSION_DEPTH:
+        if meaning.origin:
+            return _folded(p, name, values, state.guessed_shape(name.text))
         raise InputError(f"definitions are nested over the limit of {EXPANSION_DEPTH} deep", p.peek(-1).span)
     indices = tuple(map(p.index, name.indices))
-    if meaning.origin and x.ZERO in indices and not meaning.pinned:
-        context.doubt(f"the formula for {shown(name.text)} may not hold at 0")
     counters = [Symbol(letter, domain=x.Domain.INTEGER) for letter in meaning.letters[: len(indices)]]
-    letters = meaning.letters[len(indices) :]
+    places = meaning.letters[len(indices) :]
 
-    def applied(*arguments: Expr) -> Expr:
+    def applied(*arguments: Expr) -> x.Use:
         parameters = (
-            _parameter(p, name.text, letter, value) for letter, value in zip(letters, arguments, strict=True)
+            _parameter(p, name.text, letter, value) for letter, value in zip(places, arguments, strict=True)
         )
         return x.Use(_definition(p, name.text, meaning, counters, tuple(parameters)), (*indices, *arguments))
 
     found = applied(*values)
-    if len(values) == 1 and likely_shape(values[0]) != x.SCALAR and not is_bold(letters[0]):
+    if meaning.origin and expanded_size(found) > _LONGEST_WRITTEN_OUT:
+        return _folded(p, name, values, likely_shape(found))
+    if meaning.origin and x.ZERO in indices and not meaning.pinned:
+        state.doubt(NotationDoubt.NOT_AT_ZERO, Name.of(name.text), within=found)
+    if len(values) == 1 and likely_shape(values[0]) != x.SCALAR and not Name.of(places[0]).is_bold:
         try:
             fit(found)
         except ShapeError:
@@ -57,55 +71,62 @@ def use(p: Parser, name: NameMatch, meaning: Defined, values: tuple[Expr, ...]) 
     return found
 
 
+def _folded(p: Parser, name: NameMatch, values: tuple[Expr, ...], shape: Shape) -> Expr:
+    """A long chain of definitions in the text ends in an unknown quantity, and meets no limit."""
+    p.state.guess(NotationGuess.LEFT_FOLDED, Name.of(name.text))
+    p.state.doubt(NotationDoubt.LEFT_FOLDED, Name.of(name.text))
+    return x.Apply(name.text, (*map(p.index, name.indices), *values), shape)
+
+
 def _applies(p: Parser, name: NameMatch, meaning: Defined) -> bool:
-    context = p.context
-    if name.text in context.expanding:
+    state = p.state
+    if state.is_expanding(name.text):
         return False
     if list(map(source, name.indices)) == list(map(source, meaning.indices)):
         return True
     if not any(map(letters_in, name.indices)):
         return False
-    if context.otherwise(f"the formula for {shown(name.text)} holds at every index"):
+    if state.otherwise(NotationGuess.EVERY_INDEX, Name.of(name.text)):
         return True
-    context.doubt(f"the formula for {shown(name.text)} may hold at other indices too", suspect=True)
+    state.doubt(NotationDoubt.OTHER_INDICES, Name.of(name.text))
     return False
 
 
 def _parameter(p: Parser, name: str, letter: str, value: Expr) -> Symbol:
-    parameter, shape = p.context.variable(letter), likely_shape(value)
-    if p.context.scope.is_declared(letter) and (parameter.shape == x.SCALAR) == (shape == x.SCALAR):
+    parameter, shape = p.state.variable(letter), likely_shape(value)
+    if p.state.is_declared(letter) and (parameter.shape == x.SCALAR) == (shape == x.SCALAR):
         return Symbol(letter, (), parameter.shape, parameter.domain)
     return Symbol(
-        letter, (), shape, x.Domain.INTEGER if name.endswith("[#]") and is_whole(value) else x.Domain.REAL
+        letter,
+        (),
+        shape,
+        x.Domain.INTEGER if Name.of(name).arguments == "[#]" and is_whole(value) else x.Domain.REAL,
     )
 
 
 def _definition(
     p: Parser, name: str, meaning: Defined, counters: list[Symbol], parameters: tuple[Symbol, ...]
 ) -> x.Definition:
-    context = p.context
+    state = p.state
     # A binder reaches into the body, as in `∫ E dx`, but does not hide a name that has a meaning of its own.
     bound = {
         letter: value
-        for letter, value in context.bound.items()
-        if not isinstance(context.meaning(letter), Defined | RandomVariable)
+        for letter, value in state.bound.items()
+        if not isinstance(state.meaning(letter), Defined | RandomVariable)
     }
     for counter, written in zip(counters, meaning.indices, strict=True):
         shift = p.inside(written[1:]).expression() if len(written) > 1 else x.ZERO
         bound[counter.name] = total_size([counter, -shift])
     bound.update({parameter.name: parameter for parameter in parameters})
-    key = (name, frozenset(bound.items()))
-    if key not in context.expansions:
-        depth, context.depth = context.depth, context.depth // 2
-        context.expanding.append(name)
-        try:
-            with context.binding(bound, alone=True):
-                body = p.read(meaning.body)
-        finally:
-            context.expanding.pop()
-            context.depth = depth
-        context.expansions[key] = unshadowed_definition(x.Definition(name, (*counters, *parameters), body))
-    return context.expansions[key]
+    outer = state.depth, state.holes
+    # Each use of a definition has the same unknown sizes. Only a whole term may hold an order term.
+    state.depth, state.holes = int(state.depth > 1), crc32(name.encode()) * EXPANDED_NODES
+    try:
+        with state.binding(bound, expanding=name):
+            body = p.fragment(meaning.body)
+    finally:
+        state.depth, state.holes = outer
+    return unshadowed_definition(x.Definition(name, (*counters, *parameters), body))
 
 
 def entrywise(argument: Expr, function: Callable[[Expr], Expr]) -> Expr:
@@ -119,25 +140,30 @@ def entrywise(argument: Expr, function: Callable[[Expr], Expr]) -> Expr:
 
 def without_arguments(p: Parser, name: NameMatch) -> Expr | None:
     """`L`, where `L(w)` is defined."""
-    context = p.context
-    for full in reversed([full for full in context.scope.meanings if full.startswith(name.text + "(#")]):
-        meaning, suffix = context.meaning(full), full.removeprefix(name.text)
-        if not isinstance(meaning, Defined) or name.text + suffix in context.expanding:
-            continue
-        is_also_variable = name.text in (r"\sigma", r"\pi") or name.text in meaning.uses
-        text = f"{shown(name.text)} is short for {shown(name.text + suffix)}"
-        if not context.either(not is_also_variable, text, f"{shown(name.text)} alone is another quantity"):
-            return None
+    state = p.state
+    full = state.latest_function(name.text)
+    meaning = state.meaning(full) if full else None
+    if not full or not isinstance(meaning, Defined) or state.is_expanding(full):
+        return None
+    own = Name.of(name.text)
+    # In `h_k(h_0, u)`, the parameter is no call.
+    if any(stem(argument, 0) == own.stem for argument in meaning.arguments):
+        return None
+    is_also_variable = name.text in letters.ALSO_VARIABLES or name.text in meaning.uses
+    if not state.either(
+        not is_also_variable, NotationGuess.SHORT_FOR, NotationGuess.NOT_SHORT, own, Name.of(full)
+    ):
+        return None
+    with state.binding(state.bound, expanding=full):
         values = tuple(map(p.read, meaning.arguments))
-        return use(p, NameMatch(name.text + suffix, name.indices), meaning, values)
-    return None
+    return use(p, NameMatch(full, name.indices), meaning, values)
 
 
 def with_idle_arguments(
     p: Parser, name: NameMatch, meaning: Defined, values: tuple[Expr, ...]
 ) -> Expr | None:
     """`Z(β)`, where `Z` is defined by a formula in `β`."""
-    if name.text in p.context.expanding or not all(isinstance(value, Symbol) for value in values):
+    if p.state.is_expanding(name.text) or not all(isinstance(value, Symbol) for value in values):
         return None
     found = use(p, name, meaning, ())
     free = free_symbols(found) if found else {}

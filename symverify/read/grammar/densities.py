@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
+from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols
 from symverify.read.grammar import calls, name_matching, opaque
-from symverify.read.grammar.state import AVERAGE, ParseState
+from symverify.read.grammar.state import ParseState
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import nodes_within
-from symverify.read.names.glossary import Distribution, RandomVariable
+from symverify.read.names import letters
+from symverify.read.names.glossary import Distribution, RandomVariable, Sort
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -23,7 +27,6 @@ from symverify.read.syntax.items import (
     has,
     is_one_name,
     letters_in,
-    shown,
     source,
     span_of,
     split,
@@ -34,17 +37,17 @@ if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 
-def is_density_letter(context: ParseState, item: Item) -> bool:
+def is_density_letter(state: ParseState, item: Item) -> bool:
     letter = name_matching.letter_of(item)
-    if context.knows(letter):
-        return letter not in context.bound and isinstance(context.meaning(letter), Distribution)
-    return letter in v.DENSITY_LETTERS
+    if state.knows(letter):
+        return letter not in state.bound and isinstance(state.meaning(letter), Distribution)
+    return letter in letters.DENSITIES and not state.described(letter).sorts - {Sort.FUNCTION}
 
 
-def takes(context: ParseState, items: Items, name: Items) -> bool:
+def takes(state: ParseState, items: Items, name: Items) -> bool:
     """Whether a density among these items has the name as an argument."""
     return any(
-        is_density_letter(context, unit[0])
+        is_density_letter(state, unit[0])
         and source(name) in map(source, split(after[0].children, v.SEPARATORS))
         for parts in map(units, every_run(items))
         for unit, after in pairwise(parts)
@@ -56,10 +59,10 @@ def ranges_over(body: Expr, variable: Symbol) -> bool:
 
 
 def density(p: Parser) -> Expr | None:
-    context, start, item = p.context, p.position, p.peek()
+    state, start, item = p.state, p.position, p.peek()
     end = after_scripts(p.items, start + 1)
     bracket, letter = p.peek(end - start), name_matching.letter_of(item)
-    is_declared = isinstance(context.meaning(letter), Distribution)
+    is_declared = isinstance(state.meaning(letter), Distribution)
     if not calls.is_bracket(bracket) or not _is_meant(p, bracket, p.items[start:end]):
         return None
     stated, *parameters = split(bracket.children, (";",))
@@ -78,29 +81,29 @@ def density(p: Parser) -> Expr | None:
     name, values = _name(p, p.items[start:end])
     p.position = end + 1
     families = [name[0].text for name, _ in events if len(name) > 1]
-    context.noticed.update(f"{one} has several variables" for one in families if families.count(one) > 1)
+    state.noticed.update((Notice.SEVERAL_VARIABLES, one) for one in families if families.count(one) > 1)
     of, given = ([_outcome(p, *event, is_declared) for event in side if event] for side in (*sides, [])[:2])
     values += [p.read(part) for side in parameters for part in split(side)]
-    context.used.add(name)
+    state.used.add(name)
     if any(contains(outcome.value, x.Random) for outcome in (*of, *given)):
         return opaque.written(p, start, [*of, *given, *values], x.SCALAR)
     found = x.Density(name, tuple(of), tuple(given), tuple(values), span=p.since(start))
     if name != letter or not is_declared:
-        context.undeclared.setdefault(name, found)
+        state.undeclared.setdefault(name, found)
     return found
 
 
 def _is_meant(p: Parser, bracket: Item, head: Items) -> bool:
-    context = p.context
+    state = p.state
     suffix = calls.signature(bracket)[0]
-    if any(context.knows(name.text + suffix) for name in name_matching.spellings(p.items, p.position)):
+    if any(state.knows(name.text + suffix) for name in name_matching.spellings(p.items, p.position)):
         return False
-    if not is_density_letter(context, head[0]) or any(script.text == "'" for script in head):
+    if not is_density_letter(state, head[0]) or any(script.text == "'" for script in head):
         return False
     if any(script.text == "^" and source(script.children) in ("2", "-1", *v.TRANSPOSES) for script in head):
         return False
-    is_variable = len(head) == 1 and head[0].text in context.local.values and not context.knows(head[0].text)
-    return has(bracket.children, v.SEPARATORS) or not is_variable or head[0].text in context.local.calls
+    is_variable = len(head) == 1 and head[0].text in state.local.values and not state.knows(head[0].text)
+    return has(bracket.children, v.SEPARATORS) or not is_variable or head[0].text in state.local.calls
 
 
 def _name(p: Parser, head: Items) -> tuple[str, list[Expr]]:
@@ -114,14 +117,14 @@ def _name(p: Parser, head: Items) -> tuple[str, list[Expr]]:
             parameters += map(p.read, parts)
         else:
             label.append(script)
-            bound = [letter for letter in letters_in(script.children) if letter in p.context.bound]
-            parameters += [p.context.bound[letter] for letter in bound if p.context.is_whole(letter)]
+            bound = [letter for letter in letters_in(script.children) if letter in p.state.bound]
+            parameters += [p.state.bound[letter] for letter in bound if p.state.is_whole(letter)]
     return name_matching.literal(label), parameters
 
 
 def _is_parameter(p: Parser, letter: str) -> bool:
-    is_greek = any(greek in letter for greek in v.GREEK)
-    return is_greek or p.context.is_settled(letter) or name_matching.is_index_letter(p.context, letter)
+    is_greek = Name.of(letter).letter in v.GREEK
+    return is_greek or p.state.is_settled(letter) or name_matching.is_index_letter(p.state, letter)
 
 
 def _event(part: Items) -> tuple[Items, Items] | None:
@@ -134,27 +137,27 @@ def _event(part: Items) -> tuple[Items, Items] | None:
 
 
 def _outcome(p: Parser, name: Items, value: Items, is_declared: bool) -> x.Outcome:
-    context, label = p.context, name_matching.literal(name)
-    context.used.add(label)
+    state, label = p.state, name_matching.literal(name)
+    state.used.add(label)
     lowered = name[1].children if len(name) > 1 and name[1].text == "_" else ()
-    is_indexed = any(name_matching.is_index_letter(context, letter) for letter in letters_in(lowered))
+    is_indexed = any(name_matching.is_index_letter(state, letter) for letter in letters_in(lowered))
     if is_indexed:
-        context.doubt(f"the variables {shown(label)} may be related in a way that is not stated")
-    is_numbered = not is_declared and name[0].text in context.clues.families and not letters_in(lowered)
+        state.doubt(NotationDoubt.RELATED_VARIABLES, Name.of(label).shown)
+    is_numbered = not is_declared and name[0].text in state.clues.families and not letters_in(lowered)
     is_member = (is_indexed or is_numbered) and len(name) == 2 and len(lowered) == 1 and value is name
-    if is_member and not context.has_noticed(f"{name[0].text} has several variables"):
+    if is_member and not state.has_noticed(Notice.SEVERAL_VARIABLES, name[0].text):
         return x.Outcome(name[0].text + "_{#}", p.read(name))
-    if value is name and is_declared and not letters_in(name[1:]) and not context.knows(label):
-        return x.Outcome(label, context.variable(label, span_of(name)))
-    is_sampled = value is name and isinstance(context.meaning(label), RandomVariable)
-    return x.Outcome(label, context.variable(label, span_of(name)) if is_sampled else _value(p, value))
+    if value is name and is_declared and not letters_in(name[1:]) and not state.knows(label):
+        return x.Outcome(label, state.variable(label, span_of(name)))
+    is_sampled = value is name and isinstance(state.meaning(label), RandomVariable)
+    return x.Outcome(label, state.variable(label, span_of(name)) if is_sampled else _value(p, value))
 
 
 def _value(p: Parser, items: Items) -> Expr:
     if any(script.text == "_" and has(script.children, (":", r"\dots", "<")) for script in items[1:]):
         # A run of variables such as `x_{1:t}` is one, which differs with its ends.
-        bound = [p.context.bound[letter] for letter in letters_in(items[1:]) if letter in p.context.bound]
-        if bound and name_matching.literal(items) not in p.context.bound:
+        bound = [p.state.bound[letter] for letter in letters_in(items[1:]) if letter in p.state.bound]
+        if bound and name_matching.literal(items) not in p.state.bound:
             return opaque.atom(p, source(items), bound, span_of(items), x.SCALAR)
     return p.read(items)
 
@@ -163,9 +166,9 @@ def variable_or_outcome(p: Parser, part: Items) -> Expr:
     """One side of `⊥`."""
     if not is_one_name(part):
         raise InputError("independence is stated between names", span_of(part or [p.peek()]))
-    known = name_matching.known_name(p.context, part, 0)
-    if known and isinstance(p.context.meaning(known.text), RandomVariable):
-        p.context.noticed.add(AVERAGE)
+    known = name_matching.known_name(p.state, part, 0)
+    if known and isinstance(p.state.meaning(known.text), RandomVariable):
+        p.state.notice(Notice.AVERAGE)
         return p.read(part)
     return _outcome(p, part, part, True)
 
@@ -173,19 +176,19 @@ def variable_or_outcome(p: Parser, part: Items) -> Expr:
 def as_bound(p: Parser, items: Items) -> x.Density | None:
     """A density whose own variables are about to be averaged over."""
     parts = units(items)
-    if len(parts) != 2 or not calls.is_bracket(parts[1][0]) or not is_density_letter(p.context, items[0]):
+    if len(parts) != 2 or not calls.is_bracket(parts[1][0]) or not is_density_letter(p.state, items[0]):
         return None
     own = split(split(parts[1][0].children, (r"\mid", ";"))[0])
     if not all(map(is_one_name, own)):
         return None
-    with p.context.binding(variables(p, own)):
+    with p.state.binding(variables(p, own)):
         found = p.read(items)
     return found if isinstance(found, x.Density) else None
 
 
 def variables(p: Parser, written: list[Items]) -> dict[str, Expr]:
     labels = {name_matching.literal(name): span_of(name) for name in written}
-    return {label: p.context.outcome(label, span) for label, span in labels.items()}
+    return {label: p.state.outcome(label, span) for label, span in labels.items()}
 
 
 def bound_by(under: x.Density) -> dict[str, Expr]:
@@ -213,5 +216,5 @@ def divergence(p: Parser, start: int) -> Expr:
 
 def with_arguments(p: Parser, items: Items) -> Items:
     """A bare `q` has the arguments that it has elsewhere in the step."""
-    brackets = p.context.local.densities.get(items[0].text, ()) if is_one_name(items) else ()
-    return [*items, *brackets] if len(brackets) == 1 else items
+    brackets = p.state.local.densities.get(items[0].text) if is_one_name(items) else None
+    return [*items, *brackets] if brackets and len(brackets) == 1 else items

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import dependence, name_matching, opaque
-from symverify.read.grammar.state import ROWS, unknown_size
+from symverify.read.grammar.state import unknown_size
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter, name_of, names_within
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
     Items,
     Kind,
-    core_letter,
     find,
     is_one_name,
     is_only,
@@ -41,7 +42,7 @@ def derivative(p: Parser) -> Expr | None:
     if item.kind is Kind.SIGN and item.text in (r"\nabla", r"\partial"):
         return _slashed(p) or _gradient(p)
     if item.kind is Kind.LETTER:
-        return _slashed(p) if item.text in _MARKS and not p.context.knows(item.text) else None
+        return _slashed(p) if item.text in _MARKS and not p.state.knows(item.text) else None
     if item.text == r"\frac" and _is_quotient(p, *(part.children for part in item.children)):
         p.take()
         return _quotient(p, item.children[0].children, item.children[1].children, start)
@@ -60,7 +61,7 @@ def _is_quotient(p: Parser, above: Items, below: Items) -> bool:
     if below[1].kind is not Kind.LETTER or find(below, v.ADDING) is not None:
         return False
     # Beside a declared `d`, only the bare operator or a plain `dy/dx` is a derivative.
-    return not p.context.is_settled("d") or len(units(below)) == 2 or len(units(above)) == 1
+    return not p.state.is_settled("d") or len(units(below)) == 2 or len(units(above)) == 1
 
 
 def _slashed(p: Parser) -> Expr | None:
@@ -138,18 +139,17 @@ def _operand(p: Parser, is_gradient: bool = False) -> Expr:
         if not p.starts_operand() and not p.at_sign(*v.MULTIPLYING):
             return p.at_sign(r"\mid")
         if _starts_derivative(p.peek(p.at_sign(*v.MULTIPLYING))):
-            return not p.context.otherwise("a derivative acts on the next derivative too", against_rule=True)
+            return not p.state.otherwise(NotationGuess.DERIVATIVE_OF_DERIVATIVE, against_rule=True)
         done = units(p.items[first : p.position])
         is_call = len(done) == 2 and done[0][0].kind is Kind.LETTER and done[1][0].text == "("
         if len(done) > 1 + is_call or done[0][0].kind in (Kind.NUMBER, Kind.COMMAND):
             return False
         is_turned = is_call and bool(done[1][1:]) and is_only(done[1][-1].children, v.TRANSPOSES)
         is_closed = done[0][0].text == "[" and len(done[0]) == 1 and p.peek().text != "["
-        return p.context.either(
+        return p.state.either(
             (is_gradient and is_turned) or is_closed,
-            "a derivative acts on the next factor alone",
-            "a derivative acts on the whole term",
-            kind=NotationGuess.USUAL,
+            NotationGuess.DERIVATIVE_SHORT,
+            NotationGuess.DERIVATIVE_LONG,
         )
 
     return p.terms(p.position, stop)
@@ -179,14 +179,14 @@ def _gradient(p: Parser) -> Expr:
     if found is None:
         shape = unknown_size(opaque.text_since(p, start)) if sign.text == r"\nabla" else None
         return opaque.written(p, start, [body, *opaque.mentioned(p, [*lowered, *raised])], shape)
-    if order == 2 and sign.text == r"\nabla" and p.context.undeclared:
-        p.context.doubt("∇² may be the Laplacian", suspect=True)
+    if order == 2 and sign.text == r"\nabla" and p.state.undeclared:
+        p.state.doubt(NotationDoubt.LAPLACIAN, within=body)
     return x.Transpose(found) if is_turned else found
 
 
 def _unnamed_gradient(p: Parser, body: Expr, order: int, start: int) -> Expr | None:
     """`∇` is by the argument of its function, or by what the gradients around it are by."""
-    context = p.context
+    state = p.state
     if isinstance(body, x.Use | x.Apply):
         name = body.name if isinstance(body, x.Apply) else body.definition.name
         if name.endswith("(#)") and len(body.arguments) == name.count("#"):
@@ -197,13 +197,15 @@ def _unnamed_gradient(p: Parser, body: Expr, order: int, start: int) -> Expr | N
             a for a in body.arguments if isinstance(a, Symbol) and a.shape == x.SCALAR and not a.indices
         ]
         is_several = len(set(scalars)) == len(body.arguments) > 1 and "_" not in name and "mid" not in name
-        if is_several and order == 1 and not context.clues.gradients.keys() & set(map(name_of, scalars)):
+        if is_several and order == 1 and not any(one.name in state.clues.gradients for one in scalars):
             partials = [_differentiated(p, body, [scalar], start) for scalar in scalars]
             return x.Blocks(
-                (tuple(partials),) if context.otherwise(ROWS) else tuple((one,) for one in partials)
+                (tuple(partials),)
+                if state.otherwise(NotationGuess.ROWS)
+                else tuple((one,) for one in partials)
             )
     inside = names_within(body)
-    for shown in (context.scope.vary, context.local.gradients.values(), context.clues.gradients.values()):
+    for shown in (state.varied(), state.local.gradients.values(), state.clues.gradients.values()):
         candidates = [items for items in shown if name_matching.literal(items) in inside]
         if len(candidates) == 1:
             return _differentiated(p, body, [p.read(candidates[0])] * order, start)
@@ -225,11 +227,11 @@ def _gradient_at(p: Parser) -> Expr | None:
 
 
 def _differentiated(p: Parser, body: Expr, variables: Sequence[Expr], start: int) -> Expr:
-    context, found = p.context, body
+    state, found = p.state, body
     for variable in variables:
-        if is_counter(variable) and isinstance(variable, Symbol) and not context.is_settled(variable.name):
-            context.noticed.add(f"{variable.name} is continuous")
-        context.derivatives.append(x.Derivative(body, variable))
+        if is_counter(variable) and isinstance(variable, Symbol) and not state.is_settled(variable.name):
+            state.notice(Notice.CONTINUOUS, variable.name)
+        state.derivatives[x.Derivative(body, variable)] = None
         found = x.Derivative(found, variable, span=p.since(start))
     if all(_is_variable(variable) and dependence.is_shown(p, body, variable) for variable in variables):
         return found
@@ -281,12 +283,12 @@ def _unnamed_variable(p: Parser, body: Expr, lowered: Items, raised: Items) -> l
     """Between two limits, it is the variable of the integrals nearby, or else the only one."""
     if not raised:
         # Another letter after the bar is what is held fixed.
-        letters = set(map(core_letter, letters_in(lowered)))
-        is_point = isinstance(body, x.Derivative) and letters <= {core_letter(name_of(body.variable))}
+        held = {Name.of(letter).letter for letter in letters_in(lowered)}
+        is_point = isinstance(body, x.Derivative) and held <= {Name.of(name_of(body.variable)).letter}
         return [body.variable] if is_point and isinstance(body, x.Derivative) else []
     ends = source([*lowered, *raised])
     free = {name: s for name, s in free_symbols(body).items() if not is_counter(s) and name != ends}
-    for integrated in (p.context.local.integrated, p.context.clues.integrated, ("x",)):
+    for integrated in (p.state.local.integrated, p.state.clues.integrated, ("x",)):
         if len(candidates := [symbol for name, symbol in free.items() if name in integrated]) == 1:
             return list(candidates)
     return list(free.values()) if len(free) == 1 else []

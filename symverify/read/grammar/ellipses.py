@@ -10,12 +10,15 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
 from symverify.core.printing import enclosed, latex, signed_term
+from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.sizes import linear_form, same_size, total_size
 from symverify.core.source import Span
 from symverify.core.traverse import free_symbols, rational_value, substitute, walk
 from symverify.read.grammar import opaque
 from symverify.read.grammar.members import at, is_member
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names import letters
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -93,14 +96,14 @@ def _counted(p: Parser, found: _Pattern) -> _Pattern:
     """With whole numbers for limits: in `a (a + 1) ⋯ (a + n - 1)`, `n` is one and `a` need not be."""
     length = found.upper if found.upper == x.INFINITY else total_size([found.upper, -found.lower])
     for name in free_symbols(length):
-        if name in p.context.undeclared and not is_counter(p.context.undeclared[name]):
-            p.context.noticed.add(f"{name} is a size")
+        if name in p.state.undeclared and not is_counter(p.state.undeclared[name]):
+            p.state.notice(Notice.SIZE, name)
     doubles = any(
         isinstance(node, x.Power) and node.base == x.TWO and found.counter in walk(node.exponent)
         for node in walk(found.body)
     )
     if doubles and found.end - found.start <= 4 and found.lower == x.ZERO:
-        p.context.doubt("1, 2, … may go on with 3 or with 4")
+        p.state.doubt(NotationDoubt.DOUBLING)
     if all(map(is_counter, free_symbols(found.lower).values())):
         return found
     body = substitute(found.body, {found.counter.name: total_size([found.lower, found.counter])})
@@ -131,7 +134,7 @@ def _pattern_of_pairs(factors: list[Expr], gap: int) -> _Pattern | None:
 def _new_index(items: list[Expr]) -> Symbol | None:
     taken = {node.name for item in items for node in walk(item) if isinstance(node, Symbol)}
     taken.update(name for item in items for name in free_symbols(item))
-    name = next((letter for letter in "ijklmnrs" if letter not in taken), None)
+    name = next((letter for letter in letters.NEW_INDICES if letter not in taken), None)
     return None if name is None else Symbol(name, domain=x.Domain.INTEGER)
 
 

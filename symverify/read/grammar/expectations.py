@@ -7,30 +7,29 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
+from symverify.core.plaintext import plain_text
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import densities, opaque
-from symverify.read.grammar.state import AVERAGE
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import names_within, nodes_within
 from symverify.read.names.glossary import RandomVariable
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Items,
     Kind,
-    core_letter,
     group,
     has,
     is_additive,
     is_one_name,
     letters_in,
-    shown,
     source,
     split,
 )
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
-
-_SUBSCRIPT = "an average under "
 
 
 def expectation(p: Parser) -> Expr:
@@ -45,7 +44,7 @@ def _operand(p: Parser, may_hold_power: bool = True) -> Items:
     """The bracket that follows or, without one, the rest of the term."""
     if p.peek().kind is Kind.GROUP and p.peek().text in ("[", "(", r"\{", "{"):
         is_raised = p.peek().text == "(" and p.peek(1).text == "^" and is_additive(p.peek().children)
-        if not is_raised or p.context.otherwise("a power after a bracket is of the average"):
+        if not is_raised or p.state.otherwise(NotationGuess.POWER_OF_AVERAGE):
             inner = p.take().children
             return inner[0].children if len(inner) == 1 and inner[0].text in ("[", "(") else inner
     start = p.position
@@ -57,20 +56,20 @@ def _operand(p: Parser, may_hold_power: bool = True) -> Items:
 
 
 def average(p: Parser, inner: Items, lowered: Items, start: int) -> Expr:
-    context = p.context
-    context.noticed.add(AVERAGE)
+    state = p.state
+    state.notice(Notice.AVERAGE)
     operand, *conditions = split(inner, (r"\mid",))
     under = None if conditions or _restates(p, lowered) else _distribution(p, lowered)
     if under is not None:
-        with context.binding(densities.bound_by(under)):
+        with state.binding(densities.bound_by(under)):
             body = p.read(operand)
         if _has_entries_only(body, under):
             under = None
     if under is not None:
         if any(opaque.may_hide(p, body, outcome.value) for outcome in under.of[:1]) and len(under.of) == 1:
             return opaque.written(p, start, [body, under], likely_shape(body))
-        if constant := sorted(names_within(body) & context.undeclared.keys() & free_symbols(body).keys()):
-            context.doubt(f"{shown(constant[0])} is taken to be constant in an average", suspect=True)
+        if constant := sorted(names_within(body) & state.undeclared.keys() & free_symbols(body).keys()):
+            state.doubt(NotationDoubt.CONSTANT_IN_AVERAGE, Name.of(constant[0]))
         return x.Mean(body, under)
     body = p.read(operand)
     given = _given(p, [body], conditions, lowered)
@@ -83,7 +82,9 @@ def average(p: Parser, inner: Items, lowered: Items, start: int) -> Expr:
 def _has_entries_only(body: Expr, under: x.Density) -> bool:
     """Whether it has `ε_i`, say, where the density is of a bold `ε`."""
     own, inside = densities.bound_by(under).keys(), names_within(body)
-    return not own & inside and bool(set(map(core_letter, own)) & set(map(core_letter, inside)))
+    return not own & inside and bool(
+        {Name.of(one).letter for one in own} & {Name.of(one).letter for one in inside}
+    )
 
 
 def _drawn_letters(lowered: Items) -> list[str]:
@@ -91,13 +92,13 @@ def _drawn_letters(lowered: Items) -> list[str]:
     own = split(lowered, (r"\sim",))[0]
     own = own[-1].children if own and own[-1].text == "(" else own
     parts = split(split(own, (r"\mid", ";"))[0])
-    return sorted(core_letter(part[0].text) for part in parts) if all(map(is_one_name, parts)) else []
+    return sorted(Name.of(part[0].text).letter for part in parts) if all(map(is_one_name, parts)) else []
 
 
 def covariance(p: Parser, arity: int) -> Expr:
     start = p.position
     p.take()
-    p.context.noticed.add(AVERAGE)
+    p.state.notice(Notice.AVERAGE)
     lowered, raised = p.script("_"), p.script("^")
     operand, *conditions = split(_operand(p, may_hold_power=False), (r"\mid",))
     parts = list(map(p.read, split(operand)))
@@ -109,17 +110,19 @@ def covariance(p: Parser, arity: int) -> Expr:
 
 
 def _random_letters(p: Parser, lowered: Items) -> set[str]:
-    meanings = p.context.scope.meanings
+    meanings = p.state.meanings
     declared = {
-        core_letter(name) for name, meaning in meanings.items() if isinstance(meaning, RandomVariable)
+        Name.of(name).letter for name, meaning in meanings.items() if isinstance(meaning, RandomVariable)
     }
-    return declared & set(map(core_letter, letters_in(split(split(lowered, (r"\sim",))[0], (r"\mid",))[0])))
+    return declared & (
+        {Name.of(one).letter for one in letters_in(split(split(lowered, (r"\sim",))[0], (r"\mid",))[0])}
+    )
 
 
 def _restates(p: Parser, lowered: Items) -> bool:
     """Whether the subscript only names variables whose distributions are known."""
     return bool(_random_letters(p, lowered)) and not any(
-        densities.is_density_letter(p.context, item) and (p.context.knows(item.text) or item.text == "q")
+        densities.is_density_letter(p.state, item) and (p.state.knows(item.text) or item.text == "q")
         for item in lowered
     )
 
@@ -127,7 +130,7 @@ def _restates(p: Parser, lowered: Items) -> bool:
 def _distribution(p: Parser, lowered: Items) -> x.Density | None:
     """The density in `q(z)`, `z ∼ q(z | x)`, `z ∼ q` or a bare `q`."""
     *drawn, law = split(lowered, (r"\sim",))
-    if not law or len(drawn) > 1 or not densities.is_density_letter(p.context, law[0]):
+    if not law or len(drawn) > 1 or not densities.is_density_letter(p.state, law[0]):
         return None
     if is_one_name(law):
         law = densities.with_arguments(p, law)
@@ -144,38 +147,36 @@ def _distribution(p: Parser, lowered: Items) -> x.Density | None:
 
 def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Items) -> tuple[Expr, ...] | None:
     """The random variables that are held fixed, or `None` if that cannot be told."""
-    context = p.context
+    state = p.state
     if len(conditions) > 1 or any(has(part, v.RELATIONS) for part in conditions):
         return None
     given = [p.read(part) for side in conditions for part in split(side)]
     for tree in given:
-        is_loose = isinstance(tree, x.Symbol) and tree.name in context.undeclared
+        is_loose = isinstance(tree, x.Symbol) and tree.name in state.undeclared
         if not isinstance(tree, x.Random) and not is_loose:
             return None
     if not lowered:
         return tuple(given)
     if _restates(p, lowered):
-        letters = _random_letters(p, lowered)
+        averaged = _random_letters(p, lowered)
         nodes = (node for body in bodies for node in nodes_within(body) if isinstance(node, x.Random))
-        others = dict.fromkeys(node for node in nodes if core_letter(node.name) not in letters)
+        others = dict.fromkeys(node for node in nodes if Name.of(node.name).letter not in averaged)
         is_clear = not any(node.indices for node in others) and _has_declared_law(p, lowered)
         return (*given, *others) if is_clear else None
     # One unknown distribution may as well be the only one. Two must be told apart.
-    letters = set(_drawn_letters(lowered))
-    is_named = bool(letters & {core_letter(name) for body in bodies for name in names_within(body)})
-    context.drawn.update(letters if is_named else ())
-    label = _SUBSCRIPT + (
-        " ".join(sorted(letters)) if is_named and _is_bare_or_p(lowered) else source(lowered)
-    )
-    context.noticed.add(label)
-    rivals = [
-        noticed for noticed in context.noticed | context.setting.noticed if noticed.startswith(_SUBSCRIPT)
-    ]
-    context.asked.update(rivals)
-    is_bound = any(letter in context.bound for letter in letters_in(lowered))
-    if len(rivals) > 1 or is_bound or any(_has_law(body) for body in bodies):
+    averaged = set(_drawn_letters(lowered))
+    is_named = bool(averaged & {Name.of(name).letter for body in bodies for name in names_within(body)})
+    state.drawn.update(averaged if is_named else ())
+    label = " ".join(sorted(averaged)) if is_named and _is_bare_or_p(lowered) else source(lowered)
+    state.notice(Notice.AVERAGE_UNDER, label)
+    is_bound = any(letter in state.bound for letter in letters_in(lowered))
+    if state.has_noticed(Notice.SEVERAL_AVERAGES) or is_bound or any(_has_law(body) for body in bodies):
         return None
-    context.doubt(f"nothing says what the average under {shown(source(lowered))} is", suspect=is_named)
+    state.doubt(
+        NotationDoubt.UNKNOWN_LAW if is_named else NotationDoubt.UNKNOWN_AVERAGE,
+        plain_text(source(lowered)),
+        within=x.And(tuple(bodies)),
+    )
     return tuple(given)
 
 
@@ -194,11 +195,11 @@ def _has_law(body: Expr) -> bool:
 def _has_declared_law(p: Parser, lowered: Items) -> bool:
     """A subscript that names another family or other parameters restates nothing."""
     *drawn, law = split(lowered, (r"\sim",))
-    if not drawn or not law or densities.is_density_letter(p.context, law[0]):
+    if not drawn or not law or densities.is_density_letter(p.state, law[0]):
         return True
     family = v.LAWS.get(law[0].text)
-    letters = _random_letters(p, lowered)
-    meanings = [m for name, m in p.context.scope.meanings.items() if core_letter(name) in letters]
+    averaged = _random_letters(p, lowered)
+    meanings = [m for name, m in p.state.meanings.items() if Name.of(name).letter in averaged]
     stated = [_gist(part) for part in split(law[-1].children, v.SEPARATORS)][-family[1] :] if family else []
     return family is not None and all(
         meaning.law == family[0] and list(map(_gist, meaning.parameters)) == stated

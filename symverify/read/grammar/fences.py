@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import derivatives, ellipses, expectations, opaque
+from symverify.read.names import letters
+from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, has, is_capital, is_only, source, span_of, split
+from symverify.read.syntax.items import Item, Items, Kind, has, is_only, source, span_of, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -53,13 +56,13 @@ def _lists(p: Parser) -> bool:
     if len(p.peek().children) < 3:
         return False
     letter, _, *first = p.peek().children
-    return is_only(first, ("1",)) and (letter.text in v.INDEX_LETTERS or p.context.is_whole(letter.text))
+    return is_only(first, ("1",)) and (letter.text in letters.INDICES or p.state.is_whole(letter.text))
 
 
 def _listed(p: Parser, inner: Items) -> Expr:
     letter = p.take().children[0]
     index = x.Symbol(letter.text, domain=x.Domain.INTEGER, span=letter.span)
-    with p.context.binding({index.name: index}):
+    with p.state.binding({index.name: index}):
         body = p.read(inner)
     return x.Stack(body, index, p.read(p.script("^")))
 
@@ -67,17 +70,17 @@ def _listed(p: Parser, inner: Items) -> Expr:
 def _bars(p: Parser, inner: Items, start: int) -> Expr:
     if len(inner) == 1 and inner[0].kind is Kind.TABLE:
         return x.Determinant(table(p, inner[0]))
-    if inner and inner[0].text.startswith(r"\mathcal") and not p.context.knows(inner[0].text):
+    if inner and Name.of(inner[0].text).font is Font.CALLIGRAPHIC and not p.state.knows(inner[0].text):
         return opaque.written(p, start, opaque.mentioned(p, inner), x.SCALAR)
     body = p.read(inner)
     shape = likely_shape(body)
     if shape is None or x.ONE not in shape:
         return x.Determinant(body)
     if shape == x.SCALAR:
-        if any(is_capital(name) and name in p.context.undeclared for name in free_symbols(body)):
-            p.context.doubt("the bars may be a determinant or the size of a set")
+        if any(Name.of(name).is_capital and name in p.state.undeclared for name in free_symbols(body)):
+            p.state.doubt(NotationDoubt.BARS, within=body)
         return x.call("abs", body)
-    return x.call("abs", body) if p.context.otherwise("bars act on each entry") else _norm(p, body, start)
+    return x.call("abs", body) if p.state.otherwise(NotationGuess.ENTRYWISE_BARS) else _norm(p, body, start)
 
 
 def _norm(p: Parser, body: Expr, start: int) -> Expr:
@@ -86,8 +89,8 @@ def _norm(p: Parser, body: Expr, start: int) -> Expr:
     is_matrix = shape is not None and x.ONE not in shape
     if is_matrix and lowered and order != "F":
         # These subscripts mean an operator norm to some authors, and an entrywise one to others.
-        p.context.doubt("this norm of a matrix may be an operator norm")
-        if not p.context.otherwise("a matrix norm is taken over the entries"):
+        p.state.doubt(NotationDoubt.MATRIX_NORM, within=body)
+        if not p.state.otherwise(NotationGuess.ENTRYWISE_NORM):
             order = None
     if order is not None:
         return x.Norm(body, order)  # type: ignore[arg-type]
@@ -141,7 +144,7 @@ def _matrix(p: Parser, cells: list[list[Items]], start: int) -> Expr:
     elif len(entries) == len(rows) and (stack := ellipses.column(entries)):
         return stack
     entries = [entry for entry in entries if not isinstance(entry, ellipses.Dots)]
-    size = p.context.new_size(), p.context.new_size()
+    size = p.state.new_size(), p.state.new_size()
     return opaque.written(p, start, entries, x.Shape(*size))
 
 
@@ -170,11 +173,11 @@ def _branch(p: Parser, cells: list[Items]) -> tuple[Expr, Expr | None]:
 def _condition(p: Parser, items: Items) -> Expr:
     """One in words, or about an unknown set or a list of values, is unknown."""
     if any(item.kind in (Kind.PROSE, Kind.WORD) or item.text in (r"\in", r"\notin", ",") for item in items):
-        depth = p.context.depth
+        depth = p.state.depth
         try:
             return p.statement(items)
         except InputError:
-            p.context.depth = depth
+            p.state.depth = depth
             unknown = opaque.atom(
                 p, f"[{source(items)}]", opaque.mentioned(p, items), span_of(items), x.SCALAR
             )

@@ -11,12 +11,13 @@ from symverify.read.grammar import calls, densities, name_matching, passes
 from symverify.read.grammar.definitions import CycleError
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
-from symverify.read.names.clues import clues_in
+from symverify.read.grammar.surroundings import Surroundings
+from symverify.read.names.clues import clues_in, typeset_with_clues
 from symverify.read.names.glossary import Defined, Glossary
+from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, is_capital, is_one_name, letters_in, span_of
-from symverify.read.syntax.typesetting import typeset
+from symverify.read.syntax.items import Item, Items, Kind, is_one_name, letters_in, span_of
 
 _REDEFINABLE_WORDS = frozenset({"erf", "erfc", "sigmoid", "softplus", "logit", "relu", "sign", "softmax"})
 _BUILT_IN = (r"\mathbf{0}", r"\mathbf{1}", r"\mathbf{I}", r"\mathrm{i}", r"\mathbb{E}", r"\mathbb{V}")
@@ -32,28 +33,28 @@ class Head:
     arguments: tuple[Items, ...] = ()
 
 
-def read_head(scope: Glossary, tokens: Sequence[Token]) -> Head | None:
+def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
     """The name that these tokens are, if the text could be defining it."""
-    items = typeset(tokens)
+    items, clues = typeset_with_clues(tokens)
     first = items[0]
     if first.kind not in (Kind.LETTER, Kind.WORD) or first.text in _BUILT_IN or _is_operator(first):
         return None
-    context = ParseState(scope, clues_in(items))
+    state = ParseState(Surroundings(glossary, clues))
     if first.text == r"\Delta" and is_one_name(items[1:]):
         items = (first._replace(text=rf"\Delta {items[1].text}"), *items[2:])
     guessed, known = (
-        name_matching.guessed_name(context, items, 0),
-        name_matching.known_name(context, items, 0),
+        name_matching.guessed_name(state, items, 0),
+        name_matching.known_name(state, items, 0),
     )
     name = known if known and known.length >= guessed.length else guessed
     head = head_of(items, _with_numbers_as_labels(items, name))
-    if head is None or scope.is_defined(head.name):
+    if head is None or glossary.is_defined(head.name):
         return head
-    if head.arguments and (densities.is_density_letter(context, first) or name.text.endswith("'")):
+    if head.arguments and (densities.is_density_letter(state, first) or name.text.endswith("'")):
         return None
     if first.text.startswith(r"\Delta "):
         return head
-    tree = passes.expression(context, items)
+    tree = passes.expression(state, items)
     is_taken = isinstance(tree, x.Entry | x.Expectation | x.Covariance | x.NormalDensity | x.Mean | x.Prime)
     return None if is_taken or tree == x.PI or head.name == r"\Gamma(#)" else head
 
@@ -85,10 +86,10 @@ def head_of(items: Items, name: NameMatch) -> Head | None:
         return None
     if not all(map(_is_counter, name.indices)) or not all(map(is_one_name, arguments)):
         return None
-    letters = (*(index[0].text for index in name.indices), *map(name_matching.literal, arguments))
-    if len(set(letters)) < len(letters):
+    places = (*(index[0].text for index in name.indices), *map(name_matching.literal, arguments))
+    if len(set(places)) < len(places):
         return None
-    return Head(text, letters, span_of(items), name.indices, tuple(arguments))
+    return Head(text, places, span_of(items), name.indices, tuple(arguments))
 
 
 def _is_counter(index: Items) -> bool:
@@ -97,40 +98,38 @@ def _is_counter(index: Items) -> bool:
     return index[0].kind is Kind.LETTER and (len(index) == 1 or is_shifted)
 
 
-def define(scope: Glossary, head: Head, body: Sequence[Token]) -> None:
+def define(glossary: Glossary, head: Head, body: Sequence[Token]) -> None:
     """A definition found in the text. Raises `InputError` if it cannot be read, or leads back to its name."""
-    define_items(scope, head, typeset(body), "the text")
+    define_items(glossary, head, typeset_with_clues(body)[0], "the text")
 
 
-def define_items(scope: Glossary, head: Head, body: Items, origin: str) -> None:
+def define_items(glossary: Glossary, head: Head, body: Items, origin: str) -> None:
     counters = head.letters[: len(head.indices)]
     meaning = Defined(
         tuple(body),
         head.indices,
         head.arguments,
-        pinned=any(map(is_capital, counters)),
+        pinned=any(Name.of(letter).is_capital for letter in counters),
         origin=origin,
         letters=head.letters,
     )
     try:
-        uses = _names_used(scope, head, meaning)
+        uses = _names_used(glossary, head, meaning)
     except CycleError:
         if not head.indices:
             raise
         meaning = replace(meaning, pinned=True)
-        uses = _names_used(scope, head, meaning)
-    scope.forget(head.name)
-    scope.meanings[head.name] = replace(meaning, uses=uses - {head.name})
+        uses = _names_used(glossary, head, meaning)
+    glossary.give(head.name, replace(meaning, uses=uses - {head.name}))
 
 
-def _names_used(scope: Glossary, head: Head, meaning: Defined) -> frozenset[str]:
-    trial = scope.copy()
-    trial.meanings[head.name] = meaning
-    context = ParseState(trial, clues_in(meaning.body))
-    context.expanding.append(head.name)
+def _names_used(glossary: Glossary, head: Head, meaning: Defined) -> frozenset[str]:
+    trial = glossary.copy()
+    trial.give(head.name, meaning)
+    state = ParseState(Surroundings(trial, clues_in(meaning.body)))
     counters = head.letters[: len(head.indices)]
-    bound: dict[str, x.Expr] = {letter: context.variable(letter) for letter in head.letters}
+    bound: dict[str, x.Expr] = {letter: state.variable(letter) for letter in head.letters}
     bound.update({letter: x.Symbol(letter, domain=x.Domain.INTEGER) for letter in counters})
-    with context.binding(bound):
-        passes.expression(context, meaning.body)
-    return frozenset(context.used)
+    with state.binding(bound, expanding=head.name):
+        passes.expression(state, meaning.body)
+    return frozenset(state.used)

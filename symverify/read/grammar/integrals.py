@@ -6,22 +6,13 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.read.grammar import binders, densities, name_matching, opaque
-from symverify.read.grammar.state import INDEFINITE
 from symverify.read.grammar.trees import nodes_within
+from symverify.read.names import letters
+from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import (
-    Item,
-    Items,
-    Kind,
-    after_scripts,
-    has,
-    is_one_name,
-    shown,
-    source,
-    term_end,
-)
+from symverify.read.syntax.items import Item, Items, Kind, after_scripts, has, is_one_name, source, term_end
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -34,16 +25,16 @@ def integral(p: Parser) -> Expr:
     lowered, raised = p.script("_"), p.script("^")
     _expose_differentials(p)
     integrand, written = _parts(p, _SIGNS[sign.text])
-    if not written and not raised and is_one_name(lowered) and densities.takes(p.context, integrand, lowered):
+    if not written and not raised and is_one_name(lowered) and densities.takes(p.state, integrand, lowered):
         written, lowered = [lowered], ()
     if written and is_one_name(lowered) and not raised and source(lowered) == source(written[0]):
         lowered = ()
     variables = [
-        p.context.variable(name_matching.literal(name), name[0].span).replace(domain=x.Domain.REAL)
+        p.state.variable(name_matching.literal(name), name[0].span).replace(domain=x.Domain.REAL)
         for name in written
     ]
     limits = _limits(p, lowered, raised)
-    with p.context.binding({variable.name: variable for variable in variables}):
+    with p.state.binding({variable.name: variable for variable in variables}):
         body = p.read(integrand) if integrand else x.ONE
     is_plain = all(
         script.text != "^" or script.children[0].kind is not Kind.NUMBER for n in written for script in n[1:]
@@ -63,7 +54,7 @@ def integral(p: Parser) -> Expr:
 
 
 def _is_bare(body: Expr) -> bool:
-    return isinstance(body, Symbol) and body.name[0].isalpha() and body.name[0] in "fghpquvwyFP"
+    return isinstance(body, Symbol) and Name.of(body.name).base in letters.INTEGRANDS
 
 
 def _limits(p: Parser, lowered: Items, raised: Items) -> tuple[Expr, Expr] | None:
@@ -80,29 +71,29 @@ def _limits(p: Parser, lowered: Items, raised: Items) -> tuple[Expr, Expr] | Non
 
 def _over_a_set(p: Parser, body: Expr, variable: Symbol, region: Items) -> Expr:
     """An unknown set is an unknown weight on the whole line."""
-    if densities.ranges_over(body, variable) and region[0].text.startswith(r"\mathcal"):
+    if densities.ranges_over(body, variable) and Name.of(region[0].text).font is Font.CALLIGRAPHIC:
         return x.Total(body, variable, integral=True)
     weight = opaque.member_of(p, variable, region)
     return x.Integral(weight * body, variable, x.Neg(x.INFINITY), x.INFINITY)
 
 
 def _without_limits(p: Parser, body: Expr, variable: Symbol) -> Expr:
-    context = p.context
+    state = p.state
     if densities.ranges_over(body, variable):
         return x.Total(body, variable, integral=True)
     is_normal = any(isinstance(node, x.NormalDensity) for node in nodes_within(body))
     whole_line = x.Integral(body, variable, x.Neg(x.INFINITY), x.INFINITY)
-    if variable.shape != x.SCALAR or (is_normal and not context.is_free(variable.name)):
+    if variable.shape != x.SCALAR or (is_normal and not state.is_free(variable.name)):
         return whole_line
-    if context.is_free(variable.name) and context.depth == 1:
+    if state.is_free(variable.name) and state.depth == 1:
         return x.Antiderivative(body, variable)
-    if context.otherwise(INDEFINITE) and context.depth == 1:
+    if state.otherwise(NotationGuess.INDEFINITE) and state.depth == 1:
         return x.Antiderivative(body, variable)
-    name = shown(variable.name)
-    if context.otherwise(f"{name} runs over the positive numbers", kind=NotationGuess.USUAL):
+    name = Name.of(variable.name).shown
+    if state.otherwise(NotationGuess.POSITIVE_HALF, name):
         return whole_line.replace(lower=x.ZERO)
-    context.guess(f"{name} runs over the whole line")
-    context.doubt(f"nothing says what {name} runs over")
+    state.guess(NotationGuess.WHOLE_LINE, name)
+    state.doubt(NotationDoubt.UNKNOWN_VALUES, name)
     return whole_line
 
 

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, call
 from symverify.core.fitting import likely_shape
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
-from symverify.read.grammar.state import AVERAGE, ParseState, own_sizes
+from symverify.read.grammar.state import ParseState, own_sizes
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.names.glossary import RandomVariable
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Kind, has, shown, split
+from symverify.read.syntax.items import Item, Kind, has, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -30,21 +33,17 @@ _DENSITIES: dict[x.Law, Callable[..., Expr]] = {
 }
 
 
-def matters(context: ParseState, meaning: RandomVariable) -> bool:
+def matters(state: ParseState, meaning: RandomVariable) -> bool:
     """A variable that the text draws is a plain one in a step that takes no average."""
-    return not meaning.origin or context.has_noticed(AVERAGE)
+    return not meaning.origin or state.has_noticed(Notice.AVERAGE)
 
 
 def random_variable(p: Parser, name: str, meaning: RandomVariable, indices: tuple[Expr, ...]) -> Expr:
-    context = p.context
-    if name in context.expanding:
-        raise InputError(f"the distribution of {shown(name)} leads back to itself", p.peek(-1).span)
-    context.expanding.append(name)
-    try:
-        with context.binding(dict(zip(meaning.letters, indices, strict=True)), alone=True):
-            parameters = tuple(map(p.read, meaning.parameters))
-    finally:
-        context.expanding.pop()
+    state = p.state
+    if state.is_expanding(name):
+        raise InputError(f"the distribution of {Name.of(name).shown} leads back to itself", p.peek(-1).span)
+    with state.binding(dict(zip(meaning.letters, indices, strict=True)), expanding=name):
+        parameters = tuple(map(p.read, meaning.parameters))
     shape = meaning.shape or x.SCALAR
     if meaning.law == "Normal":
         if meaning.shape is None and {*map(likely_shape, parameters)} != {x.SCALAR}:
@@ -68,8 +67,8 @@ def density(p: Parser, name: Item, bracket: Item) -> Expr | None:
     if any(likely_shape(value) != x.SCALAR for value in values):
         return None
     if law in ("Gamma", "Exponential"):
-        p.context.guess(f"the last parameter of {name.text} is a rate")
-    p.context.doubt(f"{name.text} is taken inside the range of its values", suspect=True)
+        p.state.guess(NotationGuess.RATE, name.text, within=values[-1])
+    p.state.doubt(NotationDoubt.INSIDE_SUPPORT, name.text, within=values[0])
     parameters = tuple(x.Symbol(rf"\xi_{{{number}}}") for number in range(count + 1))
     text = rf"\operatorname{{{name.text}}}(# \mid {', '.join('#' * count)})"
     return x.Use(x.Definition(text, parameters, _DENSITIES[law](*parameters)), values)

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from symverify.core import expr as x
+from symverify.core.reasons.notation import NotationGuess
 from symverify.read.grammar.state import ParseState
+from symverify.read.names import letters
 from symverify.read.names.clues import Habit
 from symverify.read.names.glossary import Defined, Variable
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -17,11 +21,8 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     has,
-    is_bold,
-    is_capital,
     is_only,
     letters_in,
-    shown,
     source,
     split,
     units,
@@ -29,7 +30,6 @@ from symverify.read.syntax.items import (
 
 _ARITHMETIC = ("+", "-", "/", r"\cdot")
 _MOST_SCRIPTS = 3
-_USUAL_BASES = ("e", "q", "r", r"\beta", r"\gamma", r"\rho", r"\kappa")
 
 
 class NameMatch(NamedTuple):
@@ -83,7 +83,7 @@ def is_arithmetic(part: Items) -> bool:
     if not part or part[-1].kind is Kind.SIGN:
         return False
     return all(
-        (item.kind is Kind.LETTER and not is_bold(item.text) and "{" not in item.text)
+        (item.kind is Kind.LETTER and not Name.of(item.text).is_bold and "{" not in item.text)
         or (item.kind is Kind.NUMBER and "." not in item.text)
         or (item.kind is Kind.SIGN and item.text in _ARITHMETIC)
         or (item.text in ("(", "{", "_") and is_arithmetic(item.children))
@@ -92,37 +92,37 @@ def is_arithmetic(part: Items) -> bool:
     )
 
 
-def is_index_letter(context: ParseState, letter: str) -> bool:
-    if context.is_whole(letter):
-        return letter in context.bound or not is_capital(letter)
-    return not context.is_settled(letter) and (letter in context.clues.indices or letter in v.INDEX_LETTERS)
+def is_index_letter(state: ParseState, letter: str) -> bool:
+    if state.is_whole(letter):
+        return letter in state.bound or not Name.of(letter).is_capital
+    return not state.is_settled(letter) and (letter in state.clues.indices or letter in letters.INDICES)
 
 
-def is_index(context: ParseState, part: Items) -> bool:
+def is_index(state: ParseState, part: Items) -> bool:
     """Whether it can only be an index. A number or a size alone may also be a label."""
     if not is_arithmetic(part):
         return False
-    letters = [unit[0].text for unit in units(part) if unit[0].kind is Kind.LETTER] or letters_in(part)
+    found = [unit[0].text for unit in units(part) if unit[0].kind is Kind.LETTER] or letters_in(part)
     if has(part, ("+", "-")):
-        return bool(letters)
-    return bool(letters) and all(is_index_letter(context, letter) for letter in letters)
+        return bool(found)
+    return bool(found) and all(is_index_letter(state, letter) for letter in found)
 
 
-def is_count(context: ParseState, part: Items) -> bool:
+def is_count(state: ParseState, part: Items) -> bool:
     """Whether it may be an index."""
     return is_arithmetic(part) and (
-        is_index(context, part)
+        is_index(state, part)
         or all(
-            context.is_whole(letter) or letter in context.clues.sizes or is_index_letter(context, letter)
+            state.is_whole(letter) or letter in state.clues.sizes or is_index_letter(state, letter)
             for letter in letters_in(part)
         )
     )
 
 
-def is_spare_letter(context: ParseState, part: Items) -> bool:
+def is_spare_letter(state: ParseState, part: Items) -> bool:
     """Whether it is a small letter that the step has no other use for, and so may be an index."""
     letter = part[0].text if len(part) == 1 and part[0].kind is Kind.LETTER else ""
-    is_used = context.knows(letter) or letter in context.local.values or letter in "xyz"
+    is_used = state.knows(letter) or letter in state.local.values or letter in letters.COORDINATES
     return len(letter) == 1 and letter.islower() and not is_used
 
 
@@ -162,94 +162,102 @@ def _forms(script: Item) -> Iterator[NameMatch]:
 def spellings(items: Items, start: int) -> list[NameMatch]:
     """Every name that could start here, the longest first. Each takes the subscript."""
     end = min(after_scripts(items, start + 1), start + 1 + _MOST_SCRIPTS)
-    layer = [NameMatch(letter_of(items[start]))]
-    found = [] if end > start + 1 and items[start + 1].text == "_" else layer
-    for script in items[start + 1 : end]:
+    return _spellings(letter_of(items[start]), tuple(items[start + 1 : end]))
+
+
+@lru_cache(maxsize=4096)
+def _spellings(letter: str, scripts: tuple[Item, ...]) -> list[NameMatch]:
+    layer = [NameMatch(letter)]
+    found = [] if scripts and scripts[0].text == "_" else layer
+    for script in scripts:
         forms = list(_forms(script))
         layer = [name.extended(form) for name in layer for form in forms]
         found = layer + found
     return found
 
 
-def known_name(context: ParseState, items: Items, start: int) -> NameMatch | None:
+def known_name(state: ParseState, items: Items, start: int) -> NameMatch | None:
     """The bound, declared or defined name that starts here."""
+    base = Name.of(letter_of(items[start])).base
+    if base not in state.bases and not any(Name.of(name).base == base for name in state.bound):
+        return None
     candidates = spellings(items, start)
-    known = [name for name in candidates if context.knows(name.text)]
+    known = [name for name in candidates if state.knows(name.text)]
     if not known:
         return None
     first = known[0]
-    if first.text in context.bound:
+    if first.text in state.bound:
         return first
     for other in known[1:]:
         if other.length < first.length:
             # Beside a declared `x_i`, `x_i^2` is its square even if `x_i^n` is declared too.
-            if first.text.endswith("^{#}") and not is_index(context, first.indices[-1]):
+            if first.text.endswith("^{#}") and not is_index(state, first.indices[-1]):
                 return other
-        elif not first.indices and _is_member(context, first, other):
+        elif not first.indices and _is_member(state, first, other):
             return other
     return first
 
 
-def _is_member(context: ParseState, single: NameMatch, family: NameMatch) -> bool:
+def _is_member(state: ParseState, single: NameMatch, family: NameMatch) -> bool:
     """Whether a name that is declared on its own is also one of a declared family, as `u_0` of `u_j`."""
-    one, many = context.meaning(single.text), context.meaning(family.text)
-    if isinstance(one, Defined) or not all(is_count(context, part) for part in family.indices):
+    one, many = state.meaning(single.text), state.meaning(family.text)
+    if isinstance(one, Defined) or not all(is_count(state, part) for part in family.indices):
         return False
-    if all(is_index(context, part) for part in family.indices):
+    if all(is_index(state, part) for part in family.indices):
         return True
     if not (isinstance(one, Variable) and isinstance(many, Variable)):
         return False
     return (one.shape, one.domain, one.properties) == (many.shape, many.domain, many.properties)
 
 
-def guessed_name(context: ParseState, items: Items, start: int) -> NameMatch:
+def guessed_name(state: ParseState, items: Items, start: int) -> NameMatch:
     """The name that starts here, going by how it is written."""
     name = NameMatch(letter_of(items[start]))
     end = min(after_scripts(items, start + 1), start + 1 + _MOST_SCRIPTS)
     for position in range(start + 1, end):
         script = items[position]
         if script.text == "_":
-            form = _guessed_subscript(context, items[start].text, script) if position == start + 1 else None
+            form = _guessed_subscript(state, items[start].text, script) if position == start + 1 else None
         elif script.text == "'":
-            form = None if _is_prime_an_operator(context, name, items, end) else NameMatch("'")
+            form = None if _is_prime_an_operator(state, name, items, end) else NameMatch("'")
         elif is_only(script.children, (r"\pi",)) and end < len(items) and items[end].text == "(":
             form = label(script)
         else:
-            form = _guessed_superscript(context, name, script)
+            form = _guessed_superscript(state, name, script)
         if form is None:
             break
         name = name.extended(form)
     return name
 
 
-def _guessed_subscript(context: ParseState, letter: str, script: Item) -> NameMatch:
+def _guessed_subscript(state: ParseState, letter: str, script: Item) -> NameMatch:
     parts = index_parts(script.children)
-    is_family = letter in context.clues.families
+    is_family = letter in state.clues.families
     if len(script.children) == 1 and script.children[0].kind is Kind.NUMBER and len(parts) == 2:
-        is_family = f"{letter}," in context.clues.families
-    flags = [is_index(context, part) or (is_family and is_count(context, part)) for part in parts]
-    if f"{letter}," in context.clues.families and len(parts) == 2:
-        flags = [flag or is_spare_letter(context, part) for flag, part in zip(flags, parts, strict=True)]
-        if all(flags) and source(script.children) not in v.LABELS:
+        is_family = f"{letter}," in state.clues.families
+    flags = [is_index(state, part) or (is_family and is_count(state, part)) for part in parts]
+    if f"{letter}," in state.clues.families and len(parts) == 2:
+        flags = [flag or is_spare_letter(state, part) for flag, part in zip(flags, parts, strict=True)]
+        if all(flags) and source(script.children) not in letters.LABELS:
             return subscript(parts, flags)
     is_word = (
         len(parts) > 1
         and not has(script.children, (",",))
-        and not all(is_count(context, part) for part in parts)
+        and not all(is_count(state, part) for part in parts)
     )
-    if is_word and (len(parts) > 2 or not any(part[0].text in context.bound for part in parts)):
+    if is_word and (len(parts) > 2 or not any(part[0].text in state.bound for part in parts)):
         return label(script)
     return subscript(parts, flags) if any(flags) else label(script)
 
 
-def _guessed_superscript(context: ParseState, name: NameMatch, script: Item) -> NameMatch | None:
+def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> NameMatch | None:
     raised = script.children
     if is_only(raised, v.MARKS):
-        known = context.meaning(name.text)
+        known = state.meaning(name.text)
         is_conjugate = isinstance(known, Variable) and known.domain is x.Domain.COMPLEX
         return None if is_conjugate else label(script)
     if has(raised, (",",)):
-        return _listed_superscript(context, script)
+        return _listed_superscript(state, script)
     if not raised or raised[-1].text in v.TRANSPOSES:
         return None
     if len(raised) == 1 and (
@@ -257,79 +265,75 @@ def _guessed_superscript(context: ParseState, name: NameMatch, script: Item) -> 
     ):
         return None if raised[0].text in (r"\mathrm{H}", r"\mathrm{i}") else label(script)
     is_run = len(raised) > 1 and all(item.kind is Kind.LETTER and item.text.isalpha() for item in raised)
-    if source(raised) in v.LABELS or (
-        is_run and name.text.startswith(r"\hat") and not context.knows(raised[0].text)
+    if source(raised) in letters.LABELS or (
+        is_run and r"\hat" in Name.of(name.text).accents and not state.knows(raised[0].text)
     ):
         return label(script)
     if is_only(raised, ("(", "[")) and raised[0].kind is Kind.GROUP:
-        return _bracketed_superscript(context, name, script)
-    if context.is_settled(name.text) or not all(item.kind is not Kind.GROUP for item in raised):
+        return _bracketed_superscript(state, name, script)
+    if state.is_settled(name.text) or not all(item.kind is not Kind.GROUP for item in raised):
         return None
-    letters = letters_in(raised)
-    is_counted = letters == [raised[0].text] and letters[0] in context.clues.raised
-    if is_counted and is_arithmetic(raised) and name.text not in _USUAL_BASES:
-        return None if context.otherwise(f"a raised {letters[0]} is an exponent") else superscript(script)
-    if len(raised) == 1 and letters and is_capital(letters[0]) and not _is_quantity(context, letters[0]):
+    found = letters_in(raised)
+    is_counted = found == [raised[0].text] and found[0] in state.clues.raised
+    if is_counted and is_arithmetic(raised) and name.text not in letters.BASES:
+        return None if state.otherwise(NotationGuess.RAISED_EXPONENT, found[0]) else superscript(script)
+    if len(raised) == 1 and found and Name.of(found[0]).is_capital and not _is_quantity(state, found[0]):
         return label(script)
-    if len(raised) == 1 and letters and name.indices and not _is_number(context, letters[0]):
+    if len(raised) == 1 and found and name.indices and not _is_number(state, found[0]):
         return label(script)
-    if not is_index(context, raised) or len(letters) != 1:
+    if not is_index(state, raised) or len(found) != 1:
         return None
     # A vector has no powers, and `x_i^n` under a sum over `n` often counts the data.
-    is_vector = context.rank(name.text) == "vector"
-    counts = letters[0] in context.bound and letters[0] in context.local.indices and bool(name.indices)
-    if not (is_vector or counts) or letters[0] in letters_in([i for part in name.indices for i in part]):
+    is_vector = state.rank(name.text) == "vector"
+    counts = found[0] in state.bound and found[0] in state.local.indices and bool(name.indices)
+    if not (is_vector or counts) or found[0] in letters_in([i for part in name.indices for i in part]):
         return None
-    is_power = not is_vector and context.otherwise(f"a raised {letters[0]} is an exponent")
+    is_power = not is_vector and state.otherwise(NotationGuess.RAISED_EXPONENT, found[0])
     return None if is_power else superscript(script)
 
 
-def _listed_superscript(context: ParseState, script: Item) -> NameMatch:
+def _listed_superscript(state: ParseState, script: Item) -> NameMatch:
     """No exponent holds a comma."""
     parts = split(script.children)
-    texts = ["#" if is_index(context, part) else source(part) for part in parts]
-    return NameMatch("^{" + ",".join(texts) + "}", tuple(part for part in parts if is_index(context, part)))
+    texts = ["#" if is_index(state, part) else source(part) for part in parts]
+    return NameMatch("^{" + ",".join(texts) + "}", tuple(part for part in parts if is_index(state, part)))
 
 
-def _is_number(context: ParseState, letter: str) -> bool:
+def _is_number(state: ParseState, letter: str) -> bool:
     """Whether it is one anywhere but in this superscript."""
-    is_usual = letter in v.GREEK or letter in context.clues.sizes or is_index_letter(context, letter)
-    return is_usual or _is_quantity(context, letter)
+    is_usual = letter in v.GREEK or letter in state.clues.sizes or is_index_letter(state, letter)
+    return is_usual or _is_quantity(state, letter)
 
 
-def _is_quantity(context: ParseState, letter: str) -> bool:
-    return context.knows(letter) or letter in context.clues.values or letter in "NMDKLH"
+def _is_quantity(state: ParseState, letter: str) -> bool:
+    return state.knows(letter) or letter in state.clues.values or letter in letters.RAISED_QUANTITIES
 
 
-def _bracketed_superscript(context: ParseState, name: NameMatch, script: Item) -> NameMatch | None:
+def _bracketed_superscript(state: ParseState, name: NameMatch, script: Item) -> NameMatch | None:
     inner = script.children[0].children
     if len(inner) > 1 and (has(inner, v.ADDING) or has(inner, ("/",)) or inner[0].kind is Kind.COMMAND):
-        counts = is_arithmetic(inner) and len(inner) == 3 and is_index_letter(context, inner[0].text)
-        if not counts or context.either(
-            context.rank(name.text) == "scalar" and Habit.RAISED_INDICES not in context.clues.habits,
-            "a superscript in brackets is an exponent",
-            "a superscript in brackets is an index",
+        counts = is_arithmetic(inner) and len(inner) == 3 and is_index_letter(state, inner[0].text)
+        if not counts or state.either(
+            state.rank(name.text) == "scalar" and Habit.RAISED_INDICES not in state.clues.habits,
+            NotationGuess.BRACKETED_EXPONENT,
+            NotationGuess.BRACKETED_INDEX,
         ):
             return None
     elif len(inner) == 1 and inner[0].kind is Kind.COMMAND:
         return None
-    if Habit.RAISED_LABELS in context.clues.habits and len(inner) == 1 and inner[0].kind is Kind.LETTER:
+    if Habit.RAISED_LABELS in state.clues.habits and len(inner) == 1 and inner[0].kind is Kind.LETTER:
         letter = inner[0].text
-        if not (context.knows(letter) or letter in context.clues.ranges or letter in context.clues.indices):
+        if not (state.knows(letter) or letter in state.clues.ranges or letter in state.clues.indices):
             return label(script)
-    is_numbered = is_count(context, inner) and Habit.RAISED_INDICES in context.clues.habits
-    return superscript(script) if is_index(context, inner) or is_numbered else label(script)
+    is_numbered = is_count(state, inner) and Habit.RAISED_INDICES in state.clues.habits
+    return superscript(script) if is_index(state, inner) or is_numbered else label(script)
 
 
-def _is_prime_an_operator(context: ParseState, name: NameMatch, items: Items, end: int) -> bool:
+def _is_prime_an_operator(state: ParseState, name: NameMatch, items: Items, end: int) -> bool:
     """Whether the prime is a transpose, rather than the mark of a new name."""
-    known = context.meaning(name.text)
+    known = state.meaning(name.text)
     if isinstance(known, Variable) and not known.origin:
         return known.shape != x.SCALAR
-    if Habit.PRIMES_TRANSPOSE not in context.clues.habits:
+    if Habit.PRIMES_TRANSPOSE not in state.clues.habits:
         return False
-    return context.either(True, "a prime is a transpose", "a prime makes a new name")
-
-
-def shown_name(items: Items) -> str:
-    return shown(literal(items))
+    return state.either(True, NotationGuess.PRIME_TRANSPOSES, NotationGuess.PRIME_NAMES)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Shape
 from symverify.core.fitting import likely_shape
-from symverify.core.plaintext import plain_text
+from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError, Span
 from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.state import unknown_size
-from symverify.read.grammar.trees import is_counter, names_within
+from symverify.read.grammar.trees import is_counter, names_within, outermost_name
+from symverify.read.names.glossary import Sort
+from symverify.read.names.name import Font, Name
 from symverify.read.syntax.items import Items, Kind, every_item, source, units
 
 if TYPE_CHECKING:
@@ -22,10 +24,10 @@ if TYPE_CHECKING:
 
 def atom(p: Parser, text: str, parts: Sequence[Expr], span: Span, shape: Shape | None = None) -> Expr:
     """The quantity that is written `text` and made of `parts`."""
-    p.context.hidden += [part for part in parts if part.children and not isinstance(part, x.Symbol)]
+    p.state.hidden |= {part: None for part in parts if part.children and not isinstance(part, x.Symbol)}
     if shape is None:
         shape = unknown_shape(text, parts)
-    return noted(p, x.Apply(text, _variables(parts), shape, span=span), text)
+    return noted(p, x.Apply(text, variables(parts), shape, span=span), text)
 
 
 def member_of(p: Parser, variable: Expr, items: Items) -> Expr:
@@ -46,9 +48,13 @@ def text_since(p: Parser, start: int) -> str:
     return source(p.items[start : p.position])
 
 
-def noted(p: Parser, node: Expr, text: str) -> Expr:
-    shown = plain_text(text)
-    p.context.doubt(f"{shown if len(shown) <= 60 else shown[:59] + '…'} is taken as an unknown quantity")
+def noted(p: Parser, node: x.Apply, text: str) -> Expr:
+    shown = Name.of(text).shown
+    p.state.doubt(
+        NotationDoubt.OPAQUE,
+        shown if len(shown) <= 60 else shown[:59] + "…",
+        within=node.replace(arguments=()),
+    )
     return node
 
 
@@ -63,8 +69,8 @@ def mentioned(p: Parser, items: Items) -> list[Expr]:
     """The variables in notation that is only a label, such as the set that a maximum runs over."""
     found = []
     for item in every_item(items):
-        if item.kind is Kind.LETTER and not item.text.startswith((r"\mathbb", r"\mathcal")):
-            found.append(p.context.bound.get(item.text) or p.context.variable(item.text, item.span))
+        if item.kind is Kind.LETTER and Name.of(item.text).font not in _FONTS_OF_SETS:
+            found.append(p.state.bound.get(item.text) or p.state.variable(item.text, item.span))
         elif item.kind is Kind.SIGN and item.text[1:].isalpha() and not _is_standard(item.text):
             raise InputError(f"the command `{item.text}` is not known", item.span)
     return found
@@ -74,13 +80,14 @@ def _is_standard(command: str) -> bool:
     return command[1:] in _STANDARD
 
 
+_FONTS_OF_SETS = (Font.BLACKBOARD, Font.CALLIGRAPHIC)
 _STANDARD = frozenset(
     "in notin mid le ge ne sim to dots times cdot infty setminus backslash cup cap subset subseteq top sum "
     "prod forall exists pm neg land lor partial nabla star dagger emptyset varnothing approx perp".split()
 )
 
 
-def _variables(parts: Sequence[Expr]) -> tuple[Expr, ...]:
+def variables(parts: Sequence[Expr]) -> tuple[Expr, ...]:
     found: dict[Expr, None] = {}
     for part in parts:
         free = free_symbols(part)
@@ -94,7 +101,10 @@ def _variables(parts: Sequence[Expr]) -> tuple[Expr, ...]:
 def may_hide(p: Parser, body: Expr, variable: Expr) -> bool:
     """Whether `body` lacks the variable, but has an undeclared name that may depend on it."""
     names = names_within(body)
-    if names & names_within(variable, outermost=True):
+    if outermost_name(variable) in names:
         return False
-    undeclared = p.context.undeclared
-    return any(name in undeclared and not is_counter(undeclared[name]) for name in names)
+    undeclared = p.state.undeclared
+    return any(
+        name in undeclared and not is_counter(undeclared[name]) and not p.state.is_a(name, Sort.CONSTANT)
+        for name in sorted(names)
+    )

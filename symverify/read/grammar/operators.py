@@ -10,6 +10,8 @@ from symverify.core import expr as x
 from symverify.core.conditions import is_complex
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
+from symverify.core.functions import FUNCTIONS
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.traverse import contains, fresh_symbol, inline, walk
 from symverify.read.grammar import (
     binders,
@@ -22,7 +24,7 @@ from symverify.read.grammar import (
     variables,
 )
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, has, is_only, source, split
+from symverify.read.syntax.items import Item, Items, Kind, has, is_one_name, is_only, source, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -51,10 +53,10 @@ def word(p: Parser) -> Expr:
     name = v.OPERATOR_WORDS.get(item.text) or v.FUNCTION_WORDS.get(item.text, "")
     if found := calls.known_call(p):
         return found
-    if not name and item.children and all(p.context.is_settled(letter.text) for letter in item.children):
+    if not name and item.children and all(p.state.is_settled(letter.text) for letter in item.children):
         p.splice()
         return p.factor()
-    if p.context.knows(source([item])):
+    if p.state.knows(source([item])):
         return variables.named(p)
     match name:
         case "" if item.text in v.CONSTANT_WORDS:
@@ -80,7 +82,7 @@ def word(p: Parser) -> Expr:
 
 def _constant(p: Parser) -> Expr:
     start = p.position
-    is_term = p.context.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and not p.context.expanding
+    is_term = p.state.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and not p.state.expanding
     p.take()
     if p.at_sign(".") and p.peek(1).text in ("", *v.ADDING):
         p.take()
@@ -132,7 +134,7 @@ def _in_another_base(p: Parser, logarithm: x.Call) -> Expr:
     for base in (2, 10):
         is_power = any(isinstance(node, x.Power) and node.base == x.wrap(base) for node in walk(argument))
         is_number = not contains(argument, (x.Symbol, x.Constant, x.Use, x.Apply, x.Density, x.Random))
-        if p.context.informally(f"log is to base {base}", is_power or is_number):
+        if p.state.otherwise(NotationGuess.LOG_BASE, str(base), is_offered=is_power or is_number):
             return x.call("logbase", base, argument)
     return logarithm
 
@@ -148,27 +150,24 @@ def _arguments(p: Parser, name: str) -> list[Expr]:
     if has(inner, (",",)):
         p.take()
         return list(map(p.read, split(inner)))
-    if following.text == "!" or (following.text == "^" and _takes_power(p, name, following.children)):
+    if following.text == "!" or (following.text == "^" and _takes_power(p, name, inner, following.children)):
         return [p.factor()]
     is_run = name == "log" and bracket.text == "(" and following.kind in (Kind.LETTER, Kind.GROUP)
-    if is_run and p.context.otherwise("a logarithm covers the factors after its bracket", against_rule=True):
+    if is_run and p.state.otherwise(NotationGuess.LOGARITHM_LONG, against_rule=True):
         return [_bare_argument(p)]
     p.take()
     return [p.read(inner)]
 
 
-def _takes_power(p: Parser, name: str, raised: Items) -> bool:
-    """`ln(1 - p)^n` is more often the logarithm of a power, and `tanh(x)^2` the power of a function."""
-    if name in ("tr", "det") and is_only(raised, v.TRANSPOSES):
-        return True
-    if name not in ("log", "sin", "cos", "tr"):
-        return False
-    return p.context.either(
-        name == "log" and not is_only(raised, ("2",)),
-        "a power after a function's bracket belongs to its argument",
-        "a power after a function's bracket is of the function",
-        against_rule=name != "log",
-    )
+def _takes_power(p: Parser, name: str, inner: Items, raised: Items) -> bool:
+    """`ln(1 - p)^n` is more often the logarithm of a power, and `ln(x)^n` or `sin(a + b)^2` is never."""
+    if name in ("tr", "det", "vec") and is_only(raised, v.TRANSPOSES):
+        return name != "vec"
+    if name == "log" and not is_one_name(inner):
+        is_likely = not is_only(raised, ("2",))
+        return p.state.either(is_likely, NotationGuess.POWER_OF_ARGUMENT, NotationGuess.POWER_OF_FUNCTION)
+    is_scalar = name in FUNCTIONS or name == "tr"
+    return is_scalar and p.state.otherwise(NotationGuess.POWER_MOVES_INSIDE, name, against_rule=True)
 
 
 def _bare_argument(p: Parser) -> Expr:
@@ -181,17 +180,15 @@ def _bare_argument(p: Parser) -> Expr:
             return True
         if p.at_sign("/"):
             is_function = p.peek(1).kind is Kind.WORD or p.peek(1).text in v.BIG_OPERATORS
-            return is_function or p.context.otherwise(_SHORT, against_rule=True)
+            return is_function or p.state.otherwise(NotationGuess.ARGUMENT_SHORT, against_rule=True)
         if not is_joined and not p.starts_operand():
             return False
         is_apart = is_joined or following.apart or following.text == r"\frac"
-        return p.context.either(is_apart, _SHORT, _LONG, against_rule=not is_apart)
+        return p.state.either(
+            is_apart, NotationGuess.ARGUMENT_SHORT, NotationGuess.ARGUMENT_LONG, against_rule=not is_apart
+        )
 
     return p.terms(p.position, stop)
-
-
-_SHORT = "a function without brackets takes the next factor alone"
-_LONG = "a function without brackets takes all the factors after it"
 
 
 def _applied(p: Parser, name: str, arguments: list[Expr], lowered: Items) -> Expr | None:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.limits import DISPLAY_DEPTH
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import InputError, Span
 from symverify.read.grammar import (
     binders,
@@ -24,6 +25,7 @@ from symverify.read.grammar import (
     statements,
     variables,
 )
+from symverify.read.grammar.fragments import remembered
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
 from symverify.read.syntax import vocabulary as v
@@ -41,21 +43,21 @@ from symverify.read.syntax.items import (
 )
 
 _DEEPEST = DISPLAY_DEPTH + 10
+_SIMPLE = (Kind.LETTER, Kind.NUMBER)
 _OPERAND_SIGNS = v.BIG_OPERATORS | {r"\infty", r"\partial", r"\nabla", r"\dots"}
-_MIXED = "a whole number before a fraction is added to it"
 
 
 class Parser:
     """A cursor in one run of items. It never goes back, so reading takes linear time."""
 
-    def __init__(self, context: ParseState, items: Items, around: Span) -> None:
-        self.context = context
+    def __init__(self, state: ParseState, items: Items, around: Span) -> None:
+        self.state = state
         self.items = list(items)
         self.position = 0
         self._end = Item(Kind.END, "", items[-1].span if items else around)
         for item in items:
             if item.guessed:
-                context.guess_command(*item.guessed)
+                state.guess(NotationGuess.COMMAND, *item.guessed)
 
     def peek(self, ahead: int = 0) -> Item:
         position = self.position + ahead
@@ -102,24 +104,28 @@ class Parser:
         )
 
     def inside(self, items: Items) -> Parser:
-        return Parser(self.context, items, self.peek(-1).span)
+        return Parser(self.state, items, self.peek(-1).span)
 
-    def finish(self) -> None:
+    def whole(self) -> Expr:
+        is_single = len(self.items) == 1 and self.items[0].kind in _SIMPLE
+        expression = self.factor() if is_single else self.expression()
         if self.position < len(self.items):
             raise self.error()
+        return expression
 
     def read(self, items: Items) -> Expr:
         """All of `items` as one expression."""
-        inner = self.inside(items)
-        expression = inner.expression()
-        inner.finish()
-        return expression
+        return self.inside(items).whole()
+
+    def fragment(self, items: Items) -> Expr:
+        """Like `read`, for items that other steps read too."""
+        return remembered(read_expression, self.state, items) if items else self.read(items)
 
     def index(self, items: Items) -> Expr:
         """All of `items` as an index, whose undeclared letters are therefore whole numbers."""
         for letter in letters_in(items):
-            if letter not in self.context.bound:
-                self.context.indexed[letter] = None
+            if letter not in self.state.bound:
+                self.state.indexed[letter] = None
         return self.read(items)
 
     def statement(self, items: Items) -> Expr:
@@ -159,7 +165,7 @@ class Parser:
         """Invisible braces group nothing on the page, but an author may have meant them to."""
         is_alone = self.position == 0 and self.peek(1).kind is Kind.END
         matters = is_additive(self.peek().children) or self.peek(1).text == "^"
-        return is_alone or not matters or not self.context.otherwise("invisible braces group like brackets")
+        return is_alone or not matters or not self.state.otherwise(NotationGuess.BRACES_GROUP)
 
     def starts_operand(self, ahead: int = 0) -> bool:
         item = self.peek(ahead)
@@ -168,16 +174,16 @@ class Parser:
         return item.kind not in (Kind.SCRIPT, Kind.END, Kind.PROSE)
 
     def factor(self) -> Expr:
-        context, start = self.context, self.position
-        context.count_node(self.peek().span)
-        context.depth += 1
-        if context.depth > _DEEPEST:
+        state, start = self.state, self.position
+        state.count_node(self.peek().span)
+        state.depth += 1
+        if state.depth > _DEEPEST:
             raise too_deep(self.peek().span)
         factor = self._operand()
         if factor.span is None:
             factor = factor.replace(span=self.since(start))
         factor = scripts.postfix(self, factor, start)
-        context.depth -= 1
+        state.depth -= 1
         return factor
 
     def _operand(self) -> Expr:
@@ -219,7 +225,11 @@ class Parser:
         text = self.take().text
         if self.peek().kind is Kind.NUMBER:
             raise InputError("two numbers stand side by side", self.peek().span, "put \\cdot between them")
-        if text.isdecimal() and _is_proper_fraction(self.peek()) and self.context.informally(_MIXED):
+        if (
+            text.isdecimal()
+            and _is_proper_fraction(self.peek())
+            and self.state.otherwise(NotationGuess.MIXED_NUMBER)
+        ):
             return x.Add((x.Number(Fraction(text)), self.factor()))
         return x.Number(Fraction(text), len(text.partition(".")[2]) or None)
 
@@ -239,6 +249,14 @@ class Parser:
             case r"\binom":
                 return x.call("binomial", *parts)
         return x.Root(*reversed(parts))
+
+
+def read_expression(state: ParseState, items: Items) -> Expr:
+    return Parser(state, items, items[-1].span).whole()
+
+
+def read_statement(state: ParseState, items: Items) -> Expr:
+    return statements.statement(Parser(state, items, items[-1].span))
 
 
 def _is_proper_fraction(item: Item) -> bool:

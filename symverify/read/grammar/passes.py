@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,31 +10,34 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import Fitter, other_layouts
 from symverify.core.limits import EXPANDED_NODES
-from symverify.core.reasons import Guess
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.reasons import Doubt, Guess
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.sizes import is_anonymous, is_hole
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, rewrite, substitute, walk
 from symverify.read.grammar import dependence, ellipses, randomness, ranges, ranks
-from symverify.read.grammar.parser import Parser
+from symverify.read.grammar.fragments import remembered
+from symverify.read.grammar.parser import read_expression, read_statement
 from symverify.read.grammar.shadowing import unshadowed
-from symverify.read.grammar.state import INDEFINITE, Choice, Inferred, ParseState, own_sizes
+from symverify.read.grammar.state import ParseState, own_sizes
+from symverify.read.grammar.surroundings import Choice, Inferred, Notice, Surroundings
 from symverify.read.grammar.trees import (
-    distinct_nodes,
     expanded_size,
+    holds,
     is_counter,
     name_of,
     names_within,
     nodes_within,
     written_out,
 )
+from symverify.read.names import letters
 from symverify.read.names.clues import Habit
-from symverify.read.names.glossary import Assumption, Clues, Glossary, RandomVariable, Rank
-from symverify.read.syntax.items import Items, core_letter, is_bold, is_capital, kin, shown, span_of
+from symverify.read.names.glossary import Assumption, Clues, Glossary, Rank, Sort
+from symverify.read.names.name import Name
+from symverify.read.syntax.items import Items, span_of
 
 _ROUNDS = 5
-_DIMENSIONS = frozenset("DdnNpkKmM")
 Boldness = Literal["all clues", "own clues"]
 """How much is taken as evidence that a name is a vector or a matrix."""
 
@@ -43,7 +46,7 @@ Boldness = Literal["all clues", "own clues"]
 class Text:
     """The formulas of one step."""
 
-    scope: Glossary
+    glossary: Glossary
     sides: tuple[Items, ...]
     statements: tuple[Items | None, ...]
     local: Clues
@@ -51,7 +54,7 @@ class Text:
 
 @dataclass
 class Pass:
-    context: ParseState
+    state: ParseState
     trees: list[Expr]
     statements: list[Expr | None]
     assumptions: list[tuple[Expr, Assumption]]
@@ -61,30 +64,37 @@ class Pass:
     certain: frozenset[str] = frozenset()
     """The names whose rank is beyond doubt."""
 
+    @property
+    def surroundings(self) -> Surroundings:
+        return self.state.record.surroundings
+
     def written_out(self) -> list[Expr]:
         """The sides as one relation, and the statements, without definitions."""
-        return [written_out(tree) for tree in (_joined(self.trees), *self.statements) if tree is not None]
+        stated = (written_out(tree) for tree in self.statements if tree is not None)
+        return [_joined([written_out(tree) for tree in self.trees]), *stated]
 
 
 def settled(
     text: Text, taken: tuple[Choice, ...] = (), boldness: Boldness = "all clues", after: Pass | None = None
 ) -> Pass:
     """It starts from what was inferred in `after`. Raises `InputError` if a side cannot be read."""
-    setting, certain = (after.context.setting, after.certain) if after else (Inferred(), frozenset[str]())
+    inferred, certain = (
+        (after.surroundings.inferred, after.certain) if after else (Inferred(), frozenset[str]())
+    )
     for _ in range(_ROUNDS):
-        found = _read(text, setting, taken)
-        following = _next_setting(found)
-        if found.context.undeclared:
-            inferred, sure = _ranks(found, boldness)
+        found = _read(text, inferred, taken)
+        following = _next_inferred(found)
+        if found.state.undeclared:
+            shown, sure = _ranks(found, boldness)
             certain |= sure
-            following = replace(following, ranks={**inferred, **setting.ranks})
-            if following.noticed == setting.noticed:
-                following = replace(following, random=setting.random | _random(found))
-        if following == setting:
+            following = replace(following, ranks={**shown, **inferred.ranks})
+            if following.noticed == inferred.noticed:
+                following = replace(following, random=inferred.random | _random(found))
+        if following == inferred:
             break
-        setting = following
+        inferred = following
     else:
-        found = _read(text, setting, taken)
+        found = _read(text, inferred, taken)
     found.certain = certain
     _check_antiderivatives(found)
     _fit(found)
@@ -94,131 +104,161 @@ def settled(
 
 def _check_antiderivatives(found: Pass) -> None:
     """Integrals without limits are indefinite only if all are by one variable, which each side has."""
+    if all(choice.kind is not NotationGuess.INDEFINITE for choice in found.surroundings.taken):
+        return
     variables = {node.variable.name for node in _nodes(found) if isinstance(node, x.Antiderivative)}
-    is_guessed = any(choice.guess.text == INDEFINITE for choice in found.context.taken)
-    if is_guessed and (
-        len(variables) > 1 or not all(variables <= names_within(side) for side in found.trees)
-    ):
+    if len(variables) > 1 or not all(variables <= names_within(side) for side in found.trees):
         raise InputError("these integrals cannot all be indefinite", found.trees[0].span)
 
 
-def expression(context: ParseState, items: Items) -> Expr:
-    return _checked(Parser(context, items, span_of(items)).read(items), items)
+def expression(state: ParseState, items: Items) -> Expr:
+    return _checked(remembered(read_expression, state, items), items)
 
 
-def statement(context: ParseState, items: Items) -> Expr:
-    return _checked(Parser(context, items, span_of(items)).statement(items), items)
+def statement(state: ParseState, items: Items) -> Expr:
+    return _checked(remembered(read_statement, state, items), items)
 
 
 def _checked(tree: Expr, items: Items) -> Expr:
     if expanded_size(tree) > EXPANDED_NODES:
         message = f"this is over the limit of {EXPANDED_NODES:,} nodes once its definitions are expanded"
         raise InputError(message, span_of(items))
-    if dots := next((node for node in nodes_within(tree) if isinstance(node, ellipses.Dots)), None):
+    if holds([tree], ellipses.Dots):
+        dots = next(node for node in nodes_within(tree) if isinstance(node, ellipses.Dots))
         raise InputError("this ellipsis has no pattern to follow", dots.span or span_of(items))
     return tree
 
 
-def _read(text: Text, setting: Inferred, taken: tuple[Choice, ...]) -> Pass:
-    context = ParseState(text.scope, text.local, setting, taken)
-    found = Pass(context, [expression(context, side) for side in text.sides], [], [])
+def _read(text: Text, inferred: Inferred, taken: tuple[Choice, ...]) -> Pass:
+    state = ParseState(Surroundings(text.glossary, text.local, inferred, taken))
+    found = Pass(state, [expression(state, side) for side in text.sides], [], [])
     for items in text.statements:
-        found.statements.append(_optional(context, items) if items else None)
-    waiting = list(text.scope.assumptions)
+        found.statements.append(_optional(state, items) if items else None)
+    waiting = list(text.glossary.assumptions)
     names = {name for tree in (*found.trees, *found.statements) if tree for name in names_within(tree)}
-    while near := [one for one in waiting if one.uses & (names | context.used)]:
-        waiting = [one for one in waiting if one not in near]
+    while waiting:
+        names |= state.used
+        near = [one for one in waiting if not one.uses.isdisjoint(names)]
+        waiting = [one for one in waiting if one.uses.isdisjoint(names)] if near else []
         for assumption in near:
-            with context.binding({n: Symbol(n, domain=x.Domain.INTEGER) for n in assumption.letters}):
-                tree = _optional(context, assumption.statement)
+            with state.binding({n: Symbol(n, domain=x.Domain.INTEGER) for n in assumption.letters}):
+                tree = _optional(state, assumption.statement)
             if tree is None:
-                context.doubt("an assumption about it could not be read here")
+                _doubt_about(state, NotationDoubt.UNREAD_ASSUMPTION, assumption)
             else:
                 found.assumptions.append((tree, assumption))
                 names |= names_within(tree)
-    found.vary = [symbol for items in text.scope.vary for symbol in _varied(context, items)]
+    found.vary = [symbol for items in text.glossary.vary for symbol in _varied(state, items)]
     return found
 
 
-def _optional(context: ParseState, items: Items) -> Expr | None:
-    depth = context.depth
+def _doubt_about(state: ParseState, kind: NotationDoubt, assumption: Assumption) -> None:
+    state.doubts[Doubt(kind, names=assumption.uses)] = None
+
+
+def _optional(state: ParseState, items: Items) -> Expr | None:
     try:
-        return statement(context, items)
+        return statement(state, items)
     except InputError:
-        context.depth = depth
         return None
 
 
-def _varied(context: ParseState, items: Items) -> list[Symbol]:
-    scratch = ParseState(context.scope, context.local, context.setting, context.taken)
+def _varied(state: ParseState, items: Items) -> list[Symbol]:
+    scratch = ParseState(state.record.surroundings)
     tree = expression(scratch, items)
     if isinstance(tree, x.Entry) or (isinstance(tree, Symbol) and not all(map(free_symbols, tree.indices))):
-        context.doubt("`vary` names one entry or member, and was taken to name them all")
+        state.doubt(NotationDoubt.VARIES_ALL)
     symbols = [tree] if isinstance(tree, Symbol) else free_symbols(tree).values()
     return [symbol for symbol in symbols if symbol is tree or not is_counter(symbol)]
 
 
-def _next_setting(found: Pass) -> Inferred:
+def _next_inferred(found: Pass) -> Inferred:
     """What the reading asked about, and could not know until it was over."""
-    context, old = found.context, found.context.setting
-    noticed = set(context.noticed)
+    state, old = found.state, found.surroundings.inferred
+    noticed, asked = set(state.noticed), set(state.inferred.noticed.asked)
     nodes = (node for tree in found.trees for node in walk(tree))
-    if "a matrix" in context.asked and any(getattr(node, "shape", x.SCALAR) != x.SCALAR for node in nodes):
-        noticed.add("a matrix")
-    free = {name for tree in found.trees for name in names_within(tree)} if context.asked_free else set()
+    if (Notice.MATRIX, "") in asked and any(getattr(node, "shape", x.SCALAR) != x.SCALAR for node in nodes):
+        noticed.add((Notice.MATRIX, ""))
+    if sum(what is Notice.AVERAGE_UNDER for what, _ in noticed) > 1:
+        noticed.add((Notice.SEVERAL_AVERAGES, ""))
+    for name, domain in state.record["own", "domain"].got.items():
+        if domain is not x.Domain.REAL:
+            asked.add((Notice.CONTINUOUS, name))
+        if domain is not x.Domain.NATURAL:
+            asked.add((Notice.SIZE, name))
+    free = {name for name in state.inferred.free.asked for tree in found.trees if name in names_within(tree)}
     late = {
         letter
-        for letter in context.indexed
-        if getattr(context.undeclared.get(letter), "domain", None) is x.Domain.REAL
+        for letter in state.indexed
+        if getattr(state.undeclared.get(letter), "domain", None) is x.Domain.REAL
     }
     return replace(
         old,
-        free=old.free | (free & context.asked_free),
-        noticed=old.noticed | (noticed & context.asked),
+        free=old.free.union(map(str, free)),
+        noticed=old.noticed | (noticed & asked),
         indexed=old.indexed | late,
-        dependences=dependence.inferred(context),
+        dependences=dependence.inferred(state),
     )
 
 
 def _ranks(found: Pass, boldness: Boldness) -> tuple[Mapping[str, Rank], frozenset[str]]:
-    context = found.context
-    trees = [*found.written_out(), *map(written_out, context.hidden)]
-    labels = ranks.mere_labels(trees, context.scope.meanings)
-    loose = [
+    state, surroundings = found.state, found.surroundings
+    trees = (*found.written_out(), *map(written_out, state.hidden))
+    labels = ranks.mere_labels(trees, surroundings.glossary.meanings)
+    loose = frozenset(
         name
-        for name, node in context.undeclared.items()
-        if isinstance(node, Symbol | x.Apply) and not is_bold(name) and context.meaning(name) is None
-    ]
-    nodes = distinct_nodes(trees)
-    is_bold_enough = boldness == "all clues"
-    has_matrices = Habit.MATRICES in context.clues.habits or any(isinstance(n, x.Transpose) for n in nodes)
-    # Where matrices are set in bold, a plain capital is a number.
-    has_bold_capitals = any(
-        is_bold(name) and is_capital(name) for name in (*map(name_of, nodes), *context.clues.values) if name
+        for name, node in state.undeclared.items()
+        if isinstance(node, Symbol | x.Apply)
+        and not Name.of(name).is_bold
+        and state.meaning(name) is None
+        and surroundings.stated_rank(name) is None
     )
-    inverts_product = any(
+    if not loose:
+        return labels, frozenset()
+    is_bold_enough = boldness == "all clues"
+    kins = sorted({Name.of(name).kin for name in loose}) if is_bold_enough else []
+    known = tuple((kin, rank) for kin in kins if (rank := state.clues.ranks.get(kin)))
+    capitals = is_bold_enough and _capitals_are_matrices(state, trees, loose)
+    if not (capitals or known or any(map(ranks.has_evidence, trees))):
+        return labels, frozenset()
+    shown, certain = ranks.inferred(trees, loose, known, capitals)
+    return {**labels, **shown}, certain
+
+
+def _capitals_are_matrices(state: ParseState, trees: Sequence[Expr], loose: Collection[str]) -> bool:
+    if not any(Name.of(name).is_capital for name in loose):
+        return False
+    habits, nodes = state.clues.habits, [node for tree in trees for node in nodes_within(tree)]
+    # Where matrices are set in bold, a plain capital is a number.
+    has_bold_capitals = Habit.BOLD_CAPITALS in habits or any(
+        Name.of(name).is_bold and Name.of(name).is_capital for name in state.used
+    )
+    if (Habit.MATRICES in habits or holds(trees, x.Transpose)) and not has_bold_capitals:
+        return True
+    return any(
         isinstance(node, x.Power)
-        and node.exponent == x.Neg(x.ONE)
         and isinstance(node.base, x.Mul)
-        and all(is_capital(name_of(factor) or "a") for factor in node.base.factors)
+        and node.exponent == x.Neg(x.ONE)
+        and all(Name.of(name_of(factor)).is_capital for factor in node.base.factors)
         for node in nodes
     )
-    capitals = is_bold_enough and ((has_matrices and not has_bold_capitals) or inverts_product)
-    known = context.clues.ranks if is_bold_enough else {}
-    if not (capitals or any(kin(name) in known for name in loose) or any(map(ranks.is_evidence, nodes))):
-        return labels, frozenset()
-    inference = ranks.Inference(trees, loose)
-    inferred = inference.run(known, capitals)
-    return {**labels, **inferred}, frozenset(inference.certain)
 
 
 def _random(found: Pass) -> set[str]:
-    context = found.context
-    loose = [name for name, node in context.undeclared.items() if isinstance(node, Symbol)]
-    if context.setting.random or not any(isinstance(n, x.Expectation | x.Covariance) for n in _nodes(found)):
+    state = found.state
+    if found.surroundings.inferred.random or not holds(
+        (*found.trees, *found.statements), *randomness.AVERAGES
+    ):
         return set()
-    named = {name for name in loose if core_letter(name) in context.drawn}
-    return randomness.random_names(found.written_out(), loose, context.clues.random, named)
+    loose = _may_be_random(state)
+    named = {name for name in loose if Name.of(name).letter in state.drawn}
+    known = [name for name in loose if name in state.clues.random]
+    return randomness.random_names(found.written_out(), loose, known, named)
+
+
+def _may_be_random(state: ParseState) -> list[str]:
+    names = (name for name, node in state.undeclared.items() if isinstance(node, Symbol))
+    return [name for name in names if not state.is_a(name, Sort.CONSTANT)]
 
 
 def _nodes(found: Pass) -> list[Expr]:
@@ -229,12 +269,17 @@ def _joined(sides: Sequence[Expr]) -> Expr:
     return x.Relation(sides[0], "=", sides[1]) if len(sides) == 2 else x.And(tuple(sides))
 
 
+def _layouts(tree: Expr) -> Iterator[Expr]:
+    yield tree
+    yield from other_layouts(tree)
+
+
 def _arranged(fitter: Fitter, tree: Expr) -> tuple[Fitter, Expr]:
     """Like `fit`, with the sizes that other formulas have forced."""
-    if not any(map(ranks.is_evidence, nodes_within(tree))):
+    if not ranks.has_evidence(tree):
         return fitter, tree
     errors: list[ShapeError] = []
-    for layout in (tree, *other_layouts(tree)):
+    for layout in _layouts(tree):
         trial = fitter.copy()
         try:
             return trial, trial.arrange(layout)
@@ -244,7 +289,7 @@ def _arranged(fitter: Fitter, tree: Expr) -> tuple[Fitter, Expr]:
 
 
 def _fit(found: Pass) -> None:
-    context = found.context
+    state = found.state
     try:
         fitter, joined = _arranged(Fitter(), _joined(found.trees))
     except ShapeError as error:
@@ -255,12 +300,14 @@ def _fit(found: Pass) -> None:
             trial, arranged = _arranged(fitter, tree) if tree else (fitter, None)
         except ShapeError:
             trial, arranged = fitter, None
-        is_harmless = _collapsed(context, trial) is None or _collapsed(context, fitter) is not None
+        is_harmless = (
+            trial is fitter or _collapsed(state, trial) is None or _collapsed(state, fitter) is not None
+        )
         fitter = trial if is_harmless else fitter
         others.append(arranged if is_harmless else None)
     ranges.unite(fitter, [written_out(tree) for tree in (joined, *others) if tree])
     if found.mismatch is None:
-        joined = _with_named_dimension(context, fitter, joined)
+        joined = _with_named_dimension(state, fitter, joined)
     others = [tree and _resolved(fitter, tree) for tree in others]
     if found.mismatch is None:
         try:
@@ -269,40 +316,40 @@ def _fit(found: Pass) -> None:
         except ShapeError as error:
             found.mismatch = error
     if sum(map(is_anonymous, free_symbols(joined).values())) > 1:
-        context.doubt("nothing fixes the sizes of its identity, zero or all-ones matrices")
-    if found.mismatch is None and (node := _collapsed(context, fitter)):
-        found.mismatch = ShapeError(f"{shown(name_of(node))} would have to be a number here", node)
+        state.doubt(NotationDoubt.UNFIXED_SIZES)
+    if found.mismatch is None and (node := _collapsed(state, fitter)):
+        found.mismatch = ShapeError(f"{Name.of(name_of(node)).shown} would have to be a number here", node)
     found.trees = list(joined.children)
     found.statements, assumed = others[: len(found.statements)], others[len(found.statements) :]
     for tree, (_, assumption) in zip(assumed, found.assumptions, strict=True):
         if tree is None:
-            context.doubt("an assumption about it does not fit these shapes")
+            _doubt_about(state, NotationDoubt.UNFIT_ASSUMPTION, assumption)
         else:
             found.facts.append(ranges.for_all(tree, assumption.letters))
     if found.mismatch is None:
-        found.facts += ranges.of_free_indices([written_out(joined)], context.undeclared)
+        found.facts += ranges.of_free_indices([written_out(joined)], state.undeclared)
     found.vary = [symbol.map(fitter.resolve) for symbol in found.vary]
-    context.undeclared = {name: fitter.resolve(node) for name, node in context.undeclared.items()}
+    state.undeclared = {name: fitter.resolve(node) for name, node in state.undeclared.items()}
 
 
-def _with_named_dimension(context: ParseState, fitter: Fitter, tree: Expr) -> Expr:
+def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr:
     """In `tr I = D`, or `(2π)^{D/2}` beside a determinant, `D` may be the one size that has no name."""
-    nodes = nodes_within(tree)
-    letters = {
+    candidates = {
         name
         for name, node in free_symbols(tree).items()
-        if name in _DIMENSIONS and _may_be_a_size(context, node)
+        if name in letters.DIMENSIONS and _may_be_a_size(state, node)
     }
+    nodes = nodes_within(tree) if candidates and ranks.has_evidence(tree) else []
     # As a size, a letter that also counts terms would change inside their sum.
-    letters -= {node.variable.name for node in nodes if isinstance(node, x.Binder)}
-    if not letters:
+    candidates -= {node.variable.name for node in nodes if isinstance(node, x.Binder)}
+    if not nodes or not candidates:
         return tree
     has_volume = any(isinstance(node, x.Determinant | x.NormalDensity) for node in nodes)
     raised = {name for node in nodes if isinstance(node, x.Power) for name in free_symbols(node.exponent)}
-    if has_volume and raised & letters:
-        letters &= raised
+    if has_volume and raised & candidates:
+        candidates &= raised
     else:
-        letters &= set(names_within(tree.children[0])) ^ set(names_within(tree.children[-1]))
+        candidates &= set(names_within(tree.children[0])) ^ set(names_within(tree.children[-1]))
     sizes = {
         fitter.resolve(node.shape.rows)
         for node in nodes
@@ -312,17 +359,17 @@ def _with_named_dimension(context: ParseState, fitter: Fitter, tree: Expr) -> Ex
         fitter.resolve(fitter.shape(n.children[-1]).rows) for n in nodes if isinstance(n, x.Determinant)
     }
     unnamed = [size for size in squares or sizes if is_hole(size)]
-    if len(letters) != 1 or len(unnamed) != 1:
+    if len(candidates) != 1 or len(unnamed) != 1:
         return tree
-    size = Symbol(min(letters), domain=x.Domain.NATURAL)
-    if not context.otherwise(f"{size.name} is the dimension", kind=NotationGuess.USUAL):
+    size = Symbol(min(candidates), domain=x.Domain.NATURAL)
+    if not state.otherwise(NotationGuess.DIMENSION, Name.of(size.name)):
         return tree
     fitter.unify(unnamed[0], size)
     return substitute(tree, {size.name: size})
 
 
-def _may_be_a_size(context: ParseState, node: Symbol) -> bool:
-    return node.shape == x.SCALAR and (node.name in context.undeclared or node.domain is x.Domain.NATURAL)
+def _may_be_a_size(state: ParseState, node: Symbol) -> bool:
+    return node.shape == x.SCALAR and (node.name in state.undeclared or node.domain is x.Domain.NATURAL)
 
 
 def _resolved(fitter: Fitter, tree: Expr) -> Expr | None:
@@ -333,46 +380,49 @@ def _resolved(fitter: Fitter, tree: Expr) -> Expr | None:
         return None
 
 
-def _collapsed(context: ParseState, fitter: Fitter) -> Expr | None:
+def _collapsed(state: ParseState, fitter: Fitter) -> Expr | None:
     """A name that looks like a vector or a matrix, and only fits as a number."""
-    for name, node in context.undeclared.items():
+    for name, node in state.undeclared.items():
         shape = getattr(node, "shape", x.SCALAR)
-        is_guessed = shape.rows == own_sizes(name).rows and context.rank(name) != "scalar"
+        is_guessed = shape.rows == own_sizes(name).rows and state.rank(name) != "scalar"
         if is_guessed and all(fitter.resolve(size) == x.ONE for size in shape):
             return node
     return None
 
 
 def _note_guesses(found: Pass) -> None:
-    context = found.context
-    names = {kin(name): name for name in context.undeclared}
-    guessed = [
-        key for key, rank in context.setting.ranks.items() if rank != "scalar" and key not in found.certain
-    ]
-    if guessed := sorted(key for key in guessed if key in names and key not in context.clues.ranks):
-        context.doubt(f"the shape of {shown(names[guessed[0]])} is a guess", suspect=True)
+    state, trees = found.state, (*found.trees, *found.statements)
+    names = {Name.of(name).kin: Name.of(name) for name in state.undeclared}
+    for key, rank in sorted(found.surroundings.inferred.ranks.items()):
+        if rank != "scalar" and key in names and key not in found.certain and key not in state.clues.ranks:
+            state.doubt(NotationDoubt.GUESSED_SHAPE, names[key])
+            break
     numbers = [
-        name for key, name in names.items() if key in context.clues.ranks and context.rank(name) == "scalar"
+        name
+        for key, name in names.items()
+        if key in state.clues.ranks
+        and state.rank(name.key) == "scalar"
+        and state.meaning(name.key) is None
+        and not (name.is_bold or state.is_a(name.key, Sort.NUMBER))
     ]
-    if numbers := [name for name in numbers if context.meaning(name) is None and not is_bold(name)]:
-        text = (
-            f"{', '.join(map(shown, numbers))} {'is a number' if len(numbers) == 1 else 'are numbers'} here"
-        )
+    if numbers:
         # Among vectors, a proof for a number would take a matrix to commute.
-        may_commute = any(context.clues.ranks[kin(name)] == "matrix" for name in numbers) and any(
-            isinstance(node, x.Transpose) for node in _nodes(found)
+        has_matrix = any(state.clues.ranks.get(name.kin) == "matrix" for name in numbers)
+        kind = (
+            NotationGuess.COMMUTING_NUMBERS
+            if has_matrix and holds(trees, x.Transpose)
+            else NotationGuess.NUMBERS
         )
-        context.guesses[
-            Guess(NotationGuess.CONSTRAINT if may_commute else NotationGuess.USUAL, ((text),))
-        ] = None
-    nodes = _nodes(found)
-    if not any(isinstance(node, x.Expectation | x.Covariance) for node in nodes):
+        state.guess_of_all(kind, numbers, "is a number", "are numbers")
+    if not holds(trees, *randomness.AVERAGES):
         return
-    if constants := randomness.constants_within(list(map(written_out, found.trees)), context.undeclared):
-        context.guess(
-            f"{', '.join(map(shown, constants))} {'is' if len(constants) == 1 else 'are'} not random"
-        )
-    drawn = {node for node in nodes if isinstance(node, x.Random) and node.law != "Arbitrary"}
-    stated = [meaning for node in drawn if isinstance(meaning := context.meaning(node.name), RandomVariable)]
-    if any(meaning.origin for meaning in stated) and (len(drawn) > 1 or any(node.indices for node in drawn)):
-        context.guess("the variables that the text draws are independent")
+    if constants := randomness.constants_within(list(map(written_out, found.trees)), _may_be_random(state)):
+        state.guess_of_all(NotationGuess.NOT_RANDOM, list(map(Name.of, constants)))
+    drawn = {node for node in _nodes(found) if isinstance(node, x.Random) and node.law != "Arbitrary"}
+    stated = [
+        node.name
+        for node in drawn
+        if not state.is_declared(node.name) and not state.is_a(node.name, Sort.INDEPENDENT)
+    ]
+    if stated and (len(drawn) > 1 or any(node.indices for node in drawn)):
+        state.guesses[Guess(NotationGuess.INDEPENDENT, names=frozenset(stated))] = None

@@ -9,10 +9,13 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
 from symverify.core.printing import enclosed
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import Span
 from symverify.core.traverse import walk
 from symverify.read.grammar import derivatives, ellipses, opaque
 from symverify.read.grammar.trees import name_of
+from symverify.read.names import letters
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import Item, Kind
 
@@ -83,9 +86,9 @@ def _denominator(p: Parser, numerator: Expr) -> Expr:
         return factors[0]
     is_fraction = isinstance(numerator, x.Number) and isinstance(factors[0], x.Number) and p.peek().spaced
     if is_closed or is_fraction or p.peek().apart or p.peek().kind is not Kind.LETTER:
-        if not p.context.otherwise("a slash divides by all the factors after it"):
+        if not p.state.otherwise(NotationGuess.SLASH_LONG):
             return factors[0]
-    elif p.context.otherwise("a slash divides by the next factor alone"):
+    elif p.state.otherwise(NotationGuess.SLASH_SHORT):
         return factors[0]
     while _continues_denominator(p):
         factors.append(p.factor())
@@ -129,13 +132,13 @@ def _is_column(shape: x.Shape | None) -> bool:
 
 
 def _may_convolve(first: Expr, second: Expr) -> bool:
-    is_sequence = any(name_of(part).endswith("[#]") for part in (first, second))
+    is_sequence = any(Name.of(name_of(part)).arguments == "[#]" for part in (first, second))
     return is_sequence or (_is_signal(first) and _is_signal(second))
 
 
 def _is_signal(expr: Expr) -> bool:
     """Whether a `*` beside it may be a convolution."""
-    if isinstance(expr, x.Symbol) and expr.name in ("f", "g", "h"):
+    if isinstance(expr, x.Symbol) and expr.name in letters.SIGNALS:
         return True
     return any(
         isinstance(node, x.Apply | x.Use) or (isinstance(node, x.Symbol | x.Random) and "[" in node.name)

@@ -8,13 +8,14 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.traverse import walk
 from symverify.read.grammar.trees import is_counter
-from symverify.read.syntax.items import core_letter
+from symverify.read.names import letters
+from symverify.read.names.name import Name
 
-_USUAL_CONSTANTS = frozenset(r"\mu \sigma \lambda \alpha \gamma \Sigma a b c".split())
+AVERAGES = (x.Expectation, x.Covariance, x.Probability)
 
 
-def averages(trees: Iterable[Expr]) -> list[x.Expectation | x.Covariance]:
-    return [node for tree in trees for node in walk(tree) if isinstance(node, x.Expectation | x.Covariance)]
+def averages(trees: Iterable[Expr]) -> list[Expr]:
+    return [node for tree in trees for node in walk(tree) if isinstance(node, AVERAGES)]
 
 
 def _variables(tree: Expr, inside: bool = True) -> Iterator[x.Symbol | x.Random]:
@@ -22,7 +23,7 @@ def _variables(tree: Expr, inside: bool = True) -> Iterator[x.Symbol | x.Random]
     if isinstance(tree, x.Symbol | x.Random):
         if not is_counter(tree):
             yield tree
-    elif inside or not isinstance(tree, x.Expectation | x.Covariance):
+    elif inside or not isinstance(tree, AVERAGES):
         for child in tree.children:
             yield from _variables(child, inside)
 
@@ -55,7 +56,7 @@ def random_names(
         variables = list(_variables(node))
         names = {variable.name for variable in variables if variable.name in loose}
         found |= {name for name in names if name in known}
-        found |= {name for name in names - outside if core_letter(name) not in _USUAL_CONSTANTS}
+        found |= {name for name in names - outside if Name.of(name).letter not in letters.NOT_RANDOM}
         if not found & names and not any(isinstance(variable, x.Random) for variable in variables):
             found |= names - outside or names
     return found

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 
 from symverify.core import expr as x
 from symverify.core.expr import SCALAR, Expr
 from symverify.core.fitting import likely_shape
 from symverify.core.traverse import contains, rational_value, walk
 from symverify.read.grammar.state import own_sizes
-from symverify.read.grammar.trees import distinct_nodes, is_counter, name_of
+from symverify.read.grammar.trees import holds, is_counter, name_of, nodes_within
+from symverify.read.names import letters
 from symverify.read.names.glossary import Rank
-from symverify.read.syntax.items import core_letter, is_bold, is_capital, kin
+from symverify.read.names.name import Font, Name
 
-_USUAL_SCALARS = frozenset(r"\lambda \eta \gamma \sigma \tau \rho \kappa \alpha \pi N n k t".split())
 _OF_MATRICES = (x.Transpose, x.Norm, x.Trace, x.Determinant, x.Diag)
 _ROUNDS = 12
 
@@ -27,22 +28,22 @@ class Inference:
         self.ranks: dict[str, Rank] = {}
         self.certain: set[str] = set()
         """Those that are transposed, traced or the like on their own."""
-        self.scalars = {kin(name) for node in distinct_nodes([self.tree]) for name in _scalars_in(node)}
+        self.scalars = {Name.of(name).kin for node in nodes_within(self.tree) for name in _scalars_in(node)}
 
     def run(self, known: Mapping[str, Rank], capitals: bool) -> dict[str, Rank]:
         """`known` ranks come from the formulas around. With `capitals`, those side by side are matrices."""
-        for node in distinct_nodes([self.tree]):
+        for node in nodes_within(self.tree):
             if isinstance(node, _OF_MATRICES) and name_of(node.operand) in self.loose:
-                self.scalars.discard(kin(name_of(node.operand)))
-                self.certain.add(kin(name_of(node.operand)))
+                self.scalars.discard(Name.of(name_of(node.operand)).kin)
+                self.certain.add(Name.of(name_of(node.operand)).kin)
         for name in self.loose:
-            if kin(name) in known and kin(name) not in self.scalars:
-                self.ranks[kin(name)] = known[kin(name)]
+            if Name.of(name).kin in known and Name.of(name).kin not in self.scalars:
+                self.ranks[Name.of(name).kin] = known[Name.of(name).kin]
         rules = (*RULES, capitals_multiply) if capitals else RULES
         for _ in range(_ROUNDS):
             before = len(self.ranks)
             self.tree = self._shaped(self.tree, {})
-            nodes = distinct_nodes([self.tree])
+            nodes = nodes_within(self.tree)
             for rule in sorted(rules, key=lambda rule: rule is sums_agree):
                 for node in nodes:
                     rule(self, node)
@@ -55,10 +56,14 @@ class Inference:
     def _shaped(self, node: Expr, done: dict[Expr, Expr]) -> Expr:
         if node not in done:
             found, name = node.map(lambda child: self._shaped(child, done)), name_of(node)
-            if name in self.loose and kin(name) in self.ranks and getattr(node, "shape", None) == SCALAR:
+            if (
+                name in self.loose
+                and Name.of(name).kin in self.ranks
+                and getattr(node, "shape", None) == SCALAR
+            ):
                 shape = own_sizes(name)
                 found = found.replace(
-                    shape=shape if self.ranks[kin(name)] == "matrix" else x.vector(shape.rows)
+                    shape=shape if self.ranks[Name.of(name).kin] == "matrix" else x.vector(shape.rows)
                 )
             done[node] = found
         return done[node]
@@ -68,13 +73,13 @@ class Inference:
         match node:
             case x.Symbol() | x.Random() | x.Apply():
                 is_open = node.name in self.loose and node.shape == SCALAR and not is_counter(node)
-                return [node.name] if is_open and kin(node.name) not in self.scalars else []
+                return [node.name] if is_open and Name.of(node.name).kin not in self.scalars else []
             case x.Mul() | x.Add():
                 return [name for part in node.children for name in self.candidates(part)]
             case x.Neg() | x.Div() | x.Sum() | x.Expectation() | x.Mean() | x.Transpose() | x.Integral():
                 return self.candidates(node.children[0])
             case x.Power() if rational_value(node.exponent) in (-1, 2, 3):
-                return [name for name in self.candidates(node.base) if is_capital(name)]
+                return [name for name in self.candidates(node.base) if Name.of(name).is_capital]
             case x.Derivative():
                 return self.candidates(node.body) + self.candidates(node.variable)
             case x.Call() if node.function not in ("abs", "log", "exp", "gamma"):
@@ -88,21 +93,37 @@ class Inference:
                 self.promote(term, matrix, gently)
             return
         names = self.candidates(node)
-        if any(kin(name) in self.ranks for name in names):
+        if any(Name.of(name).kin in self.ranks for name in names):
             return
-        likely = [name for name in names if core_letter(name) not in _USUAL_SCALARS]
+        likely = [name for name in names if Name.of(name).letter not in letters.SCALARS]
         names = likely or ([] if gently else names)
         if matrix:
-            names = [name for name in names if is_capital(name)] or names
+            names = [name for name in names if Name.of(name).is_capital] or names
         for name in names[-1:]:
-            self.ranks[kin(name)] = "matrix" if matrix or is_capital(name) else "vector"
+            self.ranks[Name.of(name).kin] = "matrix" if matrix or Name.of(name).is_capital else "vector"
 
 
-def is_evidence(node: Expr) -> bool:
-    return (
-        isinstance(node, (*_OF_MATRICES, x.Identity, x.Blocks, x.Stack, x.Entry))
-        or getattr(node, "shape", SCALAR) != SCALAR
-    )
+@lru_cache(maxsize=512)
+def inferred(
+    trees: tuple[Expr, ...], loose: frozenset[str], known: tuple[tuple[str, Rank], ...], capitals: bool
+) -> tuple[Mapping[str, Rank], frozenset[str]]:
+    """The ranks, and the names whose rank is beyond doubt."""
+    inference = Inference(trees, loose)
+    return inference.run(dict(known), capitals), frozenset(inference.certain)
+
+
+def has_evidence(tree: Expr) -> bool:
+    """Whether anything in it is, or is taken of, a vector or matrix."""
+    known: bool | None = tree.__dict__.get("_evidence")
+    if known is None:
+        is_joined = isinstance(tree, x.Relation | x.And)
+        known = tree.__dict__["_evidence"] = (
+            any(map(has_evidence, tree.children))
+            if is_joined
+            else holds([tree], *_OF_MATRICES, x.Identity, x.Blocks, x.Stack, x.Entry)
+            or any(getattr(node, "shape", SCALAR) != SCALAR for node in nodes_within(tree))
+        )
+    return known
 
 
 def _scalars_in(node: Expr) -> list[str]:
@@ -113,7 +134,9 @@ def _scalars_in(node: Expr) -> list[str]:
         case x.Root():
             return _plain_names(node.radicand)
         case x.Power():
-            is_number = not is_capital(name_of(node.base) or "A") or rational_value(node.exponent) is None
+            is_number = (
+                not Name.of(name_of(node.base) or "A").is_capital or rational_value(node.exponent) is None
+            )
             return _plain_names(node.exponent) + (_plain_names(node.base) if is_number else [])
         case x.Call(function="log" | "exp" | "sin" | "cos" | "gamma" | "factorial", arguments=(argument,)):
             return _plain_names(argument) if not argument.children or name_of(argument) else []
@@ -167,7 +190,9 @@ def sums_agree(inference: Inference, node: Expr) -> None:
     is_matrix = bool(wanted) and all(x.ONE not in shape for shape in wanted)
     for part in node.children if wanted else ():
         if likely_shape(part) == SCALAR:
-            inference.promote(part, is_matrix and any(map(is_capital, inference.candidates(part))))
+            inference.promote(
+                part, is_matrix and any(Name.of(one).is_capital for one in inference.candidates(part))
+            )
         elif isinstance(part, x.Mul) and likely_shape(part).rows == x.ONE and x.ONE not in wanted[0]:
             inference.promote(x.Mul(part.factors[:-1]), gently=True)
 
@@ -181,28 +206,33 @@ def capitals_multiply(inference: Inference, node: Expr) -> None:
     else:
         return
     capitals = [
-        [name for name in inference.candidates(factor) if is_capital(name) and not _is_usual_number(name)]
+        [
+            name
+            for name in inference.candidates(factor)
+            if Name.of(name).is_capital and not _is_usual_number(name)
+        ]
         for factor in factors
     ]
     count = sum(bool(names) or likely_shape(f) != SCALAR for names, f in zip(capitals, factors, strict=True))
     for name in (name for names in capitals for name in names) if count >= least else ():
-        inference.ranks[kin(name)] = "matrix"
+        inference.ranks[Name.of(name).kin] = "matrix"
 
 
 def _is_usual_number(name: str) -> bool:
-    return core_letter(name) == "N" or "(#" in name.replace("^{(#)}", "") or r"\mathcal" in name
+    parts = Name.of(name)
+    return parts.letter == "N" or bool(parts.arguments) or parts.font is Font.CALLIGRAPHIC
 
 
 RULES: tuple[Callable[[Inference, Expr], None], ...] = (operands_are_matrices, rows_meet_columns, sums_agree)
 
 
-def mere_labels(trees: Iterable[Expr], names: Iterable[str]) -> dict[str, Rank]:
+def mere_labels(trees: Iterable[Expr], names: Collection[str]) -> dict[str, Rank]:
     """Bold names that are only ever arguments of densities and unknown functions need no shape."""
     trees = list(trees)
-    if not any(isinstance(node, x.Density) for tree in trees for node in walk(tree)):
+    if not holds(trees, x.Density):
         return {}
     computed = {
-        kin(name_of(child))
+        Name.of(name_of(child)).kin
         for tree in trees
         for node in walk(x.Neg(tree))
         if not isinstance(node, x.Outcome | x.Density | x.Apply)
@@ -211,5 +241,7 @@ def mere_labels(trees: Iterable[Expr], names: Iterable[str]) -> dict[str, Rank]:
     }
     labels = {name_of(node) for tree in trees for node in walk(tree) if isinstance(node, x.Symbol)}
     return {
-        kin(name): "scalar" for name in labels - set(names) if is_bold(name) and kin(name) not in computed
+        Name.of(name).kin: "scalar"
+        for name in labels
+        if name not in names and Name.of(name).is_bold and Name.of(name).kin not in computed
     }

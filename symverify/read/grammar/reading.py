@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import islice
 from operator import or_
 
@@ -19,32 +19,48 @@ from symverify.core.source import InputError
 from symverify.core.traverse import walk
 from symverify.read.grammar import passes, randomness, ranges
 from symverify.read.grammar.passes import Boldness, Pass, Text
-from symverify.read.grammar.state import LAST_RESORTS, LOOSE_SIZES, Choice
+from symverify.read.grammar.surroundings import Choice
 from symverify.read.grammar.trees import is_counter
-from symverify.read.names.clues import Habit, clues_in
+from symverify.read.names.clues import Habit, typeset_with_clues
 from symverify.read.names.glossary import Clues, Defined, Glossary
+from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, kin, split
-from symverify.read.syntax.typesetting import typeset
+from symverify.read.syntax.items import Items, Kind, split
 
 _MOST_CHOICES = 8
 _MOST_ALTERNATIVES = 4
 _VERBS = (*v.RELATIONS, *v.DEFINING, r"\in", r"\sim")
 
 
+_LAST_RESORTS = (NotationGuess.ROWS, NotationGuess.LOOSE_SIZES)
+"""Choices that are taken only where the shapes do not fit otherwise."""
+_INFORMAL = (NotationGuess.LOG_BASE, NotationGuess.MIXED_NUMBER, NotationGuess.IMAGINARY_ROOT)
+"""Liberties that no step under `claim` may take."""
+_UNSETTLED = (
+    *_INFORMAL,
+    NotationGuess.DERIVATIVE_LONG,
+    NotationGuess.DERIVATIVE_SHORT,
+    NotationGuess.DIMENSION,
+    NotationGuess.POSITIVE_HALF,
+    NotationGuess.SPECIAL_FUNCTION,
+    NotationGuess.WHOLE,
+)
+"""Choices that prove nothing in a step whose names are all declared."""
+
+
 class Parse:
     def __init__(self, text: Text, found: Pass, boldness: Boldness = "all clues") -> None:
-        self._text, self._context, self._boldness = text, found.context, boldness
-        self._found = found
+        self._text, self._state, self._boldness = text, found.state, boldness
+        self._found, self._surroundings = found, found.surroundings
         self.trees = tuple(found.trees)
         self.statements = tuple(found.statements)
         """`None` for one that cannot be read together with the sides."""
         self.facts = tuple(Fact(fact) for fact in dict.fromkeys(found.facts))
         self.vary = tuple(found.vary)
-        self.guesses = tuple(found.context.guesses)
-        self.doubts = tuple(found.context.doubts)
-        self.undeclared = found.context.undeclared
+        self.guesses = tuple(found.state.guesses)
+        self.doubts = tuple(found.state.doubts)
+        self.undeclared = found.state.undeclared
         self.mismatch = found.mismatch
 
     @property
@@ -57,19 +73,19 @@ class Parse:
             yield from islice(self._others(at_a_loss=False, informal=informal), _MOST_ALTERNATIVES)
 
     def _others(self, at_a_loss: bool, informal: bool = False) -> Iterator[Parse]:
-        context, seen = self._context, {(self.trees, self.statements)}
+        state, seen = self._state, {(self.trees, self.statements)}
         choices = [
             choice
-            for choice in context.choices
-            if choice not in context.taken
-            and (at_a_loss or choice.guess.text not in LAST_RESORTS)
-            and (informal or not choice.is_informal)
+            for choice in state.choices
+            if choice not in self._surroundings.taken
+            and (at_a_loss or choice.kind not in _LAST_RESORTS)
+            and (informal or choice.kind not in _INFORMAL)
             and not (choice.against_rule and self._is_declared)
         ]
-        choices.sort(key=lambda choice: (choice.guess.text != LOOSE_SIZES, choice.against_rule))
+        choices.sort(key=lambda choice: (choice.kind is not NotationGuess.LOOSE_SIZES, choice.against_rule))
         for choice in choices[:_MOST_CHOICES]:
             with suppress(InputError):
-                other = self._with((*context.taken, choice))
+                other = self._with((*self._surroundings.taken, choice))
                 if other.mismatch is None and (other.trees, other.statements) not in seen:
                     seen.add((other.trees, other.statements))
                     yield other
@@ -78,11 +94,12 @@ class Parse:
         other = Parse(
             self._text, passes.settled(self._text, taken, self._boldness, self._found), self._boldness
         )
-        if self._is_declared and taken[-1].guess.kind is NotationGuess.USUAL:
-            # With every name declared, a doubtful reading may spare a step but not prove it.
-            guess = taken[-1].guess
+        if self._is_declared and taken[-1].kind in _UNSETTLED:
             other.guesses = tuple(
-                replace(g, kind=NotationGuess.CONSTRAINT) if g == guess else g for g in other.guesses
+                replace(one, kind=NotationGuess.UNSETTLED, about=(one.text,))
+                if one.kind is taken[-1].kind
+                else one
+                for one in other.guesses
             )
         return other
 
@@ -91,7 +108,7 @@ class Parse:
         if self.mismatch is None or self._is_declared:
             return self
         candidates = [self]
-        if self._context.setting.ranks:
+        if self._surroundings.inferred.ranks:
             with suppress(InputError):
                 plain = Parse(self._text, passes.settled(self._text, (), "own clues"), "own clues")
                 candidates.append(plain)
@@ -109,11 +126,9 @@ class Parse:
         node = self.undeclared[name]
         if isinstance(node, x.Density):
             return f"let {name} density"
-        is_function = isinstance(node, x.Apply) and name.endswith((")", "]")) and "#" in name
-        written = name[: max(name.rfind("("), name.rfind("["))] if is_function else name
-        for letter in "ijklmn":
-            written = written.replace("#", letter, 1)
-        if name in self._context.setting.random:
+        is_function = isinstance(node, x.Apply) and bool(Name.of(name).arguments)
+        written = Name.of(Name.of(name).without_arguments if is_function else name).written()
+        if name in self._surroundings.inferred.random:
             return f"let {written} random"
         if not isinstance(node, x.Symbol | x.Apply):
             return ""
@@ -129,63 +144,57 @@ class Parse:
 def _space(shape: x.Shape) -> str:
     if shape == x.SCALAR:
         return r"\mathbb{R}"
-    letters = "nn" if shape.rows == shape.columns or shape.columns == x.ONE else "mn"
+    spare = "nn" if shape.rows == shape.columns or shape.columns == x.ONE else "mn"
     sizes = [
-        a if any(map(is_hole, walk(size))) else latex(size) for a, size in zip(letters, shape, strict=True)
+        a if any(map(is_hole, walk(size))) else latex(size) for a, size in zip(spare, shape, strict=True)
     ]
     return r"\mathbb{R}^{" + r" \times ".join(sizes[: 1 if shape.columns == x.ONE else 2]) + "}"
 
 
-@lru_cache(maxsize=1024)
-def _typeset(tokens: tuple[Token, ...]) -> tuple[tuple[Item, ...], Clues]:
-    items = typeset(tokens)
-    return items, clues_in(items)
-
-
 def parse(
-    scope: Glossary, sides: Sequence[Sequence[Token]], statements: Sequence[Sequence[Token]] = ()
+    glossary: Glossary, sides: Sequence[Sequence[Token]], statements: Sequence[Sequence[Token]] = ()
 ) -> Parse:
     """The sides of a step, with statements that share its names. Raises `InputError` for a bad side."""
-    own = [_typeset(tuple(side)) for side in sides]
+    own = [typeset_with_clues(side) for side in sides]
     stated: list[Items | None] = []
     clues = [found for _, found in own]
     for tokens in statements:
         try:
-            items, found = _typeset(tuple(tokens))
+            items, found = typeset_with_clues(tokens)
         except InputError:
             stated.append(None)
         else:
             stated.append(items)
             clues.insert(0, found)
-    text = Text(scope, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
+    text = Text(glossary, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
     return Parse(text, passes.settled(text)).mended()
 
 
-def learn(scope: Glossary, formulas: Iterable[Sequence[Token]]) -> None:
-    """Add to the scope's clues what these formulas show of their letters."""
+def learn(glossary: Glossary, formulas: Iterable[Sequence[Token]]) -> None:
+    """Add to the glossary's clues what these formulas show of their letters."""
     seen = []
     for tokens in formulas:
         with suppress(InputError):
-            seen.append(_typeset(tuple(tokens)))
-    scope.clues = reduce(or_, (clues for _, clues in seen), scope.clues)
-    bare = scope.copy()
+            seen.append(typeset_with_clues(tokens))
+    glossary.clues = reduce(or_, (clues for _, clues in seen), glossary.clues)
+    bare = glossary.copy()
     bare.assumptions, bare.vary = (), ()
-    bare.meanings = {name: one for name, one in scope.meanings.items() if not isinstance(one, Defined)}
+    bare.meanings = {name: one for name, one in glossary.meanings.items() if not isinstance(one, Defined)}
     for items, clues in seen:
         if clues.habits & {Habit.MATRICES, Habit.AVERAGES}:
             for side in split(items, _VERBS):
                 with suppress(InputError, RecursionError):
-                    scope.clues |= _shown_by(bare, side, clues)
+                    glossary.clues |= _shown_by(bare, side, clues)
 
 
-def _shown_by(scope: Glossary, side: Items, local: Clues) -> Clues:
+def _shown_by(glossary: Glossary, side: Items, local: Clues) -> Clues:
     side = side[:-1] if side and side[-1].kind is Kind.SIGN and side[-1].text == ":" else side
     if not side:
         return Clues()
-    found = passes.settled(Text(scope, (side,), (), local), (), "own clues")
-    context = found.context
+    found = passes.settled(Text(glossary, (side,), (), local), (), "own clues")
+    state = found.state
     if found.mismatch is not None:
         return Clues()
-    ranks = {key: rank for key, rank in context.setting.ranks.items() if rank != "scalar"}
-    sure = randomness.surely_random(found.trees, context.undeclared)
-    return Clues(random=frozenset(sure), ranks={kin(key): rank for key, rank in ranks.items()})
+    ranks = {key: rank for key, rank in found.surroundings.inferred.ranks.items() if rank != "scalar"}
+    sure = randomness.surely_random(found.trees, state.undeclared)
+    return Clues(random=frozenset(sure), ranks={Name.of(key).kin: rank for key, rank in ranks.items()})

@@ -8,12 +8,15 @@ from symverify.core import expr as x
 from symverify.core.conditions import is_complex
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.traverse import free_symbols, rational_value
 from symverify.read.grammar import opaque
 from symverify.read.grammar.name_matching import index_parts, is_spare_letter
+from symverify.read.names import letters
 from symverify.read.names.clues import Habit
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Items, Kind, is_bold, is_capital, is_only, kin, units
+from symverify.read.syntax.items import Items, Kind, is_only, units
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -25,7 +28,7 @@ _ADJOINTS = ("H", r"\mathrm{H}", r"\dagger")
 def postfix(p: Parser, base: Expr, start: int) -> Expr:
     while p.peek().kind is Kind.SCRIPT or p.at_sign("!", r"\%"):
         item = p.take()
-        p.context.count_node(item.span)
+        p.state.count_node(item.span)
         if item.text == "^":
             base = superscript(p, base, item.children, start)
         elif item.text == "_":
@@ -68,45 +71,47 @@ def superscript(p: Parser, base: Expr, raised: Items, start: int) -> Expr:
         assert shape is not None
         if value.denominator != 1:
             return opaque.written(p, start, [base], shape)
-        if value == 2 and shape.columns == x.ONE and p.context.undeclared:
-            p.context.guess("the square of a vector is its squared length")
+        if value == 2 and shape.columns == x.ONE and p.state.undeclared:
+            p.state.guess(NotationGuess.SQUARED_LENGTH, within=base)
             return x.Power(x.Norm(base, span=base.span), exponent)
     return x.Power(base, exponent)
 
 
 def _transposes(p: Parser, base: Expr, raised: Items) -> bool:
     """A plain `T` is an exponent only on a scalar, and only where `T` is a quantity."""
-    context = p.context
+    state = p.state
     if raised[-1].text != "T":
         return True
     if likely_shape(base) != x.SCALAR:
         return True
-    symbols = [name for name in free_symbols(base) if name in context.undeclared]
+    symbols = [name for name in free_symbols(base) if name in state.undeclared]
     if not symbols:
-        return not (context.knows("T") or "T" in context.clues.values or not free_symbols(base))
-    if not (context.knows("T") or "T" in context.clues.values):
+        return not (state.knows("T") or "T" in state.clues.values or not free_symbols(base))
+    if not (state.knows("T") or "T" in state.clues.values):
         return True
-    if any(kin(name) in context.clues.ranks for name in symbols) or (
+    if any(Name.of(name).kin in state.clues.ranks for name in symbols) or (
         p.starts_operand() and _are_latin(symbols)
     ):
-        return not context.otherwise("a raised T is an exponent")
-    return context.otherwise("a raised T is a transpose")
+        return not state.otherwise(NotationGuess.RAISED_EXPONENT, "T")
+    return state.otherwise(NotationGuess.RAISED_TRANSPOSE, "T")
 
 
 def _are_latin(names: list[str]) -> bool:
-    return any(name[0].isalpha() or is_capital(name) for name in names)
+    return any(name[0].isalpha() or Name.of(name).is_capital for name in names)
 
 
 def _may_be_matrix(p: Parser, base: Expr) -> bool:
     return any(
-        is_capital(name) or is_bold(name) for name in free_symbols(base) if name in p.context.undeclared
+        Name.of(name).is_capital or Name.of(name).is_bold
+        for name in free_symbols(base)
+        if name in p.state.undeclared
     )
 
 
 def _primed(p: Parser, base: Expr, start: int) -> Expr:
     if likely_shape(base) != x.SCALAR or _may_be_matrix(p, base):
         return x.Transpose(base)
-    if Habit.PRIMES_TRANSPOSE in p.context.clues.habits and p.starts_operand() and p.context.undeclared:
+    if Habit.PRIMES_TRANSPOSE in p.state.clues.habits and p.starts_operand() and p.state.undeclared:
         return x.Transpose(base)
     free = [symbol for symbol in free_symbols(base).values() if symbol.domain is x.Domain.REAL]
     if len(free) == 1 and not free[0].indices and base != free[0]:
@@ -142,10 +147,10 @@ def _entry(p: Parser, base: Expr, lowered: Items, start: int) -> Expr:
         return x.call("relu", base)
     is_index = all(
         item.kind is not Kind.LETTER
-        or p.context.is_whole(item.text)
-        or item.text in v.INDEX_LETTERS
-        or item.text in p.context.clues.indices
-        or (len(units(lowered)) > 1 and is_spare_letter(p.context, [item]))
+        or p.state.is_whole(item.text)
+        or item.text in letters.INDICES
+        or item.text in p.state.clues.indices
+        or (len(units(lowered)) > 1 and is_spare_letter(p.state, [item]))
         for item in lowered
     )
     may_have_entries = likely_shape(base) != x.SCALAR or _may_be_matrix(p, base)

@@ -10,6 +10,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.source import InputError
 from symverify.read.grammar import densities, sets
+from symverify.read.names import letters
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import Item, Items, Kind, find, has, is_only, source, span_of, split
 
@@ -37,7 +38,7 @@ def _without_quantifier(items: Items) -> Items:
     parts = _split_at(items, (r"\forall", "for all", "for every", "for each"))
     if len(parts) != 2 or not all(item.kind is Kind.LETTER or item.text == "," for item in parts[1]):
         return items
-    if not all(item.text in v.INDEX_LETTERS or item.text == "," for item in parts[1]):
+    if not all(item.text in letters.INDICES or item.text == "," for item in parts[1]):
         return items
     return parts[0][:-1] if parts[0] and parts[0][-1].text == "," else parts[0]
 
@@ -100,7 +101,8 @@ def _chain(p: Parser, items: Items) -> Expr:
     items = [a for a, b in zip(items, [*items[1:], items[0]], strict=True) if (a.text, b.text) != (":", "=")]
     signs = [item for item in items if item.kind is Kind.SIGN and item.text in _SIGNS]
     first, *others = split(items, _SIGNS)
-    sides = [list(map(p.read, split(first))), *([p.read(side)] for side in others)]
+    read = p.read if p.state.depth else p.fragment
+    sides = [list(map(read, split(first))), *([read(side)] for side in others)]
     if not signs:
         raise InputError("a relation such as = or > is missing here", span_of(items))
     return _all(

@@ -10,47 +10,69 @@ from symverify.core.expr import Expr
 from symverify.core.sizes import is_hole
 from symverify.core.traverse import free_symbols, instantiate, walk
 
-
-def distinct_nodes(trees: Iterable[Expr]) -> list[Expr]:
-    """Each different node once, children first, with those of the definitions."""
-    found: dict[Expr, None] = {}
-
-    def visit(node: Expr) -> None:
-        if node not in found:
-            for child in node.children:
-                visit(child)
-            if isinstance(node, x.Use):
-                visit(node.definition.body)
-            found[node] = None
-
-    for tree in trees:
-        visit(tree)
-    return list(found)
+_NAMED = (x.Symbol, x.Random, x.Apply, x.Density, x.Event)
+_NEVER_BOUND = frozenset({*_NAMED, x.Use}) - {x.Symbol}
 
 
 def nodes_within(tree: Expr) -> list[Expr]:
-    return distinct_nodes([tree])
+    """Its nodes, children first, with those of each definition that it uses."""
+    known: list[Expr] | None = tree.__dict__.get("_within")
+    if known is None:
+        known, bodies, pending = [], set(), [tree]
+        while pending:
+            node = pending.pop()
+            known.append(node)
+            pending += node.children
+            if type(node) is x.Use and id(node.definition.body) not in bodies:
+                bodies.add(id(node.definition.body))
+                pending.append(node.definition.body)
+        known.reverse()
+        tree.__dict__["_within"] = known
+    return known
+
+
+def kinds_within(tree: Expr) -> frozenset[type[Expr]]:
+    known: frozenset[type[Expr]] | None = tree.__dict__.get("_kinds_within")
+    if known is None:
+        known = tree.__dict__["_kinds_within"] = frozenset(map(type, nodes_within(tree)))
+    return known
+
+
+def holds(trees: Iterable[Expr | None], *kinds: type[Expr]) -> bool:
+    """Whether a node of exactly one of these kinds is in one of the trees, or in its definitions."""
+    return any(tree is not None and not kinds_within(tree).isdisjoint(kinds) for tree in trees)
+
+
+def written_out(tree: Expr) -> Expr:
+    """With each defined name replaced by its body."""
+    return _written_out(tree) if x.Use in kinds_within(tree) else tree
 
 
 @lru_cache(maxsize=4096)
-def written_out(tree: Expr) -> Expr:
-    """With each defined name replaced by its body. Equal trees share one result, spans and all."""
-    found = tree.map(written_out)
+def _written_out(tree: Expr) -> Expr:
+    found = tree.map(_written_out)
     return instantiate(found, written_out(found.definition.body)) if isinstance(found, x.Use) else found
 
 
 def name_of(node: Expr) -> str:
     if isinstance(node, x.Use):
         return node.definition.name
-    return node.name if isinstance(node, x.Symbol | x.Random | x.Apply | x.Density) else ""
+    return node.name if isinstance(node, _NAMED) else ""
 
 
-def names_within(tree: Expr, outermost: bool = False) -> set[str]:
-    """Its free names. With `outermost`, only the one that it is, or is an entry or a power of."""
-    if outermost:
-        return {next(filter(None, map(name_of, walk(tree))), "")}
-    found = {name for name, symbol in free_symbols(tree).items() if not is_hole(symbol)}
-    return found | {name_of(node) for node in nodes_within(tree) if not isinstance(node, x.Symbol)} - {""}
+def outermost_name(tree: Expr) -> str:
+    """The name that it is, or is an entry or a power of."""
+    return next(filter(None, map(name_of, walk(tree))), "")
+
+
+def names_within(tree: Expr) -> frozenset[str]:
+    """Its free names."""
+    known: frozenset[str] | None = tree.__dict__.get("_names_within")
+    if known is None:
+        symbols = [name for name, symbol in free_symbols(tree).items() if not is_hole(symbol)]
+        others = [name_of(node) for node in nodes_within(tree) if type(node) in _NEVER_BOUND]
+        known = tree.__dict__["_names_within"] = frozenset(symbols + others)
+    return known
 
 
 def is_counter(node: Expr) -> bool:

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import enum
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from symverify.read.names import letters
 from symverify.read.names.glossary import Clues
+from symverify.read.names.name import Name
+from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -16,8 +21,6 @@ from symverify.read.syntax.items import (
     every_item,
     find,
     has,
-    is_bold,
-    is_capital,
     is_one_name,
     is_only,
     letters_in,
@@ -27,6 +30,7 @@ from symverify.read.syntax.items import (
     stem,
     units,
 )
+from symverify.read.syntax.typesetting import typeset
 
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial", r"\nabla")
 
@@ -43,6 +47,7 @@ class Habit(enum.StrEnum):
     LONE_D = enum.auto()
     """A `d` stands where it is no differential."""
     MATRICES = enum.auto()
+    BOLD_CAPITALS = enum.auto()
     GAMMA = enum.auto()
     AVERAGES = enum.auto()
     PLAIN_AVERAGES = enum.auto()
@@ -51,7 +56,22 @@ class Habit(enum.StrEnum):
     """It has a π, a floor or a power of −1, so that whole numbers may be special."""
 
 
+def typeset_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
+    items = _typeset(tuple(tokens))
+    return items, clues_in(items)
+
+
+@lru_cache(maxsize=4096)
+def _typeset(tokens: tuple[Token, ...]) -> tuple[Item, ...]:
+    return typeset(tokens)
+
+
 def clues_in(items: Items) -> Clues:
+    return _clues_in(tuple(items))
+
+
+@lru_cache(maxsize=4096)
+def _clues_in(items: tuple[Item, ...]) -> Clues:
     finder = _Finder()
     finder.run(items)
     finder.found["raised"].update(_raised_counter(items))
@@ -112,7 +132,9 @@ class _Finder:
         if item.text == r"\|":
             self.found["habits"].add(Habit.MATRICES)
         if item.text == r"\binom":
-            self.found["indices"].update(letter for letter in letters_in(item.children) if letter in "kmnNj")
+            self.found["indices"].update(
+                letter for letter in letters_in(item.children) if letter in letters.BINOMIAL_COUNTS
+            )
         if item.text in (r"\pdv", r"\dv") and is_only(item.children[-1].children, (r"\pi",)):
             self.found["habits"].add(Habit.PI_VARIES)
         self.run(item.children)
@@ -134,12 +156,14 @@ class _Finder:
             self.found["habits"].add(Habit.PERIODIC)
         if own == "E" and following and following.text in ("[", r"\{"):
             self.found["habits"].add(Habit.PLAIN_AVERAGES)
-        if is_bold(own):
+        if Name.of(own).is_bold:
             self.found["habits"].add(Habit.MATRICES)
+            if Name.of(own).is_capital and not (following and following.text in ("(", "[")):
+                self.found["habits"].add(Habit.BOLD_CAPITALS)
         if following is not None and following.text == "!" and end == position + 1:
             self.found["indices"].add(own)
         if following is not None and following.kind is Kind.GROUP and following.text in ("(", "["):
-            if item.text in v.DENSITY_LETTERS and following.text == "(":
+            if item.text in letters.DENSITIES and following.text == "(":
                 self.densities.setdefault(item.text, {})[source(following.children)] = following
             has_power = any(script.text == "^" for script in items[position + 1 : end])
             if has_power and any(_is_power(script) for script in items[position + 1 : end]):
@@ -168,7 +192,7 @@ class _Finder:
         elif inner and inner[-1].text in v.TRANSPOSES and len(inner) <= 2:
             self.found["habits"].add(Habit.MATRICES)
         elif is_only(inner, ("(", "[")) and len(inner[0].children) == 1:
-            if inner[0].children[0].text in v.INDEX_LETTERS:
+            if inner[0].children[0].text in letters.INDICES:
                 self.found["habits"].add(Habit.RAISED_INDICES)
             elif inner[0].children[0].kind is Kind.LETTER and inner[0].children[0].text.isalpha():
                 self.found["habits"].add(Habit.RAISED_LABELS)
@@ -185,9 +209,13 @@ class _Finder:
         if not following or following[0].kind is not Kind.LETTER:
             return
         if owner.kind is Kind.GROUP:
-            is_product = any(is_capital(letter) or is_bold(letter) for letter in letters_in(owner.children))
+            is_product = any(
+                Name.of(letter).is_capital or Name.of(letter).is_bold for letter in letters_in(owner.children)
+            )
         else:
-            is_product = all(is_capital(i.text) or is_bold(i.text) for i in (owner, following[0]))
+            is_product = all(
+                Name.of(i.text).is_capital or Name.of(i.text).is_bold for i in (owner, following[0])
+            )
         if is_product:
             self.found["habits"].update((Habit.PRIMES_TRANSPOSE, Habit.MATRICES))
 
@@ -197,18 +225,18 @@ class _Finder:
             return
         parts = split(lowered) if has(lowered, (",",)) else [lowered]
         for part in parts:
-            letters = [item.text for item in part if item.kind is Kind.LETTER]
-            is_shifted = has(part, ("+", "-")) and all(len(letter) == 1 for letter in letters)
-            if not letters or any(item.kind is Kind.SIGN and item.text not in "+-" for item in part):
+            found = [item.text for item in part if item.kind is Kind.LETTER]
+            is_shifted = has(part, ("+", "-")) and all(len(letter) == 1 for letter in found)
+            if not found or any(item.kind is Kind.SIGN and item.text not in "+-" for item in part):
                 continue
-            if is_shifted or (len(letters) < 3 and all(map(self.is_index, letters))):
-                self.found["indices"].update(letter for letter in letters if letter.islower())
-                self.found["sizes"].update(letter for letter in letters if letter in "NMKTDLJ")
-                is_double = len(parts) > 1 or (len(letters) > 1 and not is_shifted)
+            if is_shifted or (len(found) < 3 and all(map(self.is_index, found))):
+                self.found["indices"].update(letter for letter in found if letter.islower())
+                self.found["sizes"].update(letter for letter in found if letter in letters.SIZES)
+                is_double = len(parts) > 1 or (len(found) > 1 and not is_shifted)
                 self.found["families"].add(owner.text + "," * is_double)
 
     def is_index(self, letter: str) -> bool:
-        return letter in v.INDEX_LETTERS or letter == "N" or letter in self.ranges
+        return letter in letters.INDICES or letter == "N" or letter in self.ranges
 
     def limits(self, scripts: Items) -> None:
         lowered, raised = script_in(scripts, "_"), script_in(scripts, "^")
@@ -227,9 +255,7 @@ class _Finder:
     def exponent(self, items: Items) -> None:
         """`e^{i ω t}` has an `i` that is a factor and no index."""
         factors = [item.text for item in _outside_scripts(items)]
-        has_angle = any(
-            letter in factors for letter in (r"\pi", r"\omega", r"\theta", r"\phi", r"\varphi", r"\Omega")
-        )
+        has_angle = any(letter in factors for letter in letters.ANGLES)
         if "i" in factors and (has_angle or len(factors) > 1):
             self.found["habits"].add(Habit.IMAGINARY_I)
         if "j" in factors and has_angle:
@@ -243,14 +269,14 @@ def _raised_counter(items: Items) -> list[str]:
         return []
     raised = script_in(parts[0], "^")
     letter, shift = (raised[0].text, source(raised[1:])) if raised else ("", "")
-    if letter in ("l", r"\ell") and shift in ("", "+1"):
+    if letter in letters.LAYERS and shift in ("", "+1"):
         return [letter]
     is_update = (
         shift == "+1"
         and source(parts[2]) == source(parts[0]).replace("+1", "")
         and parts[3][0].text in v.ADDING
     )
-    return [letter] if is_update and letter in v.INDEX_LETTERS else []
+    return [letter] if is_update and letter in letters.INDICES else []
 
 
 def _outside_scripts(items: Items) -> list[Item]:

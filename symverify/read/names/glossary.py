@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import copy
+import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from symverify.core import expr as x
 from symverify.core.expr import Shape
+from symverify.read.names.name import Name
 from symverify.read.syntax.items import Item, Items
 
 
@@ -101,21 +102,71 @@ class Clues:
     """The limits that each index was last given."""
 
     def __or__(self, newer: Clues) -> Clues:
-        return Clues(*(old | new for old, new in zip(vars(self).values(), vars(newer).values(), strict=True)))
+        pairs = zip(vars(self).values(), vars(newer).values(), strict=True)
+        return Clues(*(old | new if old and new else old or new for old, new in pairs))
+
+
+class Sort(enum.IntEnum):
+    """What words can say of a name. Each one bars the guesses that go against it."""
+
+    NUMBER = enum.auto()
+    INTEGER = enum.auto()
+    COMPLEX = enum.auto()
+    VECTOR = enum.auto()
+    MATRIX = enum.auto()
+    SQUARE = enum.auto()
+    FUNCTION = enum.auto()
+    CONSTANT = enum.auto()
+    """It is not random, and depends on nothing."""
+    RANDOM = enum.auto()
+    INDEPENDENT = enum.auto()
+    """Of the other variables that the text draws."""
+    EVENT = enum.auto()
+    RESERVED = enum.auto()
+    """It has some meaning of its own, and so none of the usual ones."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """What is known of a name beside its meaning, or for want of one."""
+
+    sorts: frozenset[Sort] = frozenset()
+    properties: x.Property = x.Property.NONE
+    arguments: tuple[Items, ...] = ()
+    """What it is a function of, even where that is not written."""
+
+
+UNDESCRIBED = Description()
+
+
+class Custom(enum.IntEnum):
+    """What the text lays down for all formulas."""
+
+    DEGREES = enum.auto()
+    MODULUS = enum.auto()
+    LOG_BASE = enum.auto()
+    LIMIT = enum.auto()
+    """Such as `n → ∞`, for order terms."""
 
 
 class Glossary:
-    """Declarations, definitions and clues. A copy is cheap, and changes to it stay its own."""
+    """Declarations, definitions and clues. Its tables are replaced and never changed, so a copy is free."""
 
     def __init__(self) -> None:
-        self.meanings: dict[str, Meaning] = {}
+        self.meanings: Mapping[str, Meaning] = {}
+        self.bases: frozenset[str] = frozenset()
+        """The base of each name that has had a meaning."""
+        self.functions: Mapping[str, str] = {}
+        """For a name without its arguments, the function that was last defined."""
+        self.descriptions: Mapping[str, Description] = {}
+        self.customs: Mapping[Custom, Items] = {}
         self.assumptions: tuple[Assumption, ...] = ()
         self.clues = Clues()
         self.vary: tuple[Items, ...] = ()
 
     def copy(self) -> Glossary:
-        other = copy.copy(self)
-        other.meanings = dict(self.meanings)
+        other = object.__new__(Glossary)
+        vars(other).update(vars(self))
         return other
 
     def is_declared(self, name: str) -> bool:
@@ -124,12 +175,30 @@ class Glossary:
     def is_defined(self, name: str) -> bool:
         return isinstance(self.meanings.get(name), Defined)
 
+    def sorts(self, name: str) -> frozenset[Sort]:
+        return self.descriptions.get(Name.of(name).without_arguments, UNDESCRIBED).sorts
+
+    def give(self, key: str, meaning: Meaning) -> None:
+        name = Name.of(key)
+        self.meanings = {**self.meanings, key: meaning}
+        if name.base not in self.bases:
+            self.bases |= {name.base}
+        if isinstance(meaning, Defined) and name.arguments.startswith("("):
+            self.functions = {**self.functions, name.without_arguments: key}
+
+    def describe(self, name: str, description: Description) -> None:
+        self.descriptions = {**self.descriptions, name: description}
+
     def forget(self, name: str) -> None:
-        self.meanings.pop(name, None)
+        if name in self.meanings:
+            self.meanings = kept = dict(self.meanings)
+            del kept[name]
 
     def withdraw(self, name: str) -> None:
-        """Forget the name, with the assumptions and definitions that use it."""
+        """Forget the name, with what was said of it, and the assumptions and definitions that use it."""
         self.forget(name)
+        if name in self.descriptions:
+            self.describe(name, UNDESCRIBED)
         self.assumptions = tuple(kept for kept in self.assumptions if name not in kept.uses)
         for other in [other for other, meaning in self.meanings.items() if name in meaning.uses]:
             self.withdraw(other)

@@ -8,12 +8,11 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from symverify.core.plaintext import plain_text
 from symverify.core.source import Span
 from symverify.read.syntax import vocabulary as v
 
 
-class Kind(enum.Enum):
+class Kind(enum.IntEnum):
     LETTER = enum.auto()
     """With its font and accents, as in `\\hat{\\mathbf{x}}`. An accented letter's child is the plain one."""
     NUMBER = enum.auto()
@@ -128,27 +127,12 @@ def is_additive(items: Items) -> bool:
     return find(items, v.ADDING, 1) is not None
 
 
-def is_bold(name: str) -> bool:
-    return any(font in name.partition("_")[0] for font in (r"\mathbf", r"\boldsymbol", r"\vec"))
-
-
-def core_letter(name: str) -> str:
-    """The letter of a name, without its font, accents and scripts."""
-    match = re.match(r"(?:\\[A-Za-z]+\{)*(\\?[A-Za-z0-9]+)", name)
-    return match[1] if match else name
-
-
-def is_capital(name: str) -> bool:
-    letter = core_letter(name)
-    return (len(letter) == 1 or letter in v.GREEK) and letter.lstrip("\\")[0].isupper()
-
-
 def embolden(letter: str) -> str:
     """The bold form of a letter, inside its accents."""
     accent, brace, rest = letter.partition("{")
     if accent in v.ACCENTS:
         return f"{accent}{{{embolden(rest[:-1])}}}"
-    if is_bold(letter):
+    if accent in (r"\mathbf", r"\boldsymbol"):
         return letter
     if accent == r"\mathrm":
         return embolden(rest[:-1])
@@ -222,8 +206,3 @@ def terms_of(items: Items, start: int = 0) -> Iterator[tuple[int, int]]:
 
 def term_end(items: Items, start: int) -> int:
     return next(terms_of(items, start))[1]
-
-
-def shown(name: str) -> str:
-    """A name as a message shows it."""
-    return plain_text(name.replace("#", r"\cdot"))

@@ -151,8 +151,6 @@ BIG_OPERATORS = _commands("sum prod int iint iiint oint")
 TRANSPOSES = frozenset({"T", r"\top", r"\mathrm{T}", r"\mathbf{T}"})
 MARKS = frozenset({"*", r"\star", "+", "-", r"\dagger", r"\circ", r"\perp"})
 """Superscripts that make a new name."""
-LABELS = frozenset("ML LS MAP MLE OLS old new opt min max true obs est pred ref".split())
-"""Raised runs of plain letters that are a label rather than a product."""
 
 FUNCTION_WORDS = {spelling: f.name for f in FUNCTIONS.values() for spelling in f.spellings}
 OPERATOR_WORDS = _synonyms(
@@ -200,8 +198,6 @@ _LAWS: tuple[tuple[x.Law, int, str], ...] = (
     ("Cauchy", 2, "Cauchy"),
 )
 LAWS = {spelling: (law, count) for law, count, spellings in _LAWS for spelling in spellings.split()}
-DENSITY_LETTERS = frozenset({"p", "q", "P", r"\mathbb{P}", r"\mathrm{P}", r"\mathrm{Pr}", r"\mathrm{p}"})
-INDEX_LETTERS = frozenset("ijklmnt")
 PROPERTIES = {
     "symmetric": x.Property.SYMMETRIC,
     "invertible": x.Property.INVERTIBLE,
