@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import combinations, islice
+from typing import NamedTuple
 
-from symverify.check.decide.judges import Answers, Status, ask_both, ask_numeric
+from symverify.check.decide.answers import Status
+from symverify.check.decide.judges import Judges
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
-from symverify.core.evidence import Finding, Proof
 from symverify.core.expr import Domain, Expr, Property, Relation, Symbol
+from symverify.core.functions import is_piecewise
 from symverify.core.plaintext import plain_text
-from symverify.core.printing import latex, plain
-from symverify.core.reasons import Guess, GuessKind
+from symverify.core.printing import SIGNS, latex
+from symverify.core.reasons import Guess, Subject
 from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
 from symverify.core.sizes import is_hole, same_size
-from symverify.core.traverse import free_symbols, walk
+from symverify.core.traverse import contains, free_symbols, rational_value, walk
 from symverify.core.unfold import unfold
 from symverify.numeric import Effort
 
@@ -31,135 +32,194 @@ _ORTHOGONAL_LETTERS = "OPQRUVW"
 _UNIT_LETTERS = "enquvw"
 _LABEL_LETTERS = "tyz"
 
+_WITH_BRANCHES = (x.Root, x.Norm, x.Integral, x.Limit, x.Optimum, x.Eigenvalue, x.Random, x.Order, x.BigO)
+_ENTIRE = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid", "normal_cdf", "normal_pdf", "erf")
+_ORDERS: tuple[x.Sign, ...] = ("<=", ">=")
 
-@dataclass(frozen=True)
-class Assumption:
+
+class Assumption(NamedTuple):
     statement: Expr
-    text: str
-    declaration: str
-    kind: GuessKind = TrialGuess.CONSTRAINT
-
-    @property
-    def guess(self) -> Guess:
-        return Guess(self.kind, ((self.text),), self.declaration)
+    guess: Guess
 
 
 Package = tuple[Assumption, ...]
 """Assumptions that are tried together."""
 
 
-def usual_assumptions(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
+def assuming(claim: Claim, package: Package) -> Claim:
+    guessed = tuple(Fact(assumption.statement, Basis.GUESS) for assumption in package)
+    return replace(claim, facts=claim.facts + guessed)
+
+
+def usual_signs(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
+    """None for an identity between analytic functions, which cannot hold for some signs only."""
+    if _may_depend_on_signs(claim):
+        yield from _signs(claim, [symbol for symbol in _symbols(claim) if symbol.name in undeclared])
+
+
+def usual_constraints(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
     symbols = _symbols(claim)
-    loose = [symbol for symbol in symbols if symbol.name in undeclared]
-    yield from _signs(claim, loose)
     yield from _constraints(claim, symbols, lambda symbol, letters: _letter(symbol) in letters)
     # An exponent 1 - s switches its factor on and off.
     exponents = (part for n in _nodes(claim) if isinstance(n, x.Power) for part in walk(n.exponent))
     switches = {name for part in exponents if isinstance(part, x.Add) for name in _fraction_names(part)}
+    loose = (symbol for symbol in symbols if symbol.name in undeclared)
     yield from _labels(s for s in loose if _letter(s) in _LABEL_LETTERS or s.name in switches)
 
 
 def missing_assumptions(claim: Claim) -> Iterator[Package]:
-    """A wider choice, to explain a step that is already refuted."""
+    """A wider choice, to explain a step that is already flagged."""
     symbols = _symbols(claim)
     yield from _independence(claim)
     if claim.facts:
         scalars = [symbol for symbol in symbols if is_scalar(symbol) and symbol.domain is Domain.REAL]
         yield from ((_compared(symbol, "!=", 0),) for symbol in scalars[:5])
-    yield from _signs(claim, symbols)
+    yield from usual_signs(claim, [symbol.name for symbol in symbols])
     yield from ((_real(symbol),) for symbol in symbols if symbol.domain is Domain.COMPLEX)
     yield from _commuting(symbols)
     yield from _constraints(claim, symbols, lambda *_: True)
     yield from _sizes(symbols)
 
 
-def first_that_helps(
-    claim: Claim, packages: Iterable[Package], tested_will_do: bool = False
-) -> tuple[Package, Answers] | None:
-    """The first package under which the claim holds, cut down to what is needed."""
+def permitted(packages: Iterable[Package], claim: Claim, excluded: Collection[Expr]) -> Iterator[Package]:
+    """Without what the text speaks against, and without the step itself, which would prove anything."""
+    forbidden = (
+        *excluded,
+        claim.relation,
+        claim.relation.replace(left=claim.relation.right, right=claim.relation.left),
+    )
+    kept = (tuple(a for a in one if not any(_says(a.statement, f) for f in forbidden)) for one in packages)
+    return islice(_distinct(filter(None, kept)), _MOST_TRIED)
+
+
+def _distinct(packages: Iterable[Package]) -> Iterator[Package]:
+    seen = set()
+    for package in packages:
+        if package not in seen:
+            seen.add(package)
+            yield package
+
+
+def _says(assumed: Expr, forbidden: Expr) -> bool:
+    while isinstance(assumed, x.ForAll):
+        assumed = assumed.body
+    match assumed, forbidden:
+        case Relation(left=Symbol(name=name), sign="<" | ">" | ">=" | "!="), Symbol():
+            return name == forbidden.name
+        case x.Has(matrix=Symbol(name=name)) as has, x.Has(matrix=Symbol() as matrix) as denied:
+            return name == matrix.name and denied.property in has.property.implied()
+    return assumed == forbidden
+
+
+def those_that_help(claim: Claim, packages: Iterable[Package], judges: Judges) -> Iterator[Package]:
+    """Each package under which the first trials agree: first cut down to what they need, then whole."""
     useless: list[set[Assumption]] = []
-    for package in islice(dict.fromkeys(filter(None, packages)), _MOST_TRIED):
+    for package in packages:
         # A counterexample that meets a package meets every part of it.
         if any(larger.issuperset(package) for larger in useless):
             continue
-        finding = ask_numeric(_assuming(claim, package), Effort.GLANCE).finding
-        if finding is Finding.SEPARATED:
+        status = judges.look(assuming(claim, package))
+        if status is Status.FALSE:
             useless.append(set(package))
-        if finding is not Finding.AGREED:
+        if status < Status.AGREEING:
             continue
         needed = package
         for assumption in package if len(package) > 1 else ():
             fewer = tuple(other for other in needed if other is not assumption)
-            if fewer and _looks_true(_assuming(claim, fewer)):
+            if fewer and judges.look(assuming(claim, fewer), Effort.CROSS_CHECK) >= Status.AGREEING:
                 needed = fewer
-        for chosen in dict.fromkeys((needed, package)):
-            if (hearing := ask_both(_assuming(claim, chosen), tested_will_do=tested_will_do)).holds:
-                return chosen, hearing
-            if hearing.standing is Status.FALSE:
-                useless.append(set(chosen))
-    return None
-
-
-def signs_that_prove(claim: Claim, undeclared: Collection[str]) -> tuple[Package, Answers] | None:
-    """For a claim that passes every trial. Integrals and series often converge only for such signs."""
-    loose = [symbol for symbol in _symbols(claim) if symbol.name in undeclared]
-    for package in dict.fromkeys(filter(None, islice(_signs(claim, loose), 2))):
-        hearing = ask_both(_assuming(claim, package), only_if_proved=True)
-        if isinstance(proof := hearing.proof, Proof) and hearing.standing is Status.PROVED:
-            cited = {fact.statement for fact in proof.facts}
-            needed = tuple(assumption for assumption in package if assumption.statement in cited)
-            leaner = ask_both(_assuming(claim, needed), True, True) if needed != package else hearing
-            return (needed, leaner) if leaner.standing is Status.PROVED else (package, hearing)
-    return None
-
-
-def _assuming(claim: Claim, package: Package) -> Claim:
-    guessed = tuple(Fact(assumption.statement, Basis.GUESS) for assumption in package)
-    return dataclasses.replace(claim, facts=claim.facts + guessed)
-
-
-def _looks_true(claim: Claim) -> bool:
-    return ask_numeric(claim, Effort.CROSS_CHECK).finding is Finding.AGREED
+        yield from dict.fromkeys((needed, package))
 
 
 def _nodes(claim: Claim) -> Iterator[Expr]:
     return walk(unfold(claim.relation))
 
 
+def _premises(claim: Claim) -> list[Expr]:
+    return [unfold(fact.statement) for fact in claim.facts if fact.basis is Basis.PREMISE]
+
+
 def _symbols(claim: Claim) -> list[Symbol]:
     """The free symbols, each family at indices of its own."""
-    premises = [fact.statement for fact in claim.facts if fact.basis is Basis.PREMISE]
-    found = free_symbols(x.And(tuple(map(unfold, (claim.relation, *premises))))).values()
+    found = free_symbols(x.And((unfold(claim.relation), *_premises(claim)))).values()
     return [symbol.replace(indices=_INDICES[: len(symbol.indices)]) for symbol in found]
+
+
+def _may_depend_on_signs(claim: Claim) -> bool:
+    if claim.relation.sign != "=" or _premises(claim) or contains(unfold(claim.relation), _WITH_BRANCHES):
+        return True
+    return any(
+        is_piecewise(node)
+        or node == x.INFINITY
+        or (isinstance(node, x.Call) and node.function not in _ENTIRE)
+        or (isinstance(node, x.Power) and node.base != x.E and not _is_whole_number(node.exponent))
+        or (isinstance(node, x.Ranged) and not _is_plain_range(node))
+        for node in _nodes(claim)
+    )
+
+
+def _is_whole_number(expr: Expr) -> bool:
+    return (value := rational_value(expr)) is not None and value.denominator == 1
+
+
+def _is_plain_range(ranged: x.Ranged) -> bool:
+    return all(
+        symbol.domain is Domain.NATURAL for symbol in free_symbols(ranged.upper - ranged.lower).values()
+    )
 
 
 def _letter(symbol: Symbol) -> str:
     return re.split(r"[_^#]", plain_text(symbol.name))[0][:1] or "?"
 
 
-def _about(symbol: Symbol, statement: Expr, text: str = "", declaration: str = "") -> Assumption:
+def _about(
+    symbol: Symbol,
+    statement: Expr,
+    kind: TrialGuess = TrialGuess.EQUATION,
+    subjects: tuple[Subject, ...] = (),
+    declaration: str = "",
+) -> Assumption:
     indices = [index for index in symbol.indices if isinstance(index, Symbol)]
-    return Assumption(
-        x.for_every(statement, *indices),
-        text or plain(statement),
-        declaration or f"assume {latex(statement)}",
-    )
+    declaration = declaration or f"assume {latex(statement)}"
+    guess = Guess(kind, subjects or (statement,), declaration, frozenset([symbol.name]))
+    return Assumption(x.for_every(statement, *indices), guess)
 
 
-def _compared(symbol: Symbol, sign: x.Sign, bound: int) -> Assumption:
-    assumption = _about(symbol, Relation(symbol, sign, x.wrap(bound)))
-    return dataclasses.replace(assumption, kind=TrialGuess.USUAL)
+def _compared(symbol: Symbol, sign: x.Sign, bound: int, kind: TrialGuess = TrialGuess.SIGN) -> Assumption:
+    subjects = (symbol, plain_text(SIGNS[sign]), str(bound))
+    return _about(symbol, Relation(symbol, sign, x.wrap(bound)), kind, subjects)
 
 
 def _signs(claim: Claim, symbols: list[Symbol]) -> Iterator[Package]:
+    """The signs that are classic slips come last, and only together with the others."""
     scalars = [s for s in symbols if is_scalar(s) and s.domain in (Domain.REAL, Domain.INTEGER)]
-    positive = tuple(_compared(symbol, ">", 0) for symbol in scalars)
-    yield positive
+    slips = _slips_of_sign(claim)
     # A probability or a discount shows itself by being taken from 1, or raised to a varying power.
     fractions = {name for node in _nodes(claim) for name in _fraction_names(node)}
-    yield (*positive, *(_compared(s, "<", 1) for s in scalars if s.name in fractions))
-    if claim.facts:
-        yield from ((assumption,) for assumption in positive[:4])
+    for chosen in ([symbol for symbol in scalars if symbol.name not in slips], scalars):
+        positive = tuple(_compared(s, ">", 0, slips.get(s.name, TrialGuess.SIGN)) for s in chosen)
+        yield positive
+        below = (
+            _compared(s, "<", 1, slips.get(s.name, TrialGuess.SIGN)) for s in chosen if s.name in fractions
+        )
+        yield (*positive, *below)
+        if _premises(claim):
+            yield from ((assumption,) for assumption in positive[:4])
+
+
+def _slips_of_sign(claim: Claim) -> dict[str, TrialGuess]:
+    """The names that stand in |…|, and the one whose value the step gives from an equation."""
+    nodes = (node for part in (unfold(claim.relation), *_premises(claim)) for node in walk(part))
+    moduli = (node for node in nodes if isinstance(node, x.Call) and node.function == "abs")
+    slips = {name: TrialGuess.SIGN_IN_MODULUS for modulus in moduli for name in free_symbols(modulus)}
+    equations = [
+        premise for premise in _premises(claim) if isinstance(premise, Relation) and premise.sign == "="
+    ]
+    for side in claim.relation.children if claim.relation.sign == "=" else ():
+        if isinstance(side, Symbol) and any(side.name in free_symbols(equation) for equation in equations):
+            slips[side.name] = TrialGuess.SIGN_OF_ROOT
+            break
+    return slips
 
 
 def _fraction_names(node: Expr) -> Iterable[str]:
@@ -201,7 +261,7 @@ def _has(matrix: Symbol, wanted: Property) -> Assumption:
     size = "D" if any(map(is_hole, walk(matrix.shape.rows))) else latex(matrix.shape.rows)
     kept = [one for one in matrix.properties if one not in wanted.implied()]
     declaration = rf"let {latex(matrix)} \in \mathbb{{R}}^{{{size} \times {size}}} {words([*kept, wanted])}"
-    return _about(matrix, x.Has(matrix, wanted), f"{plain(matrix)} is {words([wanted])}", declaration)
+    return _about(matrix, x.Has(matrix, wanted), TrialGuess.PROPERTY, (matrix, words([wanted])), declaration)
 
 
 def _orthonormal(matrix: Symbol) -> Assumption:
@@ -234,14 +294,13 @@ def _labels(symbols: Iterable[Symbol]) -> Iterator[Package]:
 
 def _one_of(symbol: Symbol, low: int) -> Assumption:
     statement = x.Or((Relation(symbol, "=", x.wrap(low)), Relation(symbol, "=", x.ONE)))
-    return _about(
-        symbol, statement, f"{plain(symbol)} is {low} or 1", rf"let {latex(symbol)} \in \{{{low}, 1\}}"
-    )
+    declaration = rf"let {latex(symbol)} \in \{{{low}, 1\}}"
+    return _about(symbol, statement, TrialGuess.LABEL, (symbol, str(low)), declaration)
 
 
 def _real(symbol: Symbol) -> Assumption:
     statement = Relation(x.call("conjugate", symbol), "=", symbol)
-    return _about(symbol, statement, f"{plain(symbol)} is real")
+    return _about(symbol, statement, TrialGuess.PROPERTY, (symbol, "real"))
 
 
 def _commuting(symbols: list[Symbol]) -> Iterator[Package]:
@@ -249,7 +308,7 @@ def _commuting(symbols: list[Symbol]) -> Iterator[Package]:
     for first, second in islice(combinations(squares, 2), 3):
         if same_size(first.shape.rows, second.shape.rows):
             statement = Relation(first * second, "=", second * first)
-            yield (_about(first, statement, f"{plain(first)} and {plain(second)} commute"),)
+            yield (_about(first, statement, TrialGuess.COMMUTING, (first, second)),)
 
 
 def _independence(claim: Claim) -> Iterator[Package]:
@@ -263,8 +322,9 @@ def _independence(claim: Claim) -> Iterator[Package]:
             rest = tuple(other for other in group if other not in (first, second) and group is outcomes)
             for given in dict.fromkeys(((), rest)):
                 statement = x.Independent((first,), (second,), given)
-                text = plain(statement) if given else f"{plain(first)} and {plain(second)} are independent"
-                yield (Assumption(statement, text, f"assume {latex(statement)}"),)
+                kind = TrialGuess.EQUATION if given else TrialGuess.INDEPENDENT
+                subjects = (statement,) if given else (first, second)
+                yield (Assumption(statement, Guess(kind, subjects, f"assume {latex(statement)}")),)
 
 
 def _sizes(symbols: list[Symbol]) -> Iterator[Package]:
@@ -272,6 +332,3 @@ def _sizes(symbols: list[Symbol]) -> Iterator[Package]:
     yield from ((_compared(size, ">=", 2),) for size in sizes[:2])
     for first, second in islice(combinations(sizes, 2), 2):
         yield from ((_about(first, Relation(first, sign, second)),) for sign in _ORDERS)
-
-
-_ORDERS: tuple[x.Sign, ...] = ("<=", ">=")

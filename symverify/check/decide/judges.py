@@ -1,123 +1,167 @@
-"""One claim before both judges, and what their answers come to."""
+"""The two judges as one step sees them: each question is put once, and paid for from one budget.
+
+The budget counts work, in the numeric judge's units of about a microsecond, so the clock has no say.
+"""
 
 from __future__ import annotations
 
-import dataclasses
-import enum
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
-from symverify.check.decide import budget
-from symverify.check.decide.mismatch import SHAPES, size_mismatch
-from symverify.check.decide.poles import pole_at_an_end
-from symverify.check.decide.tied_variables import tie_in
+from symverify.check.decide.answers import Answers, Status
+from symverify.check.decide.ends import undefined_at_an_end
+from symverify.check.decide.mismatch import size_mismatch
 from symverify.check.run.settings import is_debugging, our_bug
-from symverify.core import expr as x
-from symverify.core.claim import Basis, Claim, Fact
+from symverify.core.claim import Claim
 from symverify.core.evidence import Evidence, Finding, NoProof, Proof
-from symverify.core.functions import is_piecewise
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
-from symverify.core.traverse import contains, walk
 from symverify.core.unfold import unfold
-from symverify.numeric import Effort, examine
-from symverify.prove import prove
+from symverify.numeric import Effort, examine, exhibit
+from symverify.prove import QUICK_UNITS, prove
+
+BRIEF_PROOF = 2_000
+"""In the prover's units. It finds nine proofs in ten."""
+PROOF_UNIT = 12
+"""What one of the prover's units costs."""
 
 _T = TypeVar("_T")
-_Results = dict[Fact, tuple[x.Expr, ...]]
-"""Lemmas that were proved, each with its conditions."""
-_WITNESSED = (Finding.AGREED, Finding.DOUBTFUL, Finding.INCONCLUSIVE)
+_EFFORTS = (Effort.GLANCE, Effort.CROSS_CHECK, Effort.SEARCH)
 
 
 class ContradictionError(AssertionError):
     """A claim has both a proof and a counterexample."""
 
 
-class Status(enum.IntEnum):
-    """From the worst to the best."""
-
-    FALSE = enum.auto()
-    DOUBTFUL = enum.auto()
-    DEGENERATE = enum.auto()
-    CONTRADICTORY = enum.auto()
-    OPEN = enum.auto()
-    TESTED = enum.auto()
-    PROVED = enum.auto()
+class ExhaustedError(Exception):
+    """The step has used up its budget."""
 
 
-@dataclass(frozen=True)
-class Answers:
-    claim: Claim
-    proof: Proof | NoProof
-    evidence: Evidence
+class Judges:
+    def __init__(self, units: int) -> None:
+        self.left = units
+        self._answers: dict[Claim, Answers] = {}
+        self._efforts: dict[Claim, Effort] = {}
+        self._proof_units: dict[Claim, int] = {}
+        self._settled: set[Claim] = set()
+        """Claims whose answer stands without a trial, so that neither judge is asked."""
 
-    @property
-    def standing(self) -> Status:
-        finding = self.evidence.finding
-        if isinstance(self.proof, Proof):
-            if finding is Finding.SEPARATED:
-                return Status.CONTRADICTORY
-            if finding in _WITNESSED:
-                return Status.PROVED
-        return _STANDING_WITHOUT_PROOF.get(finding, Status.OPEN)
+    def answers(self, claim: Claim) -> Answers:
+        """What is known so far."""
+        return self._answers.get(claim) or Answers(claim)
 
-    @property
-    def holds(self) -> bool:
-        return self.standing >= Status.TESTED
+    def spend(self, units: int) -> None:
+        """Work that was begun within the budget may overdraw it. The next is then refused."""
+        if self.left <= 0:
+            raise ExhaustedError
+        self.left -= units
 
-    @property
-    def has_shape_clash(self) -> bool:
-        counterexample = self.evidence.counterexample
-        return counterexample is not None and counterexample.method == SHAPES
+    @contextmanager
+    def limited_to(self, units: int) -> Iterator[None]:
+        """Keeps back all of the budget but this much."""
+        kept = max(self.left - units, 0)
+        self.left -= kept
+        try:
+            yield
+        finally:
+            self.left += kept
+
+    def look(self, claim: Claim, effort: Effort = Effort.GLANCE) -> Status:
+        """The status once the numeric judge has made at least this effort, or has found a counterexample."""
+        known = self.answers(claim)
+        if claim in self._settled or known.status in (Status.FALSE, Status.CONTRADICTORY):
+            return known.status
+        if known.evidence and _EFFORTS.index(effort) <= _EFFORTS.index(self._efforts[claim]):
+            return known.status
+        self.spend(0)
+        self._efforts[claim] = effort
+        if known.evidence is None and (plain := self._without_trials(claim)):
+            return self._settle(claim, plain)
+        evidence = _guarded(lambda: examine(claim, effort), _no_witness)
+        # A greater effort begins with the trials of a lesser one, which the numeric judge remembers.
+        self.left -= max(evidence.work - (known.evidence.work if known.evidence else 0), 0)
+        if evidence.finding is Finding.NO_WITNESS and (reason := undefined_at_an_end(claim)):
+            return self._settle(claim, Evidence(Finding.DEGENERATE, reason))
+        return self._note(replace(known, evidence=evidence, is_searched=effort is Effort.SEARCH))
+
+    def seek_proof(self, claim: Claim, units: int) -> Status:
+        """The status after a search of this length. A proof is cross-checked at once."""
+        status, known = self.look(claim), self.answers(claim)
+        if status is Status.FALSE or claim in self._settled:
+            return status
+        if not isinstance(known.proof, Proof) and units > self._proof_units.get(claim, 0):
+            self.spend(0)
+            self._note(replace(known, proof=self.proof_of(claim, units)))
+        if not isinstance(self.answers(claim).proof, Proof):
+            return status
+        # The cross-check is made even if the proof took all that was left.
+        for effort in (Effort.CROSS_CHECK, Effort.SEARCH):
+            self.left = max(self.left, 1)
+            if (status := self.look(claim, effort)) is not Status.OPEN:
+                break
+        return status
+
+    def proof_of(self, claim: Claim, units: int) -> Proof | NoProof:
+        """The prover's answer alone, which is not yet a reason to say `proved`."""
+        proof = _guarded(lambda: prove(claim, units=units), NoProof)
+        # A search that ended by itself would end the same way with more units, unless they add methods.
+        has_ended = isinstance(proof, NoProof) and proof.work < units <= QUICK_UNITS
+        self._proof_units[claim] = QUICK_UNITS if has_ended else units
+        self.left -= proof.work * PROOF_UNIT
+        return proof
+
+    def confirm(self, claim: Claim) -> Status:
+        """Whether a claim holds, by a brief proof or else by all the trials."""
+        for effort in _EFFORTS:
+            if (status := self.look(claim, effort)) is not Status.AGREEING:
+                return status
+            if effort is Effort.CROSS_CHECK and (status := self.seek_proof(claim, BRIEF_PROOF)).holds:
+                return status
+        return status
+
+    def simplify_difference(self, claim: Claim) -> None:
+        """Has the prover write down the difference of the sides of a claim that fails."""
+        known = self.answers(claim)
+        if known.proof is None and claim not in self._settled and claim.relation.sign == "=":
+            self._note(replace(known, proof=self.proof_of(claim, BRIEF_PROOF)))
+
+    def show(self, claim: Claim) -> Status:
+        """Makes the evidence fit to be shown: small, and confirmed. That can withdraw a counterexample."""
+        known = self.answers(claim)
+        if claim in self._settled or known.evidence is None:
+            return known.status
+        evidence = _guarded(lambda: exhibit(claim, self._efforts[claim]), _no_witness)
+        return self._note(replace(known, evidence=evidence))
+
+    def _without_trials(self, claim: Claim) -> Evidence | None:
+        try:
+            if mismatch := size_mismatch(claim, self._unequal_sizes):
+                return mismatch
+            unfold(claim.relation)
+        except (InputError, OverBudgetError) as error:
+            return _no_witness(str(error))
+        return None
+
+    def _unequal_sizes(self, equal: Claim) -> Evidence | None:
+        if self.look(equal, Effort.CROSS_CHECK) is Status.FALSE:
+            self.show(equal)
+        return self.answers(equal).evidence
+
+    def _settle(self, claim: Claim, evidence: Evidence) -> Status:
+        self._settled.add(claim)
+        return self._note(Answers(claim, NoProof(evidence.summary), evidence, is_searched=True))
+
+    def _note(self, answers: Answers) -> Status:
+        self._answers[answers.claim] = answers
+        if answers.status is Status.CONTRADICTORY and is_debugging():
+            raise ContradictionError(f"{answers.claim} has {answers.proof} and {answers.evidence}")
+        return answers.status
 
 
-_STANDING_WITHOUT_PROOF = {
-    Finding.AGREED: Status.TESTED,
-    Finding.SEPARATED: Status.FALSE,
-    Finding.DOUBTFUL: Status.DOUBTFUL,
-    Finding.DEGENERATE: Status.DEGENERATE,
-}
-
-
-def ask_both(claim: Claim, only_if_proved: bool = False, tested_will_do: bool = False) -> Answers:
-    """With `only_if_proved`, no counterexample is sought in earnest; with `tested_will_do`, no proof is."""
-    budget.require_some_left()
-    try:
-        if mismatch := size_mismatch(claim, lambda sizes: _look(sizes, Effort.SEARCH)):
-            return Answers(claim, NoProof(mismatch.summary), mismatch)
-        unfold(claim.relation)
-        if pole := pole_at_an_end(claim.relation):
-            return Answers(claim, NoProof(pole.summary), pole)
-    except (InputError, OverBudgetError) as error:
-        return Answers(claim, NoProof(str(error)), Evidence(Finding.NO_WITNESS, str(error)))
-    tie = tie_in(claim)
-    hearing = None if tie and tie.is_evident else _hear(claim, only_if_proved, tested_will_do)
-    if hearing is None or (tie and hearing.evidence.finding is Finding.SEPARATED):
-        return Answers(claim, NoProof(str(tie)), Evidence(Finding.INCONCLUSIVE, str(tie)))
-    if hearing.standing is Status.CONTRADICTORY and is_debugging():
-        raise ContradictionError(f"{claim} has {hearing.proof} and {hearing.evidence.counterexample}")
-    return hearing
-
-
-def ask_numeric(claim: Claim, effort: Effort) -> Evidence:
-    budget.require_some_left()
-    return _look(claim, effort)
-
-
-def _look(claim: Claim, effort: Effort) -> Evidence:
-    bare = dataclasses.replace(claim, lemmas=())
-    evidence = _guarded(lambda: examine(bare, effort), lambda why: Evidence(Finding.NO_WITNESS, why))
-    budget.charge(evidence.work)
-    return evidence
-
-
-def _attempt(claim: Claim, quick: bool = False) -> Proof | NoProof:
-    proof = _guarded(lambda: prove(dataclasses.replace(claim, lemmas=()), quick=quick), NoProof)
-    if isinstance(proof, NoProof):
-        budget.charge(proof.work * budget.PROOF_UNIT)
-    return proof
+def _no_witness(reason: str) -> Evidence:
+    return Evidence(Finding.NO_WITNESS, reason)
 
 
 def _guarded(judge: Callable[[], _T], failure: Callable[[str], _T]) -> _T:
@@ -132,100 +176,3 @@ def _guarded(judge: Callable[[], _T], failure: Callable[[str], _T]) -> _T:
         if is_debugging() or isinstance(error, MemoryError):
             raise
         return failure(our_bug(error))
-
-
-def _hear(claim: Claim, only_if_proved: bool, tested_will_do: bool) -> Answers:
-    is_thorough = budget.affords_a_search()
-    proof = _attempt(claim, quick=True)
-    if isinstance(proof, Proof):
-        return _cross_checked(claim, proof)
-    # A false claim would use up the whole budget of the search for a proof.
-    glance = _look(claim, Effort.CROSS_CHECK)
-    if not is_thorough and glance.finding is not Finding.AGREED:
-        return Answers(claim, proof, glance)
-    if glance.finding is Finding.AGREED and claim.relation.sign not in ("=", "propto") and not only_if_proved:
-        # A false inequality often fails only in a region that takes a search to find.
-        glance = _look(claim, Effort.SEARCH)
-    if glance.finding is Finding.NO_WITNESS:
-        glance = _look(claim, Effort.SEARCH)
-        if glance.finding is Finding.NO_WITNESS:
-            return Answers(claim, proof, glance)  # A proof would not count without a witness.
-    if glance.finding is not Finding.SEPARATED and is_thorough and not tested_will_do:
-        searched = _attempt(claim)
-        if isinstance(searched, Proof):
-            return _cross_checked(claim, searched)
-        proof = searched
-        if claim.lemmas and (hearing := _with_lemmas(claim)):
-            return hearing
-    if only_if_proved:
-        if glance.finding is Finding.SEPARATED:
-            return Answers(claim, proof, glance)
-        return Answers(claim, proof, Evidence(Finding.INCONCLUSIVE, "no counterexample was sought"))
-    evidence = _look(claim, Effort.SEARCH)
-    is_lost = glance.finding is Finding.SEPARATED and evidence.finding is not Finding.SEPARATED
-    return Answers(claim, proof, glance if is_lost else evidence)
-
-
-def _cross_checked(claim: Claim, proof: Proof) -> Answers:
-    evidence = _look(claim, Effort.CROSS_CHECK)
-    if evidence.finding is Finding.NO_WITNESS:
-        evidence = _look(claim, Effort.SEARCH)
-    return Answers(claim, proof, evidence)
-
-
-def _with_lemmas(claim: Claim) -> Answers | None:
-    """A lemma holds only where its own sides are defined, so its conditions pass to the claim."""
-    results: _Results = {}
-    for lemma in claim.lemmas:
-        if _is_a_plain_statement(lemma.relation) and lemma.relation != claim.relation:
-            proof = _lemma_proof(Claim(lemma.relation, claim.facts), tuple(results.items()))
-            if proof is not None:
-                results[Fact(lemma.relation, Basis.RESULT)] = proof.conditions
-    return _hear_using(claim, results)
-
-
-def _hear_using(claim: Claim, results: _Results) -> Answers | None:
-    proof = _attempt(_given(claim, results)) if results else None
-    if not isinstance(proof, Proof):
-        return None
-    # A proof may take a fact's sides to be defined without citing it, so drop the uncited ones and try again.
-    cited = {fact: conditions for fact, conditions in results.items() if fact in proof.facts}
-    if len(cited) < len(results) and isinstance(leaner := _attempt(_given(claim, cited)), Proof):
-        proof, results = leaner, cited
-    inherited = dict.fromkeys(found for conditions in results.values() for found in conditions)
-    added = [condition for condition in inherited if condition not in proof.conditions]
-    if not added:
-        return _cross_checked(claim, proof)
-    if (evidence := _look(claim, Effort.SEARCH)).finding is Finding.SEPARATED:
-        return Answers(claim, NoProof("it follows only where an earlier step is defined"), evidence)
-    narrowed = _given(claim, [Fact(condition, Basis.CONDITION) for condition in added])
-    hearing = _cross_checked(narrowed, dataclasses.replace(proof, conditions=(*proof.conditions, *added)))
-    return hearing if hearing.holds else None
-
-
-def _given(claim: Claim, facts: Iterable[Fact]) -> Claim:
-    return dataclasses.replace(claim, facts=(*claim.facts, *facts))
-
-
-def _is_a_plain_statement(relation: x.Relation) -> bool:
-    """Whether it means the same as a fact, with no constant of its own."""
-    has_constant = contains(relation, (x.Const, x.BigO, x.Antiderivative))
-    return relation.sign not in ("propto", "approx") and not has_constant and not _may_have_a_kink(relation)
-
-
-def _may_have_a_kink(relation: x.Relation) -> bool:
-    """A step says nothing at a kink, and its conditions do not show that."""
-    bodies = [node.body for node in walk(unfold(relation)) if isinstance(node, x.Derivative)]
-    return any(
-        is_piecewise(node) or isinstance(node, x.Norm | x.Root) for body in bodies for node in walk(body)
-    )
-
-
-@lru_cache(maxsize=256)
-def _lemma_proof(lemma: Claim, earlier: tuple[tuple[Fact, tuple[x.Expr, ...]], ...]) -> Proof | None:
-    # The answer is remembered, so it must neither depend on the step's allowance nor change it.
-    with budget.granted():
-        hearing: Answers | None = ask_both(lemma, only_if_proved=True)
-        if hearing and hearing.standing is Status.OPEN and isinstance(hearing.proof, NoProof):
-            hearing = _hear_using(lemma, dict(earlier))
-    return hearing.proof if hearing and hearing.holds and isinstance(hearing.proof, Proof) else None

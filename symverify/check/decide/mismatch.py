@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from symverify.check.decide.answers import SHAPES
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.evidence import Counterexample, Evidence, Finding
@@ -13,10 +14,8 @@ from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.sizes import is_hole
 from symverify.core.traverse import free_symbols, walk
 
-SHAPES = "the shapes do not fit"
 
-
-def size_mismatch(claim: Claim, search: Callable[[Claim], Evidence]) -> Evidence | None:
+def size_mismatch(claim: Claim, search: Callable[[Claim], Evidence | None]) -> Evidence | None:
     """`None` if the shapes fit. Raises `ShapeError` if no choice of sizes has a bearing on it."""
     error = _shape_error(claim.relation)
     if error is None:
@@ -25,7 +24,8 @@ def size_mismatch(claim: Claim, search: Callable[[Claim], Evidence]) -> Evidence
         raise error
     first, second = error.sizes
     equal = x.Relation(first, "=", second)
-    found = search(Claim(equal, claim.facts)).counterexample
+    evidence = search(Claim(equal, claim.facts))
+    found = evidence.counterexample if evidence else None
     if found is None:
         return Evidence(Finding.NO_WITNESS, f"{error.message}; declare sizes {plain(equal)} with one name")
     names = [plain(size) for size in free_symbols(equal).values()]

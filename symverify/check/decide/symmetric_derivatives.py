@@ -8,22 +8,21 @@ from collections.abc import Callable, Iterator
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.expr import Expr
+from symverify.core.reasons import Guess
+from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
 from symverify.core.traverse import rewrite, walk
 from symverify.core.unfold import unfold
 
 _Convention = Callable[[Expr, Expr, Expr], Expr]
 """Takes our derivative, its mirror image and its diagonal."""
-_CONVENTIONS: tuple[tuple[str, _Convention], ...] = (
-    (
-        "an entry and its mirror image are one variable",
-        lambda ours, mirror, diagonal: ours + mirror - diagonal,
-    ),
-    ("the derivative is made symmetric", lambda ours, mirror, _: (ours + mirror) / 2),
-)
+_CONVENTIONS: dict[TrialGuess, _Convention] = {
+    TrialGuess.MIRRORED_ENTRIES: lambda ours, mirror, diagonal: ours + mirror - diagonal,
+    TrialGuess.SYMMETRISED: lambda ours, mirror, _: (ours + mirror) / 2,
+}
 
 
-def other_conventions(claim: Claim) -> Iterator[tuple[str, Claim]]:
+def other_conventions(claim: Claim) -> Iterator[tuple[Guess, Claim]]:
     """None, unless the claim or a premise differentiates by a symmetric matrix."""
     stated = [fact.statement for fact in claim.facts if isinstance(fact.statement, x.Has)]
     symmetric = {has.matrix for has in stated if x.Property.SYMMETRIC in has.property.implied()}
@@ -42,7 +41,7 @@ def other_conventions(claim: Claim) -> Iterator[tuple[str, Claim]]:
     statements = [unfold(part) for part in (claim.relation, *(fact.statement for fact in claim.facts))]
     if not any(is_affected(node) for statement in statements for node in walk(statement)):
         return
-    for text, convention in _CONVENTIONS:
+    for kind, convention in _CONVENTIONS.items():
 
         def converted(node: Expr, convention: _Convention = convention) -> Expr:
             return _under(convention, node) if isinstance(node, x.Derivative) and is_affected(node) else node
@@ -50,7 +49,7 @@ def other_conventions(claim: Claim) -> Iterator[tuple[str, Claim]]:
         relation, *others = (rewrite(statement, converted) for statement in statements)
         assert isinstance(relation, x.Relation)
         facts = tuple(dataclasses.replace(f, statement=s) for f, s in zip(claim.facts, others, strict=True))
-        yield text, Claim(relation, facts, claim.vary)
+        yield Guess(kind), Claim(relation, facts, claim.vary)
 
 
 def _under(convention: _Convention, ours: x.Derivative) -> Expr:

@@ -1,90 +1,142 @@
-"""What a hearing says, as a judgement. The policy then weighs it against doubts and other readings."""
+"""The evidence on a step as a judgement: what the author is told, and what `explain` adds."""
 
 from __future__ import annotations
 
-from symverify.check.decide.judges import Answers, Status
-from symverify.core import expr as x
-from symverify.core.claim import Claim
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from symverify.check.decide.answers import Answers, Attempt, Status
+from symverify.check.decide.earlier import inherited_conditions, results_in
+from symverify.check.decide.verdict import Ground, StepEvidence, verdict
+from symverify.check.explain.hints import with_hint
+from symverify.check.explain.messages import listed, message, outcome
 from symverify.core.conditions import conditions_of
-from symverify.core.evidence import Finding, NoProof, Proof
-from symverify.core.printing import latex, plain
+from symverify.core.evidence import Finding, Proof
+from symverify.core.expr import Expr
+from symverify.core.printing import latex
+from symverify.core.reasons import Guess
 from symverify.core.refold import refold
+from symverify.core.step import Step
 from symverify.core.verdict import Judgement, Verdict
 
-_LONGEST_DIFFERENCE = 90
-_VERDICTS = {
-    Status.FALSE: Verdict.REFUTED,
-    Status.DOUBTFUL: Verdict.SUSPECT,
-    Status.DEGENERATE: Verdict.SUSPECT,
-    Status.CONTRADICTORY: Verdict.UNKNOWN,
-    Status.OPEN: Verdict.UNKNOWN,
-    Status.TESTED: Verdict.TESTED,
-    Status.PROVED: Verdict.PROVED,
-}
+_ESCAPES = str.maketrans({"\\": "/", "^": " ", "~": " ", **{mark: f"\\{mark}" for mark in "{}_#$%&"}})
 
 
-def judgement_of(hearing: Answers) -> Judgement:
-    standing, evidence = hearing.standing, hearing.evidence
-    proof = hearing.proof if isinstance(hearing.proof, Proof) and hearing.holds else Proof("")
-    conditions = _conditions_left(hearing.claim) if standing is Status.TESTED else proof.conditions
-    return Judgement(
-        _VERDICTS[standing],
-        message_of(hearing),
-        method=proof.method,
-        rules=proof.rules,
-        facts=tuple(latex(fact.statement) for fact in proof.facts),
-        conditions=tuple(latex(refold(condition, hearing.claim.relation)) for condition in conditions),
-        evidence=evidence.summary,
-        trials=evidence.trials if evidence.finding is Finding.AGREED else 0,
-        counterexample=evidence.counterexample if standing <= Status.DEGENERATE else None,
-        simulation=evidence.simulation,
-        reading=latex(hearing.claim.relation),
-        constant=None if proof.constant is None else latex(proof.constant),
+def worded(step: Step, evidence: StepEvidence) -> Judgement:
+    ground, attempt = ruling = verdict(evidence)
+    judgement = Judgement(
+        ground.verdict,
+        message(ruling, evidence),
+        reading=_as_read(step, attempt),
+        tried=_distinct(_tried(evidence)),
+    )
+    if ground is Ground.SLIP and attempt:
+        judgement = replace(
+            judgement, hint=f"holds if {listed(attempt.reading.guesses)}", declarations=_declarations(attempt)
+        )
+        attempt = evidence.first
+    if attempt is None or (found := attempt.worst.evidence) is None:
+        return judgement
+    judgement = replace(judgement, evidence=found.summary)
+    if ground is Ground.CONSTRAINT:
+        return replace(judgement, declarations=_declarations(attempt))
+    if ground in (Ground.PROOF, Ground.TRIALS):
+        return _upheld(judgement, step, attempt)
+    if ground.verdict is Verdict.UNKNOWN:
+        return judgement
+    judgement = replace(judgement, counterexample=found.counterexample, simulation=found.simulation)
+    if attempt.fails_only_in_converse and attempt.answers[0].status.holds:
+        return replace(judgement, hint="holds in one direction only, with ⇒ for ⇔")
+    return with_hint(judgement, evidence.repair, step.written) if evidence.repair else judgement
+
+
+def _as_read(step: Step, attempt: Attempt | None) -> str:
+    """The front end's reading, not the exact claims that stand for a rounding or an approximation."""
+    if attempt is not None:
+        return latex(step.readings[attempt.position].claims[0].relation)
+    return latex(step.written) if step.written else ""
+
+
+def _upheld(judgement: Judgement, step: Step, attempt: Attempt) -> Judgement:
+    first, found = attempt.answers[0], attempt.worst.evidence
+    assert found is not None
+    proofs = [one.proof for one in attempt.answers if isinstance(one.proof, Proof)]
+    conditions = [
+        latex(refold(condition, one.claim.relation))
+        for one in attempt.answers
+        for condition in (*_conditions(one), *inherited_conditions(one.claim))
+    ]
+    judgement = replace(
+        judgement,
+        conditions=_distinct([*map(_as_condition, attempt.reading.guesses), *conditions]),
+        trials=found.trials if found.finding is Finding.AGREED else 0,
+        simulation=found.simulation,
+        used=_used(step, attempt),
+    )
+    if attempt.status is not Status.PROVED:
+        return judgement
+    constant = proofs[0].constant
+    return replace(
+        judgement,
+        method=proofs[0].method,
+        rules=_distinct(rule for proof in proofs for rule in proof.rules),
+        facts=_distinct(latex(fact.statement) for fact in proofs[0].facts if fact in first.claim.facts),
+        constant=None if constant is None else latex(constant),
     )
 
 
-def message_of(hearing: Answers) -> str:
-    proof, evidence = hearing.proof, hearing.evidence
-    match hearing.standing:
-        case Status.PROVED:
-            return ""
-        case Status.TESTED:
-            return f"every numeric trial agreed, but {_no_proof(proof)}"
-        case Status.FALSE if hearing.has_shape_clash:
-            return evidence.summary
-        case Status.FALSE:
-            return _failure(hearing.claim.relation, proof)
-        case Status.DOUBTFUL:
-            return f"{_failure(hearing.claim.relation, proof)}, going by a numeric estimate alone"
-        case Status.DEGENERATE:
-            return evidence.summary
-        case Status.CONTRADICTORY:
-            return "it has both a proof and a counterexample, which is a bug in symverify; please report it"
-    if isinstance(proof, Proof):
-        return f"it follows formally, but no point was found where it applies: {evidence.summary}"
-    if proof.reason == evidence.summary:
-        return proof.reason
-    if evidence.finding is Finding.INCONCLUSIVE:
-        return f"{_no_proof(proof)}, and the sides could not be compared closely enough: {evidence.summary}"
-    return f"{_no_proof(proof)}, and it could not be tested: {evidence.summary}"
+def _conditions(answers: Answers) -> Iterable[Expr]:
+    if isinstance(answers.proof, Proof):
+        return answers.proof.conditions
+    known = {fact.statement for fact in answers.claim.facts}
+    return (found for found in conditions_of(answers.claim.relation) if found not in known)
 
 
-def _no_proof(proof: Proof | NoProof) -> str:
-    reason = proof.reason if isinstance(proof, NoProof) else ""
-    return f"no proof was found ({reason})" if reason else "no proof was found"
+def _as_condition(guess: Guess) -> str:
+    if guess.declaration.startswith("assume "):
+        return guess.declaration.removeprefix("assume ")
+    return rf"\text{{{guess.text.translate(_ESCAPES)}}}"
 
 
-def _failure(relation: x.Relation, proof: Proof | NoProof) -> str:
-    if relation.sign == "propto":
-        return "the sides are not proportional"
-    if relation.sign != "=":
-        return "the inequality fails"
-    difference = plain(proof.difference) if isinstance(proof, NoProof) and proof.difference else ""
-    if 0 < len(difference) <= _LONGEST_DIFFERENCE:
-        return f"the sides differ by {difference}"
-    return "the sides are not equal"
+def _used(step: Step, attempt: Attempt) -> tuple[tuple[int, int], ...]:
+    """What is built into the trees, and the facts that a proof cited or that trials had to meet."""
+    facts = {
+        fact
+        for one in attempt.answers
+        for fact in (
+            *(one.proof.facts if isinstance(one.proof, Proof) else one.claim.facts),
+            *results_in(one.claim),
+        )
+    }
+    uses = step.readings[attempt.position].uses
+    return tuple(
+        (attempt.position, n) for n, use in enumerate(uses) if not use.facts or facts.intersection(use.facts)
+    )
 
 
-def _conditions_left(claim: Claim) -> tuple[x.Expr, ...]:
-    known = {fact.statement for fact in claim.facts}
-    return tuple(found for found in conditions_of(claim.relation) if found not in known)
+def _declarations(attempt: Attempt) -> tuple[str, ...]:
+    return _distinct(guess.declaration for guess in attempt.reading.guesses)
+
+
+def _tried(evidence: StepEvidence) -> Iterator[str]:
+    for attempt in evidence.attempts:
+        if attempt.status is not Status.UNTRIED:
+            proof = attempt.worst.proof
+            method = f"proved by {proof.method}" if isinstance(proof, Proof) else ""
+            yield f"{_label(attempt)}: {outcome(attempt) or method}"
+    if not any(attempt.status.holds for attempt in evidence.attempts):
+        yield from (f"in doubt: {doubt.text}" for doubt in evidence.doubts)
+
+
+def _label(attempt: Attempt) -> str:
+    reading = attempt.reading
+    parts = [f"taking it that {listed(reading.guesses)}"] if reading.guesses else []
+    if any(results_in(claim) for claim in reading.claims):
+        parts.append("with earlier steps")
+    elif not reading.can_refute:
+        parts.append("with less context")
+    return ", ".join(parts) or "as written"
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, texts)))

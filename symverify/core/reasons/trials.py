@@ -4,10 +4,38 @@ from symverify.core.reasons import Cost, DoubtKind, GuessKind, Weight
 
 
 class TrialGuess(GuessKind):
-    USUAL = Cost.USUAL, "{0}"
-    CONSTRAINT = Cost.CONSTRAINT, "{0}"
+    SIGN = Cost.USUAL, "{0} {1} {2}"
+    ROUNDED = Cost.USUAL, "{0} is rounded"
+    HELD_FIXED = Cost.USUAL, "{0} is held fixed as {1} varies"
+
+    PROPERTY = Cost.CONSTRAINT, "{0} is {1}"
+    EQUATION = Cost.CONSTRAINT, "{0}"
+    LABEL = Cost.CONSTRAINT, "{0} is {1} or 1"
+    COMMUTING = Cost.CONSTRAINT, "{0} and {1} commute"
+    INDEPENDENT = Cost.CONSTRAINT, "{0} and {1} are independent"
+    ALL_ROUNDED = Cost.CONSTRAINT, "its numbers are rounded"
+    MIRRORED_ENTRIES = (
+        Cost.CONSTRAINT,
+        "an entry of the symmetric matrix and its mirror image are one variable",
+    )
+    SYMMETRISED = Cost.CONSTRAINT, "the derivative by the symmetric matrix is made symmetric"
+
+    SIGN_IN_MODULUS = Cost.SLIP, "{0} {1} {2}, although it stands in |…|"
+    SIGN_OF_ROOT = Cost.SLIP, "{0} {1} {2}, which drops a solution"
 
 
 class TrialDoubt(DoubtKind):
-    SLIGHT = Weight.SLIGHT, "{0}"
-    SERIOUS = Weight.SERIOUS, "{0}"
+    APPROXIMATION = Weight.SLIGHT, "how close it is meant to be is not said"
+    LIKELY = Weight.SLIGHT, "it is a guess that {0}"
+    OTHER_READING = Weight.SLIGHT, "it could also be read as {0}, which was not refuted"
+
+    GUESSED = Weight.SERIOUS, "it is only a guess that {0}"
+    BOTH_VANISH = Weight.SERIOUS, "both sides are 0 if {0}"
+
+    TIED = Weight.SILENCING, "an equation ties {0} to {1}: to let it move, define {0} with :="
+    TIED_MEMBERS = Weight.SILENCING, "an equation ties {0} to the others of its kind, which may move with it"
+    NO_LIMIT = (
+        Weight.SILENCING,
+        "an approximation between formulas is checked only in a limit that the text names",
+    )
+    NEAR_ZERO = Weight.SILENCING, "how close to 0 it is meant to be is not said"

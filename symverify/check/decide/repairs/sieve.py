@@ -5,9 +5,10 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import cached_property
 
+from symverify.check.decide.judges import Judges
 from symverify.core import expr as x
 from symverify.core.claim import Claim
-from symverify.core.expr import Expr, Relation
+from symverify.core.expr import Relation
 from symverify.core.traverse import contains
 from symverify.numeric import Probe
 
@@ -25,11 +26,12 @@ class Sieve:
     A claim whose shapes do not fit has no values, so that every repair of it passes.
     """
 
-    def __init__(self, claim: Claim, fits: bool) -> None:
+    def __init__(self, claim: Claim, fits: bool, judges: Judges) -> None:
+        self._judges = judges
         self._claim = claim
         self._fits = fits
         relation = claim.relation
-        has_values = not contains(relation, (x.Const, x.BigO, x.Antiderivative))
+        has_values = not contains(relation, (x.Const, x.BigO, x.Order, x.Antiderivative))
         self._applies = fits and relation.sign == "=" and has_values
 
     @cached_property
@@ -43,11 +45,23 @@ class Sieve:
         return {point: sides for point, sides in found.items() if sides and not _agree(*sides)}
 
     @property
-    def is_blind(self) -> bool:
-        """Whether it has no values from which to work out a factor."""
-        return not self._original
+    def has_values(self) -> bool:
+        """Whether it can work out a factor."""
+        return bool(self._original)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether both sides have the same values at its points."""
+        first, *others = self._original.values() or [([], [])]
+        return bool(others) and all(_agree(one, other) for one, other in zip(first, others[0], strict=True))
 
     def passes(self, relation: Relation) -> bool:
+        before = self._probe._left if self._fits else 0
+        passes = self._passes(relation)
+        self._judges.spend(before - self._probe._left if self._fits else 0)
+        return passes
+
+    def _passes(self, relation: Relation) -> bool:
         if relation.sign != "=" or not self._original:
             return not self._fits or self._probe.may_hold(relation)
         # A repair may be undefined at some of the points, but must mend the step at one at least.
@@ -58,9 +72,8 @@ class Sieve:
     def is_tight(self, relation: Relation) -> bool:
         return not self._fits or self._probe.is_tight(relation)
 
-    def factor_needed(self, doubled: Expr) -> Fraction | None:
+    def factor_needed(self, doubled: Relation) -> Fraction | None:
         """For a part of the claim, given the claim with that part doubled, if the gap is linear in it."""
-        assert isinstance(doubled, Relation)
         for point, sides in self._original.items():
             if changed := self._probe.sides(doubled, point):
                 gap = _minus(*sides)

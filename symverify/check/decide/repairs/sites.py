@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import TypeVar
 
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
@@ -15,6 +16,7 @@ from symverify.core.sizes import is_hole
 from symverify.core.traverse import averaged_symbols, free_symbols, inline
 
 Path = tuple[int, ...]
+_Node = TypeVar("_Node", bound=Expr)
 _NAMED = (x.Symbol, x.Random, x.Entry, x.Use, x.Apply, x.Density)
 _MOST_ATOMS = 14
 
@@ -36,8 +38,10 @@ class Site:
     @property
     def is_value(self) -> bool:
         """Whether arithmetic on it makes sense."""
-        is_statement = isinstance(self.node, Relation | x.And | x.Or | x.Not | x.Outcome)
-        is_formal = isinstance(self.node, x.Const | x.BigO) or isinstance(self.parent, x.Outcome)
+        is_statement = x.is_statement(self.node) or isinstance(self.node, x.Outcome | x.OneOf | x.Past)
+        is_formal = isinstance(self.node, x.Const | x.BigO | x.Order | x.Unit) or isinstance(
+            self.parent, x.Outcome
+        )
         return not (self.is_index or is_statement or is_formal)
 
     @property
@@ -83,7 +87,7 @@ def _written_children(node: Expr) -> list[tuple[int, bool]]:
     """Each position that stands on the page as an expression of its own, and whether it is an index."""
     everything = range(len(node.children))
     match node:
-        case x.Symbol() | x.Random():
+        case x.Symbol() | x.Random() | x.Event():
             return [(position, True) for position in range(len(node.indices))]
         case x.Apply():
             return [(position, False) for position in range(min(node.name.count("#"), len(node.arguments)))]
@@ -100,7 +104,16 @@ def _written_children(node: Expr) -> list[tuple[int, bool]]:
             return [(position, False) for position in everything if position != 1]
         case x.Binder() | x.Derivative() | x.Antiderivative() | x.Mean() | x.Root() | x.Expectation():
             return [(0, False)]
-        case x.Filled() | x.Identity() | x.BigO() | x.Density() | x.Divergence() | x.Prime():
+        case (
+            x.Filled()
+            | x.Identity()
+            | x.BigO()
+            | x.Order()
+            | x.Past()
+            | x.Density()
+            | x.Divergence()
+            | x.Prime()
+        ):
             return []
     return [(position, False) for position in everything]
 
@@ -109,13 +122,24 @@ def _is_counter(symbol: x.Symbol) -> bool:
     return symbol.domain in (x.Domain.INTEGER, x.Domain.NATURAL)
 
 
-def replaced(expr: Expr, path: Path, replacement: Expr) -> Expr:
-    if not path:
-        return replacement
+def node_at(expr: Expr, path: Path) -> Expr | None:
+    for position in path:
+        if position >= len(expr.children):
+            return None
+        expr = expr.children[position]
+    return expr
+
+
+def replaced(expr: _Node, path: Path, replacement: Expr) -> _Node:
+    """`path` is not empty."""
     positions = count()
-    return expr.map(
-        lambda child: replaced(child, path[1:], replacement) if next(positions) == path[0] else child
-    )
+
+    def changed(child: Expr) -> Expr:
+        if next(positions) != path[0]:
+            return child
+        return replaced(child, path[1:], replacement) if len(path) > 1 else replacement
+
+    return expr.map(changed)
 
 
 class Vocabulary:

@@ -13,7 +13,7 @@ from symverify.check.decide.repairs.sites import Site, Vocabulary, shape_if_any
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.printing import plain
-from symverify.core.traverse import contains, free_symbols, rational_value, walk
+from symverify.core.traverse import free_symbols, rational_value, walk
 
 Words = Callable[[], str]
 """Put off, because nearly every proposal is thrown away."""
@@ -22,7 +22,6 @@ Slip = Callable[[Site, Vocabulary], Proposals]
 
 _LONGEST_QUOTE = 40
 _MINUS_ONE = x.wrap(-1)
-_CHANCE = (x.Expectation, x.Covariance, x.Mean)
 _CONFUSED_FUNCTIONS = (
     ("sin", "cos"),
     ("sinh", "cosh"),
@@ -112,7 +111,11 @@ def wrong_sign(site: Site, _: Vocabulary) -> Proposals:
     if isinstance(node, x.Neg):
         template = "if the − before {} is a +" if is_later_term else "without the minus sign before {}"
         yield _saying(node.operand, template, node.operand)
-    elif (site.is_term or is_later_term) and node != x.ZERO and not isinstance(node, x.Const | x.BigO):
+    elif (
+        (site.is_term or is_later_term)
+        and node != x.ZERO
+        and not isinstance(node, x.Const | x.BigO | x.Order)
+    ):
         template = "if the + before {} is a −" if is_later_term else "with a minus sign before {}"
         yield _saying(x.Neg(node), template, node)
 
@@ -243,9 +246,14 @@ def extra_factor(site: Site, _: Vocabulary) -> Proposals:
             yield _saying(node.numerator, "without the division by {}", node.denominator)
 
 
-def extra_number(site: Site, _: Vocabulary) -> Proposals:
-    if isinstance(node := site.node, x.Mul) and rational_value(node.factors[0]):
+def lost_number(site: Site, _: Vocabulary) -> Proposals:
+    """Where the sides have values, the search also solves for the factor that a term needs."""
+    node = site.node
+    if isinstance(node, x.Mul) and rational_value(node.factors[0]):
         yield _saying(_product(node.factors[1:]), "without the factor {}", node.factors[0])
+    is_power = isinstance(node, x.Number) and isinstance(site.parent, x.Power)
+    if site.is_term and node != x.ZERO and not is_power:
+        yield from (with_factor(site, number(factor)) for factor in (Fraction(2), Fraction(1, 2)))
 
 
 def extra_term(site: Site, _: Vocabulary) -> Proposals:
@@ -256,14 +264,6 @@ def extra_term(site: Site, _: Vocabulary) -> Proposals:
             )
 
 
-def added_term(site: Site, words: Vocabulary) -> Proposals:
-    """Authors drop terms that vanish for a reason, but seldom add one that holds nothing new."""
-    if site.path == (1,) and isinstance(site.parent, x.Relation) and site.parent.sign == "=":
-        left = site.parent.left
-        if free_symbols(site.node).keys() <= free_symbols(left).keys() and not contains(site.node, _CHANCE):
-            yield from (proposal for proposal in extra_term(site, words) if proposal[0] == left)
-
-
 def lost_name(site: Site, words: Vocabulary) -> Proposals:
     for atom in words.lost(site):
         if isinstance(site.node, x.Add):
@@ -272,10 +272,37 @@ def lost_name(site: Site, words: Vocabulary) -> Proposals:
             yield _instead(site, atom)
 
 
-def lost_two(site: Site, _: Vocabulary) -> Proposals:
-    is_power = isinstance(site.node, x.Number) and isinstance(site.parent, x.Power)
-    if site.is_term and site.node != x.ZERO and not is_power:
-        yield from (with_factor(site, number(factor)) for factor in (Fraction(2), Fraction(1, 2)))
+def misplaced_bracket(site: Site, _: Vocabulary) -> Proposals:
+    yield from (_instead(site, new) for new in _regrouped(site.node))
+
+
+def _regrouped(node: Expr) -> Iterator[Expr]:
+    """A factor, sign or operator that reaches one term too few or too many, or a lost + between two terms."""
+    match node:
+        case x.Add(terms=terms):
+            for n, term in enumerate(terms[:-1]):
+                if wider := _reaching(term, terms[n + 1 :]):
+                    yield _sum([*terms[:n], wider])
+                if n + 2 < len(terms) and (wider := _reaching(term, terms[n + 1 : n + 2])):
+                    yield _sum([*terms[:n], wider, *terms[n + 2 :]])
+        case x.Neg(operand=x.Add(terms=(first, *rest))):
+            yield x.Add((x.Neg(first), *rest))
+        case x.Mul(factors=(*front, x.Add(terms=(first, *rest)))):
+            yield x.Add((_product([*front, first]), *rest))
+    if isinstance(node, x.Mul) and len(node.factors) > 1:
+        for cut in range(1, len(node.factors)):
+            yield _product(node.factors[:cut]) + _product(node.factors[cut:])
+
+
+def _reaching(term: Expr, following: Sequence[Expr]) -> Expr | None:
+    match term:
+        case x.Neg(operand=operand):
+            return x.Neg(x.Add((operand, *following)))
+        case x.Mul(factors=(*front, last)):
+            return x.Mul((*front, x.Add((*_terms(last), *following))))
+        case x.Sum() | x.Integral():
+            return term.replace(body=x.Add((*_terms(term.body), *following)))
+    return None
 
 
 def lost_size(site: Site, words: Vocabulary) -> Proposals:
@@ -419,6 +446,7 @@ COMMON: tuple[Slip, ...] = (
     wrong_transpose,
     wrong_bound,
     extra_factor,
+    lost_number,
     lost_name,
     wrong_index,
     swapped_parts,
@@ -427,11 +455,13 @@ COMMON: tuple[Slip, ...] = (
 )
 USUAL: tuple[Slip, ...] = (
     wrong_number,
-    lost_two,
     lost_size,
     wrong_power,
     off_by_one,
     wrong_name,
     wrong_operation,
+    misplaced_bracket,
 )
 RARE: tuple[Slip, ...] = (extra_term, lost_constant, lost_factor, lost_term, lost_function, lost_piece)
+REMOVING: tuple[Slip, ...] = (wrong_name, wrong_index, wrong_bound, extra_factor, extra_term)
+"""Those that can take a name out of a side."""

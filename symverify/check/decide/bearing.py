@@ -1,0 +1,60 @@
+"""Whether a doubt could explain why the sides of a claim differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from symverify.check.decide.answers import Answers
+from symverify.core import expr as x
+from symverify.core.claim import Basis
+from symverify.core.evidence import NoProof
+from symverify.core.expr import Expr, Relation
+from symverify.core.traverse import walk
+
+_NAMED = (x.Symbol, x.Random, x.Apply, x.Density, x.Event)
+_OPERATORS = (x.Binder, x.Derivative, x.Antiderivative, x.Prime, x.Expectation, x.Covariance, x.Mean)
+"""What these make of a name depends on what the name depends on."""
+
+
+def names_in(expr: Expr) -> frozenset[str]:
+    """Of variables, functions, densities and definitions, also those inside definitions."""
+    known: frozenset[str] | None = expr.__dict__.get("_all_names")
+    if known is None:
+        known = frozenset().union(*map(names_in, expr.children))
+        if isinstance(expr, x.Use):
+            known |= names_in(expr.definition.body) | {expr.definition.name}
+        elif isinstance(expr, _NAMED):
+            known |= {expr.name}
+        expr.__dict__["_all_names"] = known
+    return known
+
+
+def names_that_matter(answers: Answers) -> frozenset[str]:
+    """The names on which the difference of the sides may depend."""
+    claim = answers.claim
+    terms = _uncancelled(claim.relation)
+    names = frozenset().union(*map(names_in, terms))
+    if isinstance(answers.proof, NoProof) and answers.proof.difference is not None:
+        hiding = [node for term in terms for node in walk(term) if isinstance(node, (*_OPERATORS, x.Use))]
+        names = names_in(answers.proof.difference).union(*map(names_in, hiding))
+    # What the step follows from decides at which points its sides are compared.
+    premises = [fact.statement for fact in claim.facts if fact.basis in (Basis.PREMISE, Basis.RESULT)]
+    return names.union(*map(names_in, premises))
+
+
+def _uncancelled(relation: Relation) -> list[Expr]:
+    if relation.sign == "propto":
+        return [relation]
+    weights: Counter[Expr] = Counter()
+    for term, sign in (*signed_terms(relation.left), *signed_terms(relation.right, -1)):
+        weights[term] += sign
+    return [term for term, weight in weights.items() if weight]
+
+
+def signed_terms(expr: Expr, sign: int = 1) -> Iterator[tuple[Expr, int]]:
+    if isinstance(expr, x.Add | x.Neg):
+        for part in expr.children:
+            yield from signed_terms(part, -sign if isinstance(expr, x.Neg) else sign)
+    else:
+        yield expr, sign

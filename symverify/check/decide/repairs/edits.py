@@ -1,0 +1,87 @@
+"""The changes to try on a relation: each kind of slip at each of its places."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from symverify.check.decide.repairs import slips
+from symverify.check.decide.repairs.sieve import Sieve
+from symverify.check.decide.repairs.sites import Site, Vocabulary, replaced, sites_of
+from symverify.core import expr as x
+from symverify.core.claim import Claim
+from symverify.core.expr import Expr
+from symverify.core.plaintext import plain_text
+from symverify.core.printing import SIGNS
+
+RIGHT, LEFT, BOTH = (1,), (0,), (1, 0)
+
+
+class Edit(NamedTuple):
+    relation: Expr
+    words: slips.Words
+    kind: slips.Slip | None = None
+    site: Site | None = None
+    replacement: Expr | None = None
+    """`None` if the change is not confined to `site`."""
+
+
+class Edits:
+    def __init__(self, claim: Claim, sieve: Sieve) -> None:
+        self._claim = claim
+        self._relation = claim.relation
+        self._sieve = sieve
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        return sites_of(self._relation)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._claim)
+
+    @cached_property
+    def _occurrences(self) -> Counter[tuple[int, Expr]]:
+        return Counter((site.path[0], site.node) for site in self.sites)
+
+    def on(self, sides: tuple[int, ...]) -> list[Site]:
+        return [site for site in self.sites if site.path[0] in sides]
+
+    def of(self, kinds: Iterable[slips.Slip], sites: list[Site]) -> Iterator[Edit]:
+        for kind in kinds:
+            if kind is slips.lost_number:
+                yield from self._fitted_factors(sites)
+            repeated: dict[tuple[int, Expr, Expr], Edit] = {}
+            for site in sites:
+                for new, words in kind(site, self._vocabulary):
+                    yield (edit := Edit(replaced(self._relation, site.path, new), words, kind, site, new))
+                    is_repeated = self._occurrences[site.path[0], site.node] > 1
+                    if is_repeated and (site.node.children or kind is slips.wrong_name):
+                        repeated.setdefault((site.path[0], site.node, new), edit)
+            yield from map(self._everywhere, repeated.values())
+
+    def _everywhere(self, edit: Edit) -> Edit:
+        """A slip that was copied along with the expression that it is in."""
+        first, relation = edit.site, self._relation
+        assert first is not None and edit.replacement is not None
+        for site in self.sites:
+            if site.node == first.node and site.path[0] == first.path[0]:
+                relation = replaced(relation, site.path, edit.replacement)
+        return Edit(relation, lambda: f"{edit.words()} each time", edit.kind, first)
+
+    def _fitted_factors(self, sites: list[Site]) -> Iterator[Edit]:
+        """The rational factor that a side or a term would need, solved for rather than guessed."""
+        terms = [site for site in sites if len(site.path) == 1 or isinstance(site.parent, x.Add)]
+        for site in sorted(terms, key=lambda site: (len(site.path) > 1, -site.path[0], len(site.path))):
+            if site.is_value and self._sieve.has_values:
+                factor = self._sieve.factor_needed(replaced(self._relation, site.path, 2 * site.node))
+                if factor is not None:
+                    new, words = slips.with_factor(site, slips.number(factor))
+                    yield Edit(replaced(self._relation, site.path, new), words, slips.lost_number, site, new)
+
+    def other_signs(self, signs: Iterable[x.Sign]) -> Iterator[Edit]:
+        for sign in signs:
+            words = plain_text(f"with {SIGNS[sign]} for {SIGNS[self._relation.sign]}")
+            yield Edit(self._relation.replace(sign=sign), words.__str__)

@@ -1,0 +1,137 @@
+"""Which repairs show a slip even beside a doubt.
+
+A true step that uses context we did not see also fails as read, and some change often mends it: putting back
+a term that vanishes, say. A repair is *telling* if such context would hardly look like that change.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+
+from symverify.check.decide.bearing import signed_terms
+from symverify.check.decide.repairs import slips
+from symverify.check.decide.repairs.edits import Edit
+from symverify.check.decide.repairs.sites import Site
+from symverify.core import expr as x
+from symverify.core.claim import Basis, Claim
+from symverify.core.expr import Expr, Relation
+from symverify.core.traverse import free_symbols, inline, rational_value, walk
+from symverify.core.unfold import node_count
+
+OF_NUMBERS = (slips.wrong_sign, slips.lost_number, slips.wrong_number)
+OF_OPERATIONS = (
+    slips.wrong_power,
+    slips.wrong_inverse,
+    slips.wrong_bound,
+    slips.wrong_operation,
+    slips.lost_function,
+    slips.misplaced_bracket,
+)
+"""No assumption about the names of a step changes its numbers or its operations."""
+OF_NAMES = (
+    slips.wrong_name,
+    slips.wrong_index,
+    slips.extra_factor,
+    slips.extra_term,
+    slips.wrong_transpose,
+    slips.swapped_parts,
+    slips.wrong_order,
+    slips.off_by_one,
+    slips.lost_size,
+    slips.lost_factor,
+)
+"""An equation between names, a symmetry or a value of 1 can look like these."""
+
+_LONG_COPY = 9
+"""Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
+_SHORTEST_WORK = 9
+
+
+def quantities(expr: Expr) -> frozenset[str]:
+    """The free names, with those of unknown functions and random variables."""
+    others = (node.name for node in walk(inline(expr)) if isinstance(node, x.Apply | x.Random))
+    return frozenset([*free_symbols(expr), *others])
+
+
+def own_names(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
+    """For each side, the names that neither the other side nor an equation among the facts has."""
+    left, right = map(quantities, claim.relation.children)
+    linking = (fact.statement for fact in claim.facts if fact.basis is not Basis.CONDITION)
+    linked = frozenset().union(*(quantities(one) for one in linking if _has_equation(one)))
+    return left - right - linked, right - left - linked
+
+
+def _has_equation(statement: Expr) -> bool:
+    return any(isinstance(node, Relation) and node.sign == "=" for node in walk(statement))
+
+
+def can_remove(site: Site, names: frozenset[str]) -> bool:
+    return names <= quantities(site.node) and not isinstance(site.parent, x.Derivative)
+
+
+def is_new_equation(claim: Claim) -> bool:
+    """Whether it gives a lone name a value, which any change of that value would mend."""
+    relation = claim.relation
+    for side, other, own in zip(relation.children, relation.children[::-1], own_names(claim), strict=True):
+        is_name = isinstance(side, x.Symbol | x.Apply | x.Entry | x.Random)
+        if is_name and (
+            own & {node.name for node in walk(side) if isinstance(node, x.Symbol | x.Apply | x.Random)}
+        ):
+            return True
+        if (is_name or (isinstance(side, x.Use) and not side.arguments)) and rational_value(
+            other
+        ) is not None:
+            return not free_symbols(side) or not isinstance(side, x.Use)
+    return False
+
+
+def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
+    """`is_constant` says that the sides have the same values at every point."""
+    assert isinstance(edit.relation, Relation) and edit.site is not None
+    before, after = (relation.children[edit.site.path[0]] for relation in (failing, edit.relation))
+    if is_constant and (edit.kind is not slips.wrong_sign or rational_value(before) is not None):
+        return False  # Any two numbers differ by a factor.
+    if restates(edit.relation):
+        is_plain = edit.kind in OF_NUMBERS or edit.kind in OF_OPERATIONS
+        return is_plain and node_count(after) >= _LONG_COPY
+    if edit.kind in OF_NUMBERS:
+        return True
+    if (
+        node_count(inline(edit.relation)) < _SHORTEST_WORK
+        or rational_value(failing.children[1 - edit.site.path[0]]) == 0
+    ):
+        return False
+    if edit.kind in OF_OPERATIONS:
+        return not isinstance(edit.site.node, x.Density | x.Covariance)
+    # A name that is 1, or that equals another, would be gone from the whole side.
+    return (
+        edit.kind is slips.wrong_name
+        or edit.kind is slips.lost_size
+        or quantities(after) <= quantities(before)
+    )
+
+
+def restates(relation: Relation) -> bool:
+    """Whether the sides are the same but for the order of terms, or one merely names the other."""
+    left, right = (
+        {_unordered(side), _unordered(inline(side))} if isinstance(side, x.Use) else {_unordered(side)}
+        for side in relation.children
+    )
+    return bool(left & right)
+
+
+def _unordered(expr: Expr) -> Hashable:
+    if isinstance(expr, x.Add | x.Neg):
+        return frozenset(Counter((_unordered(term), sign) for term, sign in signed_terms(expr)).items())
+    if isinstance(expr, x.Mul):
+        return x.Mul, frozenset(Counter(_factors(expr)).items())
+    if not expr.children:
+        return expr
+    return expr.map(lambda _: x.ZERO), tuple(map(_unordered, expr.children))
+
+
+def _factors(expr: Expr) -> list[Hashable]:
+    if isinstance(expr, x.Mul):
+        return [factor for part in expr.factors for factor in _factors(part)]
+    return [] if expr == x.ONE else [_unordered(expr)]
