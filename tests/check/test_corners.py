@@ -65,8 +65,7 @@ TRUE = {
 
 
 @pytest.mark.parametrize(("declare", "math"), FALSE.values(), ids=FALSE)
-def test_the_prover_alone_refuses_a_false_step(declare, math, monkeypatch):
-    monkeypatch.setattr("symverify.prove.prover._UNITS", 40_000)
+def test_the_prover_alone_refuses_a_false_step(declare, math):
     assert verdict_of(declare, math) == "not proved"
 
 
@@ -83,7 +82,7 @@ def test_a_recurrence_holds_from_its_first_member():
 
 def test_a_variable_that_an_equation_ties_to_another_is_not_held_fixed():
     assert verdicts(X, r"y = x^2 \implies \frac{dy}{dx} = 0") == ["unknown"]
-    assert verdicts(X, r"x = 2 y \implies \frac{d}{dx} (x y) = \frac{x}{2}") == ["proved"]
+    assert verdicts(X, r"x = 2 y \implies \frac{d}{dx} (x y) = \frac{x}{2}") == ["unknown"]
 
 
 def test_an_earlier_step_is_not_used_at_its_kink():

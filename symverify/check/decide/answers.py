@@ -78,7 +78,7 @@ class Answers:
 
     @property
     def has_shape_clash(self) -> bool:
-        counterexample = self.evidence and self.evidence.counterexample
+        counterexample = self.evidence.counterexample if self.evidence else None
         return counterexample is not None and counterexample.method == SHAPES
 
 

@@ -93,7 +93,7 @@ class Judges:
             return status
         if not isinstance(known.proof, Proof) and units > self._proof_units.get(claim, 0):
             self.spend(0)
-            self._note(replace(known, proof=self.proof_of(claim, units)))
+            self._note(replace(known, proof=self._ask_prover(claim, units)))
         if not isinstance(self.answers(claim).proof, Proof):
             return status
         # The cross-check is made even if the proof took all that was left.
@@ -103,8 +103,7 @@ class Judges:
                 break
         return status
 
-    def proof_of(self, claim: Claim, units: int) -> Proof | NoProof:
-        """The prover's answer alone, which is not yet a reason to say `proved`."""
+    def _ask_prover(self, claim: Claim, units: int) -> Proof | NoProof:
         proof = _guarded(lambda: prove(claim, units=units), NoProof)
         # A search that ended by itself would end the same way with more units, unless they add methods.
         has_ended = isinstance(proof, NoProof) and proof.work < units <= QUICK_UNITS
@@ -124,8 +123,8 @@ class Judges:
     def simplify_difference(self, claim: Claim) -> None:
         """Has the prover write down the difference of the sides of a claim that fails."""
         known = self.answers(claim)
-        if known.proof is None and claim not in self._settled and claim.relation.sign == "=":
-            self._note(replace(known, proof=self.proof_of(claim, BRIEF_PROOF)))
+        if known.proof is None and known.status is Status.FALSE and claim.relation.sign == "=":
+            self._note(replace(known, proof=self._ask_prover(claim, BRIEF_PROOF)))
 
     def show(self, claim: Claim) -> Status:
         """Makes the evidence fit to be shown: small, and confirmed. That can withdraw a counterexample."""

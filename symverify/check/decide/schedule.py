@@ -294,13 +294,13 @@ class _Schedule:
             signed = candidate.assuming(package)
             if cost_of(signed.reading) is not Cost.USUAL:
                 break
-            proofs = [self.judges.proof_of(one, QUICK_UNITS) for one in signed.reading.claims]
-            if not all(isinstance(proof, Proof) for proof in proofs):
-                continue
-            cited = {fact.statement for proof in proofs if isinstance(proof, Proof) for fact in proof.facts}
-            for chosen in dict.fromkeys((tuple(one for one in package if one.statement in cited), package)):
-                if chosen and self._proves(self._added(candidate.assuming(chosen)), QUICK_UNITS):
-                    return True
+            if self._proves(self._added(signed), QUICK_UNITS):
+                proofs = (self.judges.answers(one).proof for one in signed.reading.claims)
+                cited = {fact.statement for p in proofs if isinstance(p, Proof) for fact in p.facts}
+                needed = candidate.assuming(tuple(one for one in package if one.statement in cited))
+                if needed not in self.candidates and self._proves(self._added(needed), QUICK_UNITS):
+                    self.candidates = [other for other in self.candidates if other != signed]
+                return True
         return False
 
     def _added(self, candidate: _Candidate) -> _Candidate:

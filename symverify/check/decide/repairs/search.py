@@ -133,7 +133,10 @@ class RepairSearch:
 
     def telling(self, kinds: tuple[slips.Slip, ...]) -> Repair | None:
         sites = self.edits.sites
-        if all(self._own_names) and not self._has_constant:
+        if self._has_constant:
+            # The constant would swallow whatever another name is put in place of.
+            kinds = tuple(kind for kind in kinds if kind not in slips.REMOVING)
+        elif all(self._own_names):
             # An identity seldom has names of its own on both sides, so the change must remove those of one.
             sites = [site for site in sites if telling.can_remove(site, self._own_names[site.path[0]])]
             kinds = tuple(kind for kind in kinds if kind in slips.REMOVING)

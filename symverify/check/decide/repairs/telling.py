@@ -31,6 +31,7 @@ OF_OPERATIONS = (
 """No assumption about the names of a step changes its numbers or its operations."""
 OF_NAMES = (
     slips.wrong_name,
+    slips.lost_name,
     slips.wrong_index,
     slips.extra_factor,
     slips.extra_term,
@@ -104,7 +105,9 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         return False
     if edit.kind in OF_OPERATIONS:
         return not isinstance(edit.site.node, x.Density | x.Covariance)
-    # A name that is 1, or that equals another, would be gone from the whole side.
+    if edit.site.path[0] == 0 and edit.kind is slips.lost_name:
+        return True
+    # A name that is 0 or 1, or that equals another, would be gone from the whole side.
     return (
         edit.kind is slips.wrong_name
         or edit.kind is slips.lost_size
