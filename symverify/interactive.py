@@ -41,7 +41,9 @@ def checked(file: str, recordings: list[recording.Recording]) -> Report:
     report = check_source(source)
     # The steps are taken from the source, since a copy from a worker has lost its SymPy symbols.
     pairs = zip(report.results, source.steps, strict=True)
-    return Report(report.source, tuple(ScriptResult(**vars(result) | {"step": step}) for result, step in pairs))
+    return Report(
+        report.source, tuple(ScriptResult(**vars(result) | {"step": step}) for result, step in pairs)
+    )
 
 
 class Derivation(recording.Derivation):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import count, repeat
 from pathlib import Path
@@ -100,7 +99,9 @@ class ProblemTest(_PlacedTest):
         raise StepError(self.explanation)
 
 
-def _nodes(parent: pytest.Collector, source: Source, strict: bool, marks: Sequence[Sequence[Any]] = ()) -> Iterator[pytest.Item | Steps]:
+def _nodes(
+    parent: pytest.Collector, source: Source, strict: bool, marks: Sequence[Sequence[Any]] = ()
+) -> Iterator[pytest.Item | Steps]:
     """`marks` are those of each passage."""
     problems = [problem for problem in source.problems if problem.severity != "note"]
     for number, problem in enumerate(problems, 1):
@@ -127,7 +128,9 @@ def collect_from_module(module: pytest.Module) -> list[pytest.Item | Steps]:
     if _COLLECTED in module.stash:
         return []
     module.stash[_COLLECTED] = True
-    cases = [(derivation, each) for derivation in defined_in(vars(module.obj)) for each in derivation.recordings]
+    cases = [
+        (derivation, each) for derivation in defined_in(vars(module.obj)) for each in derivation.recordings
+    ]
     marks = [
         [mark for mark in (*derivation.pytestmark, *recording.marks) if mark.name != "parametrize"]
         for derivation, recording in cases

@@ -139,7 +139,9 @@ def entrywise(matrix: Expr, variable: Symbol, body: Expr) -> Expr:
     return result if rows == x.ONE else x.Stack(result, row, rows)
 
 
-def over_reals(node: type[x.Continuous], body: Expr, variable: Any, where: Expr | None, **fields: Any) -> Expr:
+def over_reals(
+    node: type[x.Continuous], body: Expr, variable: Any, where: Expr | None, **fields: Any
+) -> Expr:
     """The variable runs over the values that its declaration and `where` allow."""
     if not isinstance(variable, Symbol) or variable.domain is not Domain.REAL:
         raise InputError("a real Symbol or a MatrixSymbol is needed here, for the variable")

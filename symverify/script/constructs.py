@@ -119,8 +119,12 @@ def _function(name: str, *arguments: Expr) -> Expr:
 
 def _matrix(*arguments: Any) -> Expr:
     match arguments:
-        case (x.Number(value=height), x.Number(value=width), tuple() as items) if 0 < height * width == len(items):
-            return _matrix(tuple(items[start : start + int(width)] for start in range(0, len(items), int(width))))
+        case (x.Number(value=height), x.Number(value=width), tuple() as items) if (
+            0 < height * width == len(items)
+        ):
+            return _matrix(
+                tuple(items[start : start + int(width)] for start in range(0, len(items), int(width)))
+            )
         case (tuple() as rows,) if rows:
             rows = tuple(row if isinstance(row, tuple) else (row,) for row in rows)
             if all(row and all(isinstance(block, Expr) for block in row) for row in rows):
@@ -138,7 +142,9 @@ def _block_matrix(rows: Any) -> Expr:
 
 def is_literal(matrix: Expr) -> bool:
     """Whether SymPy would hold this matrix as a table of its entries."""
-    named = (node for node in walk(inline(matrix)) if isinstance(node, x.Symbol | x.Random | x.Apply | x.Stack))
+    named = (
+        node for node in walk(inline(matrix)) if isinstance(node, x.Symbol | x.Random | x.Apply | x.Stack)
+    )
     has_numeric_shape = all(rational_value(size) is not None for size in likely_shape(matrix))
     return has_numeric_shape and all(likely_shape(node) == SCALAR for node in named)
 
@@ -173,7 +179,9 @@ def _filled(value: Any, rows: Expr, columns: Expr | None = None) -> Expr:
 
 
 def _piecewise(*branches: Any) -> Expr:
-    pairs = [pair for pair in branches if isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Expr)]
+    pairs = [
+        pair for pair in branches if isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Expr)
+    ]
     if not branches or len(pairs) < len(branches):
         raise InputError("Piecewise takes pairs of a value and a condition")
     return x.Cases(tuple((value, None if guard is True else statement(guard)) for value, guard in branches))
@@ -265,7 +273,9 @@ _BUILDERS: dict[str, Builder] = {
     "Or": lambda first, *others: x.Or(tuple(map(statement, (first, *others)))),
     "Not": lambda operand: x.Not(statement(operand)),
     "Implies": lambda premise, conclusion: x.Or((x.Not(statement(premise)), statement(conclusion))),
-    "Expectation ExpectationMatrix expectation": lambda expr, condition=None: x.Expectation(expr, _given(condition)),
+    "Expectation ExpectationMatrix expectation": lambda expr, condition=None: x.Expectation(
+        expr, _given(condition)
+    ),
     "Variance VarianceMatrix variance": lambda X, condition=None: x.Covariance(X, None, _given(condition)),
     "Covariance CrossCovarianceMatrix covariance": lambda X, Y, condition=None: x.Covariance(
         X, Y, _given(condition)
@@ -288,7 +298,9 @@ TAKES_LISTS = {
     ).split()
 }
 """The builders whose arguments need not all be expressions."""
-EAGER = frozenset("summation product integrate limit diff hessian expectation variance covariance probability".split())
+EAGER = frozenset(
+    "summation product integrate limit diff hessian expectation variance covariance probability".split()
+)
 """The functions that SymPy works out at once."""
 
 # Those of `Q`.

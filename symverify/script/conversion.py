@@ -29,7 +29,14 @@ _PACKAGES = ("core", "functions", "matrices", "concrete", "integrals", "series",
 """Others, such as `sympy.physics`, reuse the names of these for other things."""
 _REWRITES = {"harmonic": sympy.Sum, "frac": sympy.floor, "sinc": sympy.sin, "GoldenRatio": sympy.sqrt}
 """What we lack, and SymPy can write in terms of something that we have."""
-_AT_RECIPROCAL = {"acot": "arctan", "asec": "arccos", "acsc": "arcsin", "acoth": "artanh", "asech": "arcosh", "acsch": "arsinh"}
+_AT_RECIPROCAL = {
+    "acot": "arctan",
+    "asec": "arccos",
+    "acsc": "arcsin",
+    "acoth": "artanh",
+    "asech": "arcosh",
+    "acsch": "arsinh",
+}
 
 
 def tree(value: Any) -> Expr:
@@ -103,7 +110,9 @@ def _application(function: Any, arguments: tuple[Expr, ...]) -> Expr:
 def application(name: str, shape: x.Shape, arguments: tuple[Expr, ...], origin: Any = None) -> Expr:
     if not arguments:
         raise InputError(f"the function {name} needs an argument")
-    declared = DeclaredName(typeset(name, shape, arguments=len(arguments)), name, (shape, origin), origin=origin)
+    declared = DeclaredName(
+        typeset(name, shape, arguments=len(arguments)), name, (shape, origin), origin=origin
+    )
     return x.Apply(declared, arguments, shape)
 
 
@@ -119,7 +128,11 @@ def _from_sympy(value: Any) -> Expr:
     if value in _CONSTANTS:
         return _CONSTANTS[value]
     kind = type(value).__name__
-    if found := _leaf(value) or _arithmetic(value) or (belongs_to_sympy(type(value)) and _rewritten(kind, value)):
+    if (
+        found := _leaf(value)
+        or _arithmetic(value)
+        or (belongs_to_sympy(type(value)) and _rewritten(kind, value))
+    ):
         return found
     if isinstance(value, AppliedPredicate):
         function, kind, arguments = value.function, str(value.function), value.arguments

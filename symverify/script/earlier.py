@@ -37,7 +37,9 @@ class EarlierStep(NamedTuple):
         offers = [(relation, needs), _generalised(relation, needs)]
         if offers[1][0] != relation and not free_symbols(relation).keys() <= free_symbols(goal).keys():
             del offers[0]
-        implications = (_implied(offer, [need for need in needs if need not in known]) for offer, needs in offers)
+        implications = (
+            _implied(offer, [need for need in needs if need not in known]) for offer, needs in offers
+        )
         return tuple(Fact(each, Basis.RESULT) for each in dict.fromkeys(implications))
 
 
@@ -49,7 +51,9 @@ def _generalised(relation: x.Relation, needs: list[Expr]) -> tuple[Expr, list[Ex
     """For all values of each free index of which the facts give only a range, and the facts that remain."""
     statement: Expr = relation
     nodes = [node for node in walk(unfold(relation)) if not isinstance(node, x.Ranged)]
-    subscripts = {name for node in nodes for index in indices_of(node) if index for name in free_symbols(index)}
+    subscripts = {
+        name for node in nodes for index in indices_of(node) if index for name in free_symbols(index)
+    }
     sizes = {name for s in free_symbols(relation).values() for size in s.shape for name in free_symbols(size)}
     for name, symbol in free_symbols(relation).items():
         if name not in subscripts or name in sizes or symbol.indices:
@@ -80,7 +84,9 @@ def _ends(index: x.Symbol, facts: list[Expr]) -> tuple[Expr, Expr] | None:
 def _is_plain(relation: x.Relation) -> bool:
     """Whether it means the same as a fact: it has no constant of its own, and no kink where it says nothing."""
     unfolded = unfold(relation)
-    if relation.sign in ("propto", "approx") or contains(unfolded, (x.Const, x.BigO, x.Order, x.Antiderivative)):
+    if relation.sign in ("propto", "approx") or contains(
+        unfolded, (x.Const, x.BigO, x.Order, x.Antiderivative)
+    ):
         return False
     bodies = [node.body for node in walk(unfolded) if isinstance(node, x.Derivative)]
     return not any(is_piecewise(n) or isinstance(n, x.Norm | x.Root) for body in bodies for n in walk(body))

@@ -48,7 +48,9 @@ def as_relation(statement: Expr) -> x.Relation:
         case x.Or(parts=(x.Relation(left=unknown), *_) as parts) if all(
             isinstance(part, x.Relation) and (part.left, part.sign) == (unknown, "=") for part in parts
         ):
-            return x.Relation(unknown, "=", x.OneOf(tuple(part.children[1] for part in parts)), span=statement.span)
+            return x.Relation(
+                unknown, "=", x.OneOf(tuple(part.children[1] for part in parts)), span=statement.span
+            )
         case x.Relation() | x.And() | x.Or() | x.Not():
             return statements.as_relation(statement)
     raise InputError("a step is an equation or an inequality", remedy="claim the relation that defines this")

@@ -19,7 +19,12 @@ def _restriction(where: Any) -> Expr | None:
 
 
 def _over(
-    counted: type[x.Ranged] | None, body: Expr, limits: Any, where: Any, node: type[x.Continuous], **fields: Any
+    counted: type[x.Ranged] | None,
+    body: Expr,
+    limits: Any,
+    where: Any,
+    node: type[x.Continuous],
+    **fields: Any,
 ) -> Term:
     """The first of the limits is the innermost, and `where` restricts that one. Each is `v` or `(v, a, b)`."""
     if not limits:
@@ -33,7 +38,9 @@ def _over(
             body = binding.ranged(counted, body, (variable, *ends), where=restriction)
         else:
             bounds = [x.Relation(ends[0], "<=", variable), x.Relation(variable, "<=", ends[1])]
-            parts = [bound for bound, end in zip(bounds, ends, strict=True) if end not in (x.INFINITY, -x.INFINITY)]
+            parts = [
+                bound for bound, end in zip(bounds, ends, strict=True) if end not in (x.INFINITY, -x.INFINITY)
+            ]
             parts += [] if restriction is None else [restriction]
             within = x.And(tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
             body = binding.over_reals(node, body, variable, within, **fields)

@@ -44,4 +44,6 @@ def _cases(argnames: Any, argvalues: Iterable[Any], ids: Any = None, **others: A
             raise InputError(f"parametrize has {len(names)} names, and a case with {len(values)} values")
         shown = (ids(value) if callable(ids) else None for value in values)
         parts = (str(value if text is None else text) for value, text in zip(values, shown, strict=True))
-        yield Case(dict(zip(names, values, strict=True)), "-".join(parts) if title is None else str(title), marks)
+        yield Case(
+            dict(zip(names, values, strict=True)), "-".join(parts) if title is None else str(title), marks
+        )

@@ -32,7 +32,9 @@ def _moment(name: str, count: int, arguments: tuple[Any, ...]) -> tuple[tuple[Ex
         raise InputError(f"{name} takes {count} value{'s' * (count > 1)} before any bar, not {len(values)}")
     for condition in given:
         if not isinstance(condition, x.Random) and not x.is_statement(condition):
-            message = f"{name} can be given only random variables and events, and {plain(condition)} is neither"
+            message = (
+                f"{name} can be given only random variables and events, and {plain(condition)} is neither"
+            )
             raise InputError(message)
     return values, given
 
@@ -54,12 +56,16 @@ def Event(name: str) -> Term:
 
 def EventFamily(name: str) -> Family:
     """An event for each index: `A[j]`."""
-    return Family(name, lambda at: Term(x.Event(DeclaredName(typeset(name, indices=len(at)), name, x.Event), at)))
+    return Family(
+        name, lambda at: Term(x.Event(DeclaredName(typeset(name, indices=len(at)), name, x.Event), at))
+    )
 
 
 def Probability(event: Any, *given: Any) -> Term:
     """`Probability(X > a)`. As in SymPy, `Probability(A, B)` is that of A given B, and `A | B` their union."""
-    _, conditions = _moment("Probability", 1, (Conditional(event, given[0]), *given[1:]) if given else (event,))
+    _, conditions = _moment(
+        "Probability", 1, (Conditional(event, given[0]), *given[1:]) if given else (event,)
+    )
     return Term(x.Probability(statement(trees(event)), conditions))
 
 

@@ -1,7 +1,6 @@
 """Compiling a function again, so that each operator, call and subscript goes through a hook."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -52,7 +51,9 @@ def recompile(function: FunctionType, hooks: Hooks) -> FunctionType | None:
     defaults = function.__defaults__ or ()
     positional = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
     result.__defaults__ = tuple(map(as_written, positional, defaults))
-    result.__kwdefaults__ = {key: as_written(key, old) for key, old in (function.__kwdefaults__ or {}).items()}
+    result.__kwdefaults__ = {
+        key: as_written(key, old) for key, old in (function.__kwdefaults__ or {}).items()
+    }
     return result
 
 
@@ -75,7 +76,10 @@ def _hooked_code(code: CodeType, file: str, text: str, free: tuple[str, ...]) ->
     if isinstance(node, ast.FunctionDef):
         # Under its own name, the function would find itself in the scope built here and not in its module.
         node.name, node.decorator_list = "derivation body", []
-    if any(_is_private(name) for part in ast.walk(node) for name in _names_in(part)) and "." in code.co_qualname:
+    if (
+        any(_is_private(name) for part in ast.walk(node) for name in _names_in(part))
+        and "." in code.co_qualname
+    ):
         return None  # Python renames these within a class, which is not compiled again.
     parameters = node.args
     positional = [*parameters.posonlyargs, *parameters.args][::-1]
@@ -84,7 +88,9 @@ def _hooked_code(code: CodeType, file: str, text: str, free: tuple[str, ...]) ->
         *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
     ]
     defaults = {
-        parameter.arg: compile(ast.fix_missing_locations(ast.Expression(hooking.visit(default))), file, "eval")
+        parameter.arg: compile(
+            ast.fix_missing_locations(ast.Expression(hooking.visit(default))), file, "eval"
+        )
         for parameter, default in pairs
         if default and not any(isinstance(part, ast.Call | ast.NamedExpr) for part in ast.walk(default))
     }
@@ -207,7 +213,9 @@ class _Hooking(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         signs = tuple(_COMPARISONS.get(type(sign)) for sign in node.ops)
-        if any(isinstance(sign, ast.Is | ast.IsNot) for sign in node.ops) and not _is_none(node.comparators[0]):
+        if any(isinstance(sign, ast.Is | ast.IsNot) for sign in node.ops) and not _is_none(
+            node.comparators[0]
+        ):
             node.left, *node.comparators = map(self.plain, (node.left, *node.comparators))
             return node
         if None in signs:

@@ -130,7 +130,13 @@ class Recorder:
         self._continue("propto", value, caption, label)
 
     def apply(
-        self, function: Callable[..., Any], /, *arguments: Any, caption: str | None = None, label: str = "", **options: Any
+        self,
+        function: Callable[..., Any],
+        /,
+        *arguments: Any,
+        caption: str | None = None,
+        label: str = "",
+        **options: Any,
     ) -> Any:
         """The next side is `function(previous side, *arguments, **options)`, which is also returned."""
         name = getattr(function, "__name__", "<lambda>")
@@ -190,7 +196,9 @@ class Recorder:
         if not self.steps:
             raise InputError("this derivation has no steps", remedy="write d.start(...) and then d.eq(...)")
 
-    def recording(self, title: str = "", description: str = "", returned: Any = None, problems: Sequence[Problem] = ()) -> Recording:
+    def recording(
+        self, title: str = "", description: str = "", returned: Any = None, problems: Sequence[Problem] = ()
+    ) -> Recording:
         return Recording(
             Passage(title, tuple(self.steps), description),
             tuple(problems),
@@ -257,7 +265,9 @@ class Recorder:
         facts = [*self._context.facts, *self._conditions, *within]
         self._add_claim([self._context.claim(relation, facts, vary)], facts, is_local=bool(within), **shown)
 
-    def _add_claim(self, claims: list[Claim], facts: list[Fact], is_local: bool = False, **shown: Any) -> None:
+    def _add_claim(
+        self, claims: list[Claim], facts: list[Fact], is_local: bool = False, **shown: Any
+    ) -> None:
         """The conditions of a local claim hold only within its own range."""
         relation = claims[0].relation
         readings = self._context.readings(claims, facts) if _fits(relation) else (Reading(tuple(claims)),)
@@ -273,7 +283,9 @@ class Recorder:
         if label and any(step.label == label for step in self.steps):
             raise InputError(f"another step has the label {label!r}")
         entry = self._enter(role)
-        self.steps.append(Step(self._here(), role, written, caption=caption, label=label, entry=entry, **more))
+        self.steps.append(
+            Step(self._here(), role, written, caption=caption, label=label, entry=entry, **more)
+        )
         return entry
 
     def _enter(self, role: Role, text: str = "") -> int:

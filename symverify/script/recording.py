@@ -87,7 +87,9 @@ class Derivation:
 
     def _with(self, arguments: dict[str, Any], title: str) -> Self:
         case = object.__new__(type(self))
-        vars(case).update(vars(self), _arguments=self._arguments | arguments, _recording=None, _is_running=False)
+        vars(case).update(
+            vars(self), _arguments=self._arguments | arguments, _recording=None, _is_running=False
+        )
         case.__name__ = f"{self.__name__}[{title}]"
         return case
 

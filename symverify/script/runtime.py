@@ -47,9 +47,20 @@ from symverify.script.terms import (
 
 _OPERATORS = {
     **{name: name.lower() for name in ("Add", "Sub", "Pow", "Mod", "FloorDiv", "LShift", "RShift", "Invert")},
-    **{"Mult": "mul", "MatMult": "matmul", "Div": "truediv", "USub": "neg", "UAdd": "pos"},
-    **{"BitAnd": "and", "BitOr": "or", "BitXor": "xor"},
-    **{"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"},
+    "Mult": "mul",
+    "MatMult": "matmul",
+    "Div": "truediv",
+    "USub": "neg",
+    "UAdd": "pos",
+    "BitAnd": "and",
+    "BitOr": "or",
+    "BitXor": "xor",
+    "=": "eq",
+    "!=": "ne",
+    "<": "lt",
+    "<=": "le",
+    ">": "gt",
+    ">=": "ge",
 }
 _ARITHMETIC = ("Add", "Sub", "Mult", "Div", "Pow")
 _ON_EXPRESSIONS = (abs, pow, sum, max, min, math.prod)
@@ -127,21 +138,21 @@ def _binary(
             return _between_numbers(place, name, left, right, places, literal)
     if not (_is_symbolic(left) or _is_symbolic(right)):
         return _python(name)(left, right)
-    if name == "BitOr" and _is_value(left) and _is_symbolic(right):
+    if name == "BitOr" and _means_given(left, right):
         return Conditional(left, right)
 
     def record() -> Expr:
         return _operation(place, name, _operand(places[0], left), _operand(places[1], right))
 
-    if all(_is_symbolic(side) or _is_number(side) or hasattr(side, "misuse") for side in (left, right)):
+    if all(_is_symbolic(side) or _is_number(side) or callable(side) or hasattr(side, "misuse") for side in (left, right)):
         return recorded(record, partial(in_sympy, _python(name), left, right))
     return _python(name)(_plain(place, left), _plain(place, right))
 
 
-def _is_value(value: Any) -> bool:
-    """Whether a bar after it means "given", and not "or" or a union of sets."""
+def _means_given(left: Any, right: Any) -> bool:
+    """Whether a bar between these is neither "or" nor a union of sets."""
     try:
-        return _is_symbolic(value) and not is_statement(tree(value))
+        return not all([is_statement(tree(left)), is_statement(tree(right))])
     except InputError:
         return False
 
@@ -186,10 +197,13 @@ def _unary(place: Place, name: str, operand: Any) -> Any:
     if _is_symbolic(operand):
         action = _python(name)
         return recorded(
-            lambda: _at(place, action(Term(_operand(place, operand))).written), partial(in_sympy, action, operand)
+            lambda: _at(place, action(Term(_operand(place, operand))).written),
+            partial(in_sympy, action, operand),
         )
     value = _python(name)(operand)
-    if name != "Invert" and (isinstance(operand, numbers.WrittenInt | numbers.WrittenFloat) or type(operand) is int):
+    if name != "Invert" and (
+        isinstance(operand, numbers.WrittenInt | numbers.WrittenFloat) or type(operand) is int
+    ):
         written = tree(operand)
         return numbers.remembering(value, _at(place, -written if name == "USub" else written))
     return value
@@ -203,7 +217,9 @@ def _compare(place: Place, signs: tuple[x.Sign, ...], *sides: Any) -> Any:
     if any(map(_is_symbolic, sides)) and all(_is_symbolic(side) or _is_number(side) for side in sides):
         try:
             written = [tree(side) for side in sides]
-            parts = tuple(_at(place, relation(*link)) for link in zip(signs, written, written[1:], strict=False))
+            parts = tuple(
+                _at(place, relation(*link)) for link in zip(signs, written, written[1:], strict=False)
+            )
         except InputError:
             return compute(*(_plain(place, side) for side in sides))
         kind = Comparison if {"=", "!="}.intersection(signs) else Term
@@ -288,7 +304,9 @@ def _hooked(call: Callable[..., Any], value: Any, result: Callable[[Any], Any] =
     return wraps(value, updated=())(lambda *arguments, **options: result(call(value, *arguments, **options)))
 
 
-def _in_sympy(call: Callable[..., Any], function: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+def _in_sympy(
+    call: Callable[..., Any], function: Any, arguments: tuple[Any, ...], options: dict[str, Any]
+) -> Any:
     def prepared(value: Any) -> Any:
         return _hooked(call, value, unrecorded) if _is_users(value) else value
 
@@ -298,7 +316,9 @@ def _in_sympy(call: Callable[..., Any], function: Any, arguments: tuple[Any, ...
 def _in_python(function: Any, package: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
     """Python's own library may hold terms. Any other code, and whatever asks for a type, gets SymPy's objects."""
     is_numeric = type(function).__name__ == "ufunc" or package == "math"
-    if is_numeric and any(_is_symbolic(value) and getattr(value, "free_symbols", None) for value in arguments):
+    if is_numeric and any(
+        _is_symbolic(value) and getattr(value, "free_symbols", None) for value in arguments
+    ):
         raise InputError(f"this {function.__name__} works on floating-point numbers", remedy="use SymPy's")
     is_own = package.lstrip("_") in sys.stdlib_module_names and not hasattr(function, "__wrapped__")
     if is_own and not is_numeric and not _is_among(function, _ON_TYPES):

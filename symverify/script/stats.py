@@ -30,7 +30,9 @@ def random_variable(
     facts: tuple[Expr, ...] = (),
     origin: Any = None,
 ) -> Expr:
-    name = DeclaredName(typeset(spelled, shape, len(indices)), spelled, (law, parameters, shape), facts, origin)
+    name = DeclaredName(
+        typeset(spelled, shape, len(indices)), spelled, (law, parameters, shape), facts, origin
+    )
     return fit(x.Random(name, indices, shape, law, parameters))
 
 
@@ -70,7 +72,9 @@ def as_random_symbol(node: x.Random, parameters: list[Any]) -> Any:
         variable = stats.rv.RandomSymbol(origin or name)
     elif node.law in ("Normal", "Gamma"):
         first, second = parameters
-        variable = getattr(stats, node.law)(name, first, sympy.sqrt(second) if node.law == "Normal" else 1 / second)
+        variable = getattr(stats, node.law)(
+            name, first, sympy.sqrt(second) if node.law == "Normal" else 1 / second
+        )
     else:
         variable = getattr(stats, node.law)(name, *parameters)
     name.node, name.distribution = node, getattr(variable.pspace, "distribution", None)

@@ -119,7 +119,9 @@ def recorded(record: Callable[[], Expr], compute: Callable[[], Any]) -> Any:
 
 def _has_another_meaning(expr: Expr) -> bool:
     """Such as `A/B` and `sqrt(A)`, whose shapes do not fit, or `sqrt(-4)`, which has no real value."""
-    if isinstance(expr, x.Root | x.Power | x.Call) and all(rational_value(c) is not None for c in expr.children):
+    if isinstance(expr, x.Root | x.Power | x.Call) and all(
+        rational_value(c) is not None for c in expr.children
+    ):
         is_whole_power = isinstance(expr, x.Power) and not (rational_value(expr.exponent) or 0) % 1
         can_leave_reals = not isinstance(expr, x.Call) or expr.function.startswith(("log", "ar"))
         return can_leave_reals and not is_whole_power and to_sympy(expr).has(sympy.I)
@@ -152,7 +154,9 @@ class Conditional:
 def _binary(name: str) -> tuple[Callable[[Term, Any], Any], Callable[[Term, Any], Any]]:
     def operation(left: Any, right: Any) -> Any:
         action = getattr(operator, f"__{name}__")
-        return recorded(lambda: operate(name, tree(left), tree(right)), partial(in_sympy, action, left, right))
+        return recorded(
+            lambda: operate(name, tree(left), tree(right)), partial(in_sympy, action, left, right)
+        )
 
     return operation, lambda self, other: operation(other, self)
 
@@ -202,7 +206,9 @@ def _jacobian(term: Term, variables: Any) -> Expr:
 def _substituted(term: Term, *arguments: Any, simultaneous: bool = False) -> Expr:
     """For plain variables only. A bound index is never captured."""
     given = arguments[0] if len(arguments) == 1 else [arguments]
-    pairs = trees(list(given.items() if isinstance(given, Mapping) else given)) if _has_pairs(given) else [None]
+    pairs = (
+        trees(list(given.items() if isinstance(given, Mapping) else given)) if _has_pairs(given) else [None]
+    )
     result, steps = term.written, []
     for pair in pairs:
         match pair:
@@ -216,7 +222,9 @@ def _substituted(term: Term, *arguments: Any, simultaneous: bool = False) -> Exp
             case _:
                 raise InputError("only a plain variable can be substituted for here")
     together = {name: value for step in steps for name, value in step.items()}
-    depends = any(other in free_symbols(v) and other != name for name, v in together.items() for other in together)
+    depends = any(
+        other in free_symbols(v) and other != name for name, v in together.items() for other in together
+    )
     if depends and not simultaneous and not isinstance(given, list | tuple):
         raise InputError("the order of these substitutions matters", remedy="give them as a list of pairs")
     for step in [together] if simultaneous else steps:
@@ -234,7 +242,9 @@ def _applied(term: Term, function: Callable[[Any], Any]) -> Expr:
     if _lists_its_entries(matrix):
         return matrix.map(lambda entry: tree(function(Term(entry))))
     if is_literal(matrix):
-        return _applied(Term(tree(term.value)), function) if not is_scalar(fit(matrix)) else tree(function(term))
+        return (
+            _applied(Term(tree(term.value)), function) if not is_scalar(fit(matrix)) else tree(function(term))
+        )
     return applied_to_entries(function, matrix)
 
 
@@ -376,7 +386,11 @@ class Term:
 
     __getitem__, __abs__ = _method("__getitem__", _indexed), _method("__abs__", "Abs")
     transpose, adjoint = _method("transpose", "Transpose"), _method("adjoint", "Adjoint")
-    det, trace, conjugate = _method("det", "det"), _method("trace", "trace"), _method("conjugate", "conjugate")
+    det, trace, conjugate = (
+        _method("det", "det"),
+        _method("trace", "trace"),
+        _method("conjugate", "conjugate"),
+    )
     inv = _method("inv", lambda term, *_, **__: term.written**-x.ONE)
     inverse = _method("inverse", lambda term: term.written**-x.ONE)
     dot = _method("dot", "DotProduct")
@@ -411,7 +425,10 @@ def _is_so(link: Expr) -> bool:
     return bool(to_sympy(link.left) == to_sympy(link.right)) == (link.sign == "=")
 
 
-RECORDED_ATTRIBUTES = frozenset(name for name in vars(Term) if not name.startswith("_")) - {"value", "written"}
+RECORDED_ATTRIBUTES = frozenset(name for name in vars(Term) if not name.startswith("_")) - {
+    "value",
+    "written",
+}
 
 
 class Family:

@@ -36,7 +36,11 @@ _ASSUMPTIONS = {
 }
 _RELATIONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{f.name: getattr(sympy, f.sympy) for f in FUNCTIONS.values() if f.sympy and f.name not in ("gcd", "lcm")},
+    **{
+        f.name: getattr(sympy, f.sympy)
+        for f in FUNCTIONS.values()
+        if f.sympy and f.name not in ("gcd", "lcm")
+    },
     "logbase": lambda base, value: sympy.log(value, base),
     "relu": lambda value: sympy.Max(value, 0),
     "normal_cdf": lambda value: (1 + sympy.erf(value / sympy.sqrt(2))) / 2,
@@ -119,7 +123,9 @@ class _Conversion:
                 if isinstance(inner, x.Expectation | x.Covariance | x.Probability):
                     return self._probability(inner, is_eager=True)
                 value = replace(self, takes_derivatives=contains(inner, x.Derivative)).of(inner)
-                return _each(value, lambda part: part.doit(deep=False)) if isinstance(inner, x.Binder) else value
+                return (
+                    _each(value, lambda part: part.doit(deep=False)) if isinstance(inner, x.Binder) else value
+                )
             case x.Add():
                 terms = _alike([self.of(term) for term in node.terms])
                 return reduce(operator.add, terms) if _is_matrix(terms[0]) else sympy.Add(*terms)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import sys
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -16,11 +15,9 @@ from symverify.core import expr as x
 from symverify.core.claim import Fact
 from symverify.core.printing import plain
 from symverify.core.shapes import shape_of
-from symverify.core.source import Span
 from symverify.core.unfold import unfold
 from symverify.core.verdict import Result
 from symverify.formulas import formulas_in, signature_for
-from symverify.script.places import place_of
 from symverify.script.recorder import Recorder
 from symverify.script.runtime import evaluated
 from symverify.script.terms import Term

@@ -14,7 +14,7 @@ from symverify.core import expr as x
 from symverify.core.source import InputError
 from symverify.core.traverse import rational_value
 from symverify.script.conversion import tree
-from symverify.script.names import typeset
+from symverify.script.names import DeclaredName, typeset
 from tests.script.writing import A, D, N, X, a, b, c, data, entries, h, i, n, s, t, v, w, written, y
 
 f, p = sp.Function("f"), sv.Density("p")
@@ -62,7 +62,7 @@ KEPT = [
     (lambda: sp.integrate(f(a), a), x.Antiderivative(f_a, a_)),
     (lambda: sp.Limit(f(a), a, 0), x.Limit(f_a, a_, x.ZERO, "both")),
     (lambda: sp.Limit(f(a), a, 0, "-"), x.Limit(f_a, a_, x.ZERO, "-")),
-    (lambda: sp.O(h**2), x.BigO(h_, 2)),
+    (lambda: sp.O(h**2), x.Order(h_**2, h_)),
     (lambda: A[0, D - 1], x.Entry(A_, ONE, D_)),
     (lambda: A[1, :], x.Entry(A_, TWO, None)),
     (lambda: (X * A).rows, tree(N)),
@@ -115,7 +115,7 @@ def test_a_sum_over_sympys_entries_is_the_pages_sum():
 
 def test_a_bound_variable_loses_its_declaration():
     assert written(lambda: sp.Sum(n, (n, 0, N))).body.domain is x.Domain.INTEGER
-    assert type(written(lambda: sp.Integral(s, (s, -1, 1))).body.name) is str
+    assert not isinstance(written(lambda: sp.Integral(s, (s, -1, 1))).body.name, DeclaredName)
 
 
 def test_substitution_does_not_capture_an_index():
@@ -171,14 +171,14 @@ def test_sympys_chain_rule_is_understood():
         (lambda: math.pi * a, "rounded floating-point"),
         (lambda: math.exp(a), "floating-point numbers"),
         (lambda: np.exp(a + 1), "floating-point numbers"),
-        (lambda: 1j * a, "not exact"),
+        (lambda: 1j, "not exact"),
         (lambda: 1e-99999 * a, "over the limit"),
         (lambda: sp.exp * a, "needs its arguments"),
         (lambda: y + 1, "needs an index"),
         (lambda: sv.Normal(0, 1) + a, "not a value"),
-        (lambda: sp.zeta(a), "zeta is not supported"),
-        (lambda: sp.expand((a + b) ** 2), "expand is not supported"),
-        (lambda: sp.Sum(n, data).doit(), "doit is not supported"),
+        (lambda: sp.zeta(a), "zeta cannot be checked"),
+        (lambda: sp.tanh(A), "matrix function"),
+        (lambda: sp.loggamma(a), "only of a positive value"),
         (lambda: sp.exp(A), "matrix function"),
         (lambda: sp.Sum(y[n], (n, 1)), "limits are written"),
         (lambda: sp.Sum(y[n], (y[n], 1, N)), "only a plain variable"),
@@ -190,7 +190,7 @@ def test_sympys_chain_rule_is_understood():
         (lambda: a if a > 0 else -a, "cannot tell whether"),
         (lambda: (a > 0) * a, "not a number"),
         (lambda: [t[k] for k in range(N + 1)], "needs a whole number"),
-        (lambda: A[0:2, 0], "only slice"),
+        (lambda: A[0:2, 0], "MatrixSlice cannot be checked"),
         (lambda: sv.Expectation(Y | a), "only random variables"),
         (lambda: p(a, a), "each once"),
         (lambda: st.Weibull("g", 1, 1), "Weibull distribution is not supported"),

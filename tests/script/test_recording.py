@@ -8,7 +8,9 @@ import symverify as sv
 from symverify.core import expr as x
 from symverify.core.claim import Basis
 from symverify.core.ledger import Role
+from symverify.core.printing import plain
 from symverify.script.conversion import tree
+from symverify.script.loader import as_source
 from tests.script.writing import A, D, N, a, b, c, data, i, last_claim, n, problem_of, r, s, steps_of, t, w, y
 
 
@@ -93,29 +95,88 @@ def test_conditions_accumulate_along_a_chain_and_end_with_it():
     assert separate.facts == ()
 
 
-def test_an_earlier_step_is_a_lemma_and_never_a_fact():
+def offered(function):
+    """What the last step's further reading takes from earlier steps."""
+    _, further = steps_of(function)[-1].readings
+    assert not further.can_refute
+    return statements(further.claims[0], Basis.RESULT)
+
+
+def test_an_earlier_step_is_a_fact_only_of_a_further_reading():
     def unfounded(d):
         d.claim(Eq(a, b))
         d.hence(Eq(2 * a, 2 * b))
 
-    claim = last_claim(unfounded)
-    assert claim.facts == ()
-    assert [lemma.relation for lemma in claim.lemmas] == [tree(Eq(a, b))]
+    assert last_claim(unfounded).facts == ()
+    assert offered(unfounded) == [tree(Eq(a, b))]
 
 
-def test_using_a_derivation_brings_its_steps_and_not_its_assumptions():
+def test_a_step_of_another_derivation_needs_its_own_assumptions():
     @sv.derivation
     def first(d):
         d.assume(a > 0)
         d.claim(Eq(abs(a), a))
         return "its result"
 
-    def second(d):
+    def second(d, assumptions):
         assert d.use(first) == "its result"
-        d.claim(Eq(abs(a), a))
+        d.assume(*assumptions)
+        d.claim(abs(a) <= a)
 
-    claim = last_claim(second)
-    assert (claim.facts, len(claim.lemmas), claim.lemmas[0].facts) == ((), 1, ())
+    result = tree(Eq(abs(a), a))
+    assert last_claim(lambda d: second(d, [])).facts == ()
+    assert offered(lambda d: second(d, [])) == [x.Or((x.Not(tree(a > 0)), result))]
+    assert offered(lambda d: second(d, [a > 0])) == [result]
+
+
+def test_a_step_about_any_index_is_offered_for_its_whole_range():
+    def summing(d, limit):
+        d.assume(limit)
+        d.claim(y[n] <= r[n])
+        d.hence(Sum(y[n], data) <= Sum(r[n], data))
+
+    (every,) = offered(lambda d: summing(d, n <= N))
+    assert (type(every), every.lower, every.upper) == (x.ForAll, x.ONE, tree(N))
+    assert offered(lambda d: summing(d, y[n] < 0)) == [tree(y[n] <= r[n])]
+
+
+@pytest.mark.parametrize(
+    "step", [lambda: Eq(a, b + sv.const), lambda: Eq(sp.Derivative(abs(a), a), sp.sign(a))], ids=["const", "kink"]
+)
+def test_a_step_that_is_no_plain_fact_is_not_offered(step):
+    assert len(steps_of(lambda d: (d.claim(step()), d.claim(a > 0)))[-1].readings) == 1
+
+
+def test_a_source_has_one_ledger_with_the_derivations_that_it_uses():
+    @sv.derivation
+    def first(d):
+        d.claim(Eq(a, b))
+
+    @sv.derivation
+    def second(d):
+        d.use(first)
+        d.define("q", a)
+        d.assume(b > 0)
+        d.cite(a < c)
+        d.hence(b < c, label="end")
+
+    source = as_source("script.py", second.recordings)
+    assert [entry.role for entry in source.ledger] == ["claims", "defines", "supposes", "cites", "claims"]
+    assert [step.entry for step in (*source.background, *source.steps)] == [0, 1, 3, 4]
+    assert [[use.entry for use in each.uses] for each in source.steps[-1].readings] == [[2, 3], [2, 3, 0]]
+    assert source.steps[-1].label == "end"
+
+
+def test_a_claim_for_all_frees_its_variable_from_what_is_assumed_of_that_name():
+    def every(d):
+        d.assume(Eq(n, 1))
+        d.claim(sv.ForAll(n <= N, (n, 0, N)))
+
+    assert [plain(fact) for fact in statements(last_claim(every))] == ["n' ≥ 0", "n' ≤ N"]
+
+
+def test_a_real_variable_of_a_for_all_keeps_its_sign():
+    assert tree(sv.ForAll(sp.Function("f")(s) > 0, s)).where == x.Relation(tree(s), ">", x.ZERO)
 
 
 def test_the_premise_that_opens_equivalences_does_not_support_a_converse():
@@ -218,8 +279,11 @@ def test_a_cycle_is_reported():
     assert "depends on itself" in circular.recording.problems[0].message
 
 
-def test_a_function_without_source_is_reported():
-    assert "cannot be found" in problem_of(eval("lambda d: None")).message
+def test_a_function_without_source_runs_and_says_what_is_lost():
+    recording = sv.derivation(eval("lambda d: d.claim(Eq(a / a, b))")).recording
+    (note,) = recording.problems
+    assert (note.severity, "a/a is 1" in note.message) == ("note", True)
+    assert recording.passage.steps[0].written == tree(Eq(1, b))
 
 
 def test_a_size_cannot_be_the_index_of_a_sum_over_its_matrix():

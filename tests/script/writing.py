@@ -4,6 +4,7 @@ import sympy as sp
 
 import symverify as sv
 from symverify.script.conversion import tree
+from symverify.script.eager import as_on_the_page
 from symverify.script.runtime import evaluated
 
 N, D, n, m, i, j = sp.symbols("N D n m i j", integer=True, positive=True)
@@ -17,7 +18,7 @@ data, entries = (n, 1, N), (i, 1, D)
 
 def written(function):
     """The tree of an expression inside a derivation."""
-    return tree(evaluated(function))
+    return as_on_the_page(tree(evaluated(function)))
 
 
 def steps_of(function):
