@@ -1,6 +1,7 @@
 """From a formula to a plan of array operations.
 
-It cannot compute what is not in closed form: derivatives, integrals, limits, series and expectations.
+It cannot compute what is not in closed form: derivatives, integrals, limits, series, expectations,
+optima over the reals, and statements about all values.
 """
 
 from __future__ import annotations
@@ -255,6 +256,12 @@ class Lowering:
                 return self._entry(expr, row, column)
             case x.Blocks():
                 return self._blocks(expr, row, column)
+            case x.Kronecker():
+                return self._of_matrices(_kronecker, expr.children, row, column)
+            case x.Vec():
+                return self._of_matrices(_vec, expr.children, row, column)
+            case x.Eigenvalue():
+                return self._reduced(partial(_eigenvalue, expr.which), expr.matrix)
         return None
 
     def _entry(self, expr: x.Entry, row: Side, column: Side) -> Tensor:
@@ -268,17 +275,23 @@ class Lowering:
         return Gather(source, read, indices, plain(expr.matrix), self.guarded) if taken else source
 
     def _blocks(self, expr: x.Blocks, row: Side, column: Side) -> Tensor:
-        single = partial(Axis, _ONE, _ONE)
-        blocks = [(block, self.sides(block)) for blocks in expr.rows for block in blocks]
-        parts = tuple(self.lower(block, *sides) for block, sides in blocks)
-        inner = tuple((rows or single(), columns or single()) for _, (rows, columns) in blocks)
         width = len(expr.rows[0])
 
         def assemble(*arrays: Array) -> Array:
-            whole = np.block([list(arrays[start : start + width]) for start in range(0, len(arrays), width)])
-            return whole[..., slice(None) if row else 0, slice(None) if column else 0]
+            return np.block([list(arrays[start : start + width]) for start in range(0, len(arrays), width)])
 
-        return Blockwise(assemble, parts, inner, present(row, column))
+        return self._of_matrices(assemble, expr.children, row, column)
+
+    def _of_matrices(
+        self, function: Callable[..., Array], operands: tuple[Expr, ...], row: Side, column: Side
+    ) -> Tensor:
+        """`function` takes and gives arrays whose last two axes are rows and columns, even of a vector."""
+        single = partial(Axis, _ONE, _ONE)
+        sides = [self.sides(operand) for operand in operands]
+        parts = tuple(self.lower(operand, *pair) for operand, pair in zip(operands, sides, strict=True))
+        inner = tuple((rows or single(), columns or single()) for rows, columns in sides)
+        kept = (..., slice(None) if row else 0, slice(None) if column else 0)
+        return Blockwise(lambda *arrays: function(*arrays)[kept], parts, inner, present(row, column))
 
     def _logical(self, expr: Expr, row: Side, column: Side) -> Tensor | None:
         match expr:
@@ -346,6 +359,22 @@ def _matrix_power(matrices: Array, exponents: Array) -> Array:
     for exponent in np.unique(exponents):
         result[exponents == exponent] = np.linalg.matrix_power(matrices[exponents == exponent], int(exponent))
     return result
+
+
+def _kronecker(left: Array, right: Array) -> Array:
+    blocks = left[..., :, None, :, None] * right[..., None, :, None, :]
+    return np.asarray(blocks.reshape(*blocks.shape[:-4], left.shape[-2] * right.shape[-2], -1))
+
+
+def _vec(matrices: Array) -> Array:
+    return np.swapaxes(matrices, -1, -2).reshape(*matrices.shape[:-2], -1, 1)
+
+
+def _eigenvalue(which: str, matrices: Array) -> Array:
+    """`eigvalsh` reads only one triangle, so symmetry is checked here."""
+    asymmetry = np.abs(matrices - np.swapaxes(matrices, -1, -2)).max(axis=(-2, -1))
+    is_symmetric = asymmetry <= 1e-10 * np.abs(matrices).max(axis=(-2, -1))
+    return np.where(is_symmetric, np.linalg.eigvalsh(matrices)[..., 0 if which == "min" else -1], np.nan)
 
 
 def _log_determinant(matrix: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -103,8 +104,23 @@ def _binomial(n: Array, k: Array) -> Any:
     )
 
 
+def _on_integers(function: Callable[[int, int], int]) -> Callable[..., Any]:
+    """Not a number where an argument is no integer, or the function has no value."""
+
+    def entry(first: float, second: float) -> float:
+        try:
+            return math.nan if first % 1 or second % 1 else function(int(first), int(second))
+        except ValueError:
+            return math.nan
+
+    return np.vectorize(entry, otypes=[float])
+
+
 _OTHERS: dict[str, Callable[..., Any]] = {
     "relu": lambda a: np.maximum(a, 0.0),
     "softplus": lambda a: np.logaddexp(0.0, a),
     "binomial": _binomial,
+    "gcd": _on_integers(math.gcd),
+    "lcm": _on_integers(math.lcm),
+    "modular_inverse": _on_integers(lambda a, m: pow(a, -1, m)),
 }

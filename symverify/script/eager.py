@@ -1,4 +1,4 @@
-"""The difference between `diff` and `Derivative`: the page shows both alike, but SymPy works the first out."""
+"""How `diff` differs from `Derivative`: the page shows both alike, but SymPy works the first out."""
 
 from __future__ import annotations
 

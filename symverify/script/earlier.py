@@ -82,7 +82,7 @@ def _ends(index: x.Symbol, facts: list[Expr]) -> tuple[Expr, Expr] | None:
 
 
 def _is_plain(relation: x.Relation) -> bool:
-    """Whether it means the same as a fact: it has no constant of its own, and no kink where it says nothing."""
+    """Whether it means the same as a fact: it has no constant of its own, and no kink to be silent at."""
     unfolded = unfold(relation)
     if relation.sign in ("propto", "approx") or contains(
         unfolded, (x.Const, x.BigO, x.Order, x.Antiderivative)

@@ -26,7 +26,7 @@ def _over(
     node: type[x.Continuous],
     **fields: Any,
 ) -> Term:
-    """The first of the limits is the innermost, and `where` restricts that one. Each is `v` or `(v, a, b)`."""
+    """The first of the limits is the innermost, and `where` restricts it. Each is `v` or `(v, a, b)`."""
     if not limits:
         raise InputError("the variable is missing", remedy="add x, or (x, lower, upper)")
     restriction = _restriction(where)
@@ -49,7 +49,7 @@ def _over(
 
 
 def ForAll(claim: Any, *limits: Any, where: Any = None) -> Term:
-    """A statement for each index in `(n, 1, N)`, for every integer `n`, or for all real scalars or vectors."""
+    """A statement for each index in `(n, 1, N)`, for every integer `n`, or for all reals or vectors."""
     return _over(x.ForAll, statement(trees(claim)), limits, where, x.Every)
 
 

@@ -62,7 +62,7 @@ def EventFamily(name: str) -> Family:
 
 
 def Probability(event: Any, *given: Any) -> Term:
-    """`Probability(X > a)`. As in SymPy, `Probability(A, B)` is that of A given B, and `A | B` their union."""
+    """`Probability(X > a)`. As in SymPy, `Probability(A, B)` is that of A given B; `A | B` is a union."""
     _, conditions = _moment(
         "Probability", 1, (Conditional(event, given[0]), *given[1:]) if given else (event,)
     )

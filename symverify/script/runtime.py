@@ -144,7 +144,10 @@ def _binary(
     def record() -> Expr:
         return _operation(place, name, _operand(places[0], left), _operand(places[1], right))
 
-    if all(_is_symbolic(side) or _is_number(side) or callable(side) or hasattr(side, "misuse") for side in (left, right)):
+    if all(
+        _is_symbolic(side) or _is_number(side) or callable(side) or hasattr(side, "misuse")
+        for side in (left, right)
+    ):
         return recorded(record, partial(in_sympy, _python(name), left, right))
     return _python(name)(_plain(place, left), _plain(place, right))
 
@@ -314,7 +317,7 @@ def _in_sympy(
 
 
 def _in_python(function: Any, package: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """Python's own library may hold terms. Any other code, and whatever asks for a type, gets SymPy's objects."""
+    """Python's own library may hold terms. Other code, and what asks for a type, gets SymPy's objects."""
     is_numeric = type(function).__name__ == "ufunc" or package == "math"
     if is_numeric and any(
         _is_symbolic(value) and getattr(value, "free_symbols", None) for value in arguments

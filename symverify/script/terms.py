@@ -79,7 +79,7 @@ def operate(name: str, left: Expr, right: Expr) -> Expr:
 
 
 def unrecorded(value: Any, for_sympy: bool = True) -> Any:
-    """What `value` would be had nothing been recorded. For SymPy, `1/3` stays exact and `a == b` an equation."""
+    """`value` as if nothing had been recorded. For SymPy, `1/3` stays exact and `a == b` an equation."""
     if isinstance(value, Term):
         return to_sympy(value.written) if for_sympy and isinstance(value, Comparison) else value.value
     if isinstance(value, WrittenInt):

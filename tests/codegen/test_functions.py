@@ -30,6 +30,12 @@ CASES = {
     "odd root": (lambda: sp.cbrt(-(a**2)), lambda a: np.cbrt(-(a**2))),
     "even power of an odd root": (lambda: (-(a**2)) ** (2 / 3), lambda a: np.cbrt(a**4)),
     "product": (lambda: X * A * w, lambda X, A, w: X @ A @ w),
+    "kronecker product": (lambda: sp.KroneckerProduct(X, A), lambda X, A: np.kron(X, A)),
+    "kronecker product of vectors": (lambda: sp.KroneckerProduct(t, w), lambda t, w: np.kron(t, w)),
+    "vec": (lambda: sv.Vec(X), lambda X: X.flatten("F")),
+    "inner product": (lambda: sv.Inner(A, B), lambda A, B: np.sum(A * B)),
+    "spectral norm": (lambda: sv.Norm(X, 2), lambda X: np.linalg.norm(X, 2)),
+    "least eigenvalue": (lambda: sv.MinEigenvalue(A + A.T), lambda A: np.linalg.eigvalsh(A + A.T)[0]),
     "row": (lambda: t.T * X, lambda t, X: t @ X),
     "outer product": (lambda: t * w.T, lambda t, w: np.outer(t, w)),
     "scalar inside a product": (lambda: A * (w.T * v) * B, lambda A, B, w, v: (w @ v) * A @ B),
@@ -134,6 +140,7 @@ def test_a_formula_computes_what_numpy_does(formula, by_hand):
 
 
 REFERENCES = {
+    "modular_inverse": sp.mod_inverse,
     "logbase": lambda base, a: sp.log(a, base),
     "sigmoid": lambda a: 1 / (1 + sp.exp(-a)),
     "softplus": lambda a: sp.log(1 + sp.exp(a)),
@@ -150,8 +157,30 @@ def test_every_built_in_function_agrees_with_sympy(name):
     symbols = [x.Symbol(letter) for letter in "ab"[: described.arity]]
     function = to_numpy(Term(x.call(name, *symbols)), *map(Term, symbols))
     point = [2, 1.3 if name == "arcosh" else 0.3][-described.arity :]
+    point = {"gcd": [12, 18], "lcm": [12, 18], "modular_inverse": [3, 7]}.get(name, point)
     reference = REFERENCES.get(name) or getattr(sp, described.sympy)
     assert function(*point) == pytest.approx(float(reference(*map(sp.S, point))))
+
+
+def test_what_is_undefined_is_not_a_number():
+    assert math.isnan(to_numpy(lambda: sv.MaxEigenvalue(A), A)(np.array([[1.0, 2.0], [0.0, 1.0]])))
+    inverse = to_numpy(Term(x.call("modular_inverse", x.Symbol("a"), 6)), "a")
+    assert math.isnan(inverse(2)) and math.isnan(inverse(0.5))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda: sv.Minimum((a - b) ** 2, b),
+        lambda: a + sp.O(1 / a, (a, sp.oo)),
+        lambda: a * sv.Probability(sv.Event("E")),
+        lambda: sv.Indicator(sv.ForAll(a <= b**2, b)),
+        lambda: a * sv.Indicator(sv.Convex(a * b**2, b)),
+    ],
+)
+def test_what_is_not_in_closed_form_is_refused(formula):
+    with pytest.raises(ValueError, match="cannot become NumPy code"):
+        to_numpy(formula, a)
 
 
 def test_whole_numbers_do_not_wrap_around():

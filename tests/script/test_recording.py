@@ -141,7 +141,9 @@ def test_a_step_about_any_index_is_offered_for_its_whole_range():
 
 
 @pytest.mark.parametrize(
-    "step", [lambda: Eq(a, b + sv.const), lambda: Eq(sp.Derivative(abs(a), a), sp.sign(a))], ids=["const", "kink"]
+    "step",
+    [lambda: Eq(a, b + sv.const), lambda: Eq(sp.Derivative(abs(a), a), sp.sign(a))],
+    ids=["const", "kink"],
 )
 def test_a_step_that_is_no_plain_fact_is_not_offered(step):
     assert len(steps_of(lambda d: (d.claim(step()), d.claim(a > 0)))[-1].readings) == 1
