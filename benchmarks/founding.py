@@ -1,13 +1,9 @@
-"""The five founding derivations: how long their proofs take, and what becomes of slips in them.
+"""What becomes of slips in the five founding derivations.
 
-python -m benchmarks.founding [proofs] [mutants]
+python -m benchmarks.founding
 """
 
-import argparse
 import random
-import statistics
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
@@ -16,41 +12,7 @@ from symverify.core.printing import plain
 from symverify.core.verdict import Verdict
 from tests.derivations import founding
 
-_ROUNDS = 5
 _MUTANTS_OF_A_STEP = 6
-_TIMED = """
-import gc, time
-{setup}
-start = time.process_time()
-{work}
-print(time.process_time() - start)
-"""
-_IMPORTING = _TIMED.format(setup="", work="import sympy")
-_PROVING = _TIMED.format(
-    setup="""
-from symverify.core.evidence import Proof
-from symverify.core.limits import YOUNG_OBJECTS
-from symverify.prove import prove
-from tests.derivations.founding import steps
-claims = [step.readings[0].claims[0] for step in steps()]
-gc.freeze()  # As a worker does.
-gc.set_threshold(YOUNG_OBJECTS)""",
-    work="assert all(isinstance(prove(claim), Proof) for claim in claims)",
-)
-
-
-def proofs() -> bool:
-    """Each round is a new process, so that no proof is remembered. Times are CPU time."""
-    programs = (_IMPORTING, _PROVING)
-    rounds = [
-        [float(subprocess.check_output([sys.executable, "-c", program])) for program in programs]
-        for _ in range(_ROUNDS)
-    ]
-    importing, proving = map(statistics.median, zip(*rounds, strict=True))
-    print(f"import sympy: {importing:.3f} s")
-    ratio = proving / importing
-    print(f"{len(founding.steps())} proofs: {proving:.3f} s, {ratio:.2f} times as long (goal: at most 1)")
-    return ratio <= 1
 
 
 def outcomes(position: int) -> list[str]:
@@ -74,13 +36,5 @@ def mutants() -> bool:
     return share >= 0.95 and not counts[founding.FALSE_PROOF]
 
 
-def main() -> int:
-    benchmarks = {function.__name__: function for function in (proofs, mutants)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
-    met = [benchmarks[name]() for name in parser.parse_args().names or benchmarks]
-    return int(not all(met))
-
-
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(not mutants())

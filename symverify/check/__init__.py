@@ -13,9 +13,9 @@ from symverify.check.run.runner import Checker
 from symverify.check.run.settings import RunnerError, Settings, default_cache
 
 if TYPE_CHECKING:
-    from symverify.check.decide.policy import judge, judge_claim
+    from symverify.check.explain.judgement import judge, judge_claim
 
-JUDGING_MODULE = "symverify.check.decide.policy"
+JUDGING_MODULE = "symverify.check.explain.judgement"
 
 __all__ = [
     "Checker",

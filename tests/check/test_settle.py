@@ -14,6 +14,8 @@ from symverify.core.step import Passage, Reading, Reliance, Source, Step
 from symverify.core.verdict import Judgement, Verdict
 from tests.check.making import REALS, source_of, steps_of
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 PROVED, TESTED, REFUTED, GIVEN, UNKNOWN = map(Verdict, ("proved", "tested", "refuted", "given", "unknown"))
 
 
@@ -143,6 +145,14 @@ def test_only_what_the_listed_steps_need_is_judged():
         [checked] = checker.check([made], lambda _: lambda one: one.span.line == 4)
         assert checker.judged == 3
     assert [(result.step.entry, result.step.continues) for result in checked] == [(3, False)]
+
+
+def test_a_step_in_the_background_is_settled_but_not_listed():
+    [false] = steps_of("a + a = 3a", REALS)
+    made = source(step(0, built_in=[1]), others={1: Role.CLAIMS})
+    with Checker(Settings(jobs=1)) as checker:
+        [[result]] = checker.check([replace(made, background=(replace(false, entry=1),))])
+    assert (result.verdict, result.cause) == (UNKNOWN, false.span)
 
 
 def test_a_tentative_step_is_listed_only_if_it_is_decided():

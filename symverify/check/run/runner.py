@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from symverify.check.decide.routine import TOO_DEEP, routine_judgement
+from symverify.check.explain.unjudged import TOO_DEEP, without_judges
 from symverify.check.run.files import read_sources
 from symverify.check.run.keys import places_cited, step_key
 from symverify.check.run.selection import Selector, narrowed, selected
@@ -137,7 +137,7 @@ class Checker:
     def _start(self, source: Source, select: Selector | None) -> _Job:
         dependencies = Dependencies(source)
         wanted = select(source) if select else None
-        shown, listed = selected(source, wanted) if wanted else (source, range(len(dependencies.steps)))
+        shown, listed = selected(source, wanted) if wanted else (source, dependencies.listed)
         chains: list[list[int]] = []
         for position in sorted(dependencies.in_order_of_use(listed)):
             if not dependencies.continues(position):
@@ -188,7 +188,7 @@ class Checker:
     def _look_up(self, step: Step) -> Judgement | bytes | None:
         """Its judgement if that needs no judge, or else its key in the cache."""
         try:
-            if (judgement := routine_judgement(step)) or (cache := self.cache) is None:
+            if (judgement := without_judges(step)) or (cache := self.cache) is None:
                 return judgement
             key = step_key(step)
             judgement = cache.get(key, places_cited(step))

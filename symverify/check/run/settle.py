@@ -26,7 +26,8 @@ class Dependencies:
     """Which steps of a source have a say in which others. A step is named by its position."""
 
     def __init__(self, source: Source) -> None:
-        self.steps = source.steps
+        self.steps = [*source.steps, *source.background]
+        self.listed = range(len(self.steps) - len(source.background))
         self._stating: dict[int, list[int]] = {}
         for position, step in enumerate(self.steps):
             if step.entry is not None:
@@ -36,7 +37,8 @@ class Dependencies:
         return self._stating.get(entry, [])
 
     def continues(self, position: int) -> bool:
-        return 0 < position < len(self.steps) and self.steps[position].continues
+        is_first = position in (0, len(self.listed))
+        return not is_first and position < len(self.steps) and self.steps[position].continues
 
     def needs(self, position: int) -> Iterator[int]:
         if self.continues(position):
@@ -164,7 +166,7 @@ def _used(step: Step, judgement: Judgement) -> list[int]:
 def _without(step: Step, entries: Collection[int]) -> tuple[Step, dict[tuple[int, int], tuple[int, int]]]:
     """The step less these statements, and for each use that is left, its position in the whole step."""
     readings: list[Reading] = []
-    positions = {}
+    positions: dict[tuple[int, int], tuple[int, int]] = {}
     for number, reading in enumerate(step.readings):
         lost = [use for use in reading.uses if use.entry in entries]
         if not all(use.facts for use in lost):

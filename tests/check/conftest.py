@@ -1,0 +1,1 @@
+from tests.check.sharing import shared_workers, standing_workers  # noqa: F401
