@@ -67,6 +67,8 @@ class Step:
     """The side after its right one, where the chain goes on with `=`. A good repair keeps that step true."""
     label: str = ""
     """The name by which an exported step is cited."""
+    quantified: Expr | None = None
+    """The whole statement, where `written` is only the body of its "for all"."""
     tentative: bool = False
     """Whether it is listed only if it is decided, as a lone inline equation is."""
 
