@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from symverify.core import expr as x
@@ -23,7 +24,7 @@ from symverify.prove.form import (
 from symverify.prove.form.poly import INTEGER, Atom, Kind, Monomial, Poly, Rational, Variable, separate, term
 from symverify.prove.form.workspace import NoRuleError
 
-_CALLS: dict[type[Kind], str] = {
+CALLS: dict[type[Kind], str] = {
     exponentials.Exp: "exp",
     powers.Abs: "abs",
     trigonometry.Cos: "cos",
@@ -80,38 +81,7 @@ class _Writer:
             return x.Entry(matrix**-1, *places) if places else x.Determinant(matrix)
         if atom.head.bound:
             raise NoRuleError("this has no notation")
-        return self._function(atom, [self.poly(operand) for operand in atom.operands])
-
-    def _function(self, atom: Atom, operands: list[Expr]) -> Expr:
-        match kind := atom.kind:
-            case symbols.Named(part="" | "re" | "im"):
-                return _entry_of(kind, operands)
-            case symbols.Applied(shape=x.SCALAR) if operands[-1] == x.ONE:
-                return x.Apply(kind.name, tuple(operands[:-1]))
-            case powers.Group():
-                return operands[0]
-            case exponentials.Log():
-                [inner] = atom.operands
-                if signs.is_nonnegative(inner) or signs.is_nonnegative(-inner):
-                    return x.call("log", operands[0] if signs.is_nonnegative(inner) else self.poly(-inner))
-                return x.call("log", x.call("abs", self.poly(-inner) if inner.leading < 0 else operands[0]))
-            case exponentials.Power():
-                return x.Power(*operands)
-            case trigonometry.Alternating():
-                return x.Power(x.wrap(-1), operands[0])
-            case trigonometry.Pi() | signs.ImaginaryUnit():
-                return x.PI if isinstance(kind, trigonometry.Pi) else x.IMAGINARY_UNIT
-            case brackets.Bracket():
-                return x.Indicator(
-                    x.Relation(operands[0], ">" if isinstance(kind, brackets.Step) else "=", x.ZERO)
-                )
-            case brackets.Guarded():
-                return x.Cases(((operands[1], x.Relation(operands[0], "=", x.ONE)), (x.ZERO, None)))
-            case special.Polygamma():
-                return x.call("polygamma", kind.order, operands[0])
-        if type(kind) not in _CALLS:
-            raise NoRuleError("this has no notation")
-        return x.call(_CALLS[type(kind)], *operands)
+        return function_of(atom, self.poly)
 
     def _bound(self, node: type[x.Ranged], variables: list[Variable], body: Poly) -> Expr:
         if not variables:
@@ -133,6 +103,40 @@ class _Writer:
             raise NoRuleError("this has no notation")
         symbol = _symbol_of(kind, [self.poly(index) for index in sole[0].operands[:-2]])
         return symbol if sole[1] or x.Property.SYMMETRIC in kind.properties else x.Transpose(symbol)
+
+
+def function_of(atom: Atom, write: Callable[[Poly], Expr]) -> Expr:
+    """An atom that binds nothing, with its operands as `write` gives them."""
+    operands = [write(operand) for operand in atom.operands]
+    match kind := atom.kind:
+        case symbols.Named(part="" | "re" | "im"):
+            return _entry_of(kind, operands)
+        case symbols.Applied(shape=x.SCALAR) if operands[-1] == x.ONE:
+            return x.Apply(kind.name, tuple(operands[:-1]))
+        case powers.Group():
+            return operands[0]
+        case exponentials.Log():
+            [inner] = atom.operands
+            if signs.is_nonnegative(inner) or signs.is_nonnegative(-inner):
+                return x.call("log", operands[0] if signs.is_nonnegative(inner) else write(-inner))
+            return x.call("log", x.call("abs", write(-inner) if inner.leading < 0 else operands[0]))
+        case exponentials.Power():
+            return x.Power(*operands)
+        case trigonometry.Alternating():
+            return x.Power(x.wrap(-1), operands[0])
+        case trigonometry.Pi() | signs.ImaginaryUnit():
+            return x.PI if isinstance(kind, trigonometry.Pi) else x.IMAGINARY_UNIT
+        case brackets.Bracket():
+            return x.Indicator(
+                x.Relation(operands[0], ">" if isinstance(kind, brackets.Step) else "=", x.ZERO)
+            )
+        case brackets.Guarded():
+            return x.Cases(((operands[1], x.Relation(operands[0], "=", x.ONE)), (x.ZERO, None)))
+        case special.Polygamma():
+            return x.call("polygamma", kind.order, operands[0])
+    if type(kind) not in CALLS:
+        raise NoRuleError("this has no notation")
+    return x.call(CALLS[type(kind)], *operands)
 
 
 def _symbol_of(kind: symbols.Named, indices: list[Expr]) -> x.Symbol:
