@@ -66,7 +66,7 @@ TRUE = {
 
 @pytest.mark.parametrize(("declare", "math"), FALSE.values(), ids=FALSE)
 def test_the_prover_alone_refuses_a_false_step(declare, math):
-    assert verdict_of(declare, math) == "not proved"
+    assert verdict_of(declare, math, 40_000) == "not proved"
 
 
 @pytest.mark.parametrize(("declare", "math"), TRUE.values(), ids=TRUE)

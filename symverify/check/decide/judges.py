@@ -42,6 +42,7 @@ class ExhaustedError(Exception):
 class Judges:
     def __init__(self, units: int) -> None:
         self.left = units
+        self._may_overdraw = False
         self._answers: dict[Claim, Answers] = {}
         self._efforts: dict[Claim, Effort] = {}
         self._proof_units: dict[Claim, int] = {}
@@ -54,7 +55,7 @@ class Judges:
 
     def spend(self, units: int) -> None:
         """Work that was begun within the budget may overdraw it. The next is then refused."""
-        if self.left <= 0:
+        if self.left <= 0 and not self._may_overdraw:
             raise ExhaustedError
         self.left -= units
 
@@ -67,6 +68,15 @@ class Judges:
             yield
         finally:
             self.left += kept
+
+    @contextmanager
+    def overdrawing(self) -> Iterator[None]:
+        """For the few questions that finish an answer, and are put even if nothing is left."""
+        before, self._may_overdraw = self._may_overdraw, True
+        try:
+            yield
+        finally:
+            self._may_overdraw = before
 
     def look(self, claim: Claim, effort: Effort = Effort.GLANCE) -> Status:
         """The status once the numeric judge has made at least this effort, or has found a counterexample."""
@@ -96,12 +106,9 @@ class Judges:
             self._note(replace(known, proof=self._ask_prover(claim, units)))
         if not isinstance(self.answers(claim).proof, Proof):
             return status
-        # The cross-check is made even if the proof took all that was left.
-        for effort in (Effort.CROSS_CHECK, Effort.SEARCH):
-            self.left = max(self.left, 1)
-            if (status := self.look(claim, effort)) is not Status.OPEN:
-                break
-        return status
+        with self.overdrawing():
+            status = self.look(claim, Effort.CROSS_CHECK)
+            return self.look(claim, Effort.SEARCH) if status is Status.OPEN else status
 
     def _ask_prover(self, claim: Claim, units: int) -> Proof | NoProof:
         proof = _guarded(lambda: prove(claim, units=units), NoProof)

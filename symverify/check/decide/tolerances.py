@@ -10,13 +10,16 @@ from typing import NamedTuple
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.expr import Expr, Relation
-from symverify.core.reasons import Doubt, Guess
-from symverify.core.reasons.trials import TrialDoubt, TrialGuess
+from symverify.core.reasons import Guess
+from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
 from symverify.core.traverse import contains, free_symbols, inline, rational_value, rewrite, walk
 
 _MOST_DECIMALS = 12
 _PERCENT = Fraction(1, 100)
+
+Tolerant = tuple[tuple[Guess, ...], tuple[Claim, ...]]
+"""The guesses and the claims of a reading that allows for a small difference."""
 
 
 class _Literal(NamedTuple):
@@ -74,7 +77,7 @@ def _entries(relation: Relation) -> Iterator[list[tuple[Expr, Expr]]]:
             ]
 
 
-def rounded_readings(claim: Claim) -> Iterator[tuple[Guess, tuple[Claim, ...]]]:
+def rounded_readings(claim: Claim) -> Iterator[Tolerant]:
     """A side that is one decimal, or a matrix of them, may be the nearest one or the exact one cut off.
 
     If other numbers must be rounded too, that is a constraint, and decides nothing.
@@ -92,11 +95,11 @@ def rounded_readings(claim: Claim) -> Iterator[tuple[Guess, tuple[Claim, ...]]]:
                 bound for pair, one in zip(pairs, literals, strict=True) for bound in _rounding(*pair, one)
             ]
             guess = Guess(TrialGuess.ROUNDED, (rounded[0] if len(pairs) == 1 else "each entry",))
-            yield guess, tuple(replace(claim, relation=bound) for bound in bounds)
+            yield (guess,), tuple(replace(claim, relation=bound) for bound in bounds)
             break
     if slack := _slack(relation):
         within = Relation(_magnitude(relation.left - relation.right), "<=", x.Add((x.ZERO, *slack)))
-        yield Guess(TrialGuess.ALL_ROUNDED), (replace(claim, relation=within),)
+        yield (Guess(TrialGuess.ALL_ROUNDED),), (replace(claim, relation=within),)
 
 
 def _rounding(written: Expr, exact: Expr, literal: _Literal | None) -> list[Relation]:
@@ -135,18 +138,32 @@ def _magnitude(expr: Expr) -> Expr:
     return x.call("abs", expr) if is_scalar(expr) else x.Norm(expr)
 
 
-def approximation(claim: Claim) -> tuple[tuple[Claim, ...], Doubt]:
-    """What an `≈` claims, if anything, and why its failure refutes nothing."""
+def as_equation(claim: Claim) -> Claim | None:
+    """An `≈` between numbers, to be tried as exact first, or one in a named limit. Any other claims nothing."""
+    if expansion := _as_expansion(claim.relation):
+        return replace(claim, relation=expansion)
+    if _is_between_numbers(claim.relation, claim):
+        return replace(claim, relation=claim.relation.replace(sign="="))
+    return None
+
+
+def close_readings(claim: Claim) -> Iterator[Tolerant]:
+    """The right side is off by at most 1%, or by less than one unit of its last significant digit."""
     relation = inline(claim.relation)
     assert isinstance(relation, Relation)
-    if expansion := _as_expansion(claim.relation):
-        return (replace(claim, relation=expansion),), Doubt(TrialDoubt.APPROXIMATION)
-    pairs = next(_entries(relation), [])
-    if not pairs or not _is_between_numbers(relation, claim):
-        return (), Doubt(TrialDoubt.NO_LIMIT)
-    claims = tuple(replace(claim, relation=_closeness(exact, written)) for written, exact in pairs)
-    is_zero = any(x.ZERO in pair for pair in pairs)
-    return claims, Doubt(TrialDoubt.NEAR_ZERO if is_zero else TrialDoubt.APPROXIMATION)
+    if contains(relation, x.Order):
+        return
+    if x.ZERO in relation.children:
+        size = _magnitude(relation.left - relation.right)
+        yield (), (replace(claim, relation=Relation(size, "<=", x.wrap(_PERCENT))),)
+        negligible = Guess(
+            TrialGuess.NEGLIGIBLE, (relation.left if relation.right == x.ZERO else relation.right,)
+        )
+        yield (negligible,), (replace(claim, relation=Relation(size, "<", x.ONE)),)
+        return
+    pairs = next(_entries(relation), [(relation.right, relation.left)])
+    for by_digit in (True, False):
+        yield (), tuple(replace(claim, relation=_closeness(*pair, by_digit)) for pair in pairs)
 
 
 def _is_between_numbers(relation: Relation, claim: Claim) -> bool:
@@ -156,26 +173,15 @@ def _is_between_numbers(relation: Relation, claim: Claim) -> bool:
     for equation in equations * len(equations):
         if len(unknown := free_symbols(equation).keys() - known) == 1:
             known |= unknown
-    return free_symbols(relation).keys() <= known and not contains(relation, (x.Apply, x.Density))
+    return free_symbols(relation).keys() <= known and not contains(inline(relation), (x.Apply, x.Density))
 
 
-def _closeness(exact: Expr, written: Expr) -> Relation:
-    """Off by at most 1%, or by less than one unit of the last significant digit."""
+def _closeness(written: Expr, exact: Expr, by_digit: bool) -> Relation:
     if _literal(written) is None and _literal(exact) is not None:
         exact, written = written, exact
-    gap, literal = _magnitude(exact - written), _literal(written)
-    if written == x.ZERO:
-        return Relation(_magnitude(exact), "<=", x.wrap(_PERCENT))
-    if literal is None:
-        return Relation(gap, "<=", _PERCENT * _magnitude(exact))
-    excess = _magnitude(literal.excess(exact))
-    is_close = x.Or(
-        (
-            Relation(excess, "<=", _PERCENT * _magnitude(exact / literal.scale)),
-            Relation(excess, "<", x.wrap(literal.last_place)),
-        )
-    )
-    return Relation(x.Indicator(is_close), "=", x.ONE)
+    if by_digit and (literal := _literal(written)):
+        return Relation(_magnitude(literal.excess(exact)), "<", x.wrap(literal.last_place))
+    return Relation(_magnitude(exact - written), "<=", _PERCENT * _magnitude(exact))
 
 
 def _as_expansion(relation: Relation) -> Relation | None:

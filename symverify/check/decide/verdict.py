@@ -67,6 +67,7 @@ class Ground(enum.Enum):
 
     def __init__(self, _: object, verdict: Verdict) -> None:
         self.verdict = verdict
+        self.is_alarm = verdict in (Verdict.REFUTED, Verdict.SUSPECT)
 
 
 class Ruling(NamedTuple):

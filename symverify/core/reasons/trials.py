@@ -13,6 +13,7 @@ class TrialGuess(GuessKind):
     LABEL = Cost.CONSTRAINT, "{0} is {1} or 1"
     COMMUTING = Cost.CONSTRAINT, "{0} and {1} commute"
     INDEPENDENT = Cost.CONSTRAINT, "{0} and {1} are independent"
+    NEGLIGIBLE = Cost.CONSTRAINT, "{0} is negligible"
     ALL_ROUNDED = Cost.CONSTRAINT, "its numbers are rounded"
     MIRRORED_ENTRIES = (
         Cost.CONSTRAINT,
@@ -38,4 +39,4 @@ class TrialDoubt(DoubtKind):
         Weight.SILENCING,
         "an approximation between formulas is checked only in a limit that the text names",
     )
-    NEAR_ZERO = Weight.SILENCING, "how close to 0 it is meant to be is not said"
+    MAY_BE_CLOSE = Weight.SILENCING, "the sides differ, but it could not be decided whether only by rounding"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -80,6 +81,34 @@ class Edits:
                 if factor is not None:
                     new, words = slips.with_factor(site, slips.number(factor))
                     yield Edit(replaced(self._relation, site.path, new), words, slips.lost_number, site, new)
+
+    def other_value(self) -> Iterator[Edit]:
+        """In place of a side that is one number, the value of the other side: as a fraction, then rounded."""
+        for site in (site for site in self.sites if len(site.path) == 1):
+            digits = site.node.operand if isinstance(site.node, x.Neg) else site.node
+            is_fraction = isinstance(digits, x.Div) and all(isinstance(n, x.Number) for n in digits.children)
+            if not (is_fraction or isinstance(digits, x.Number)):
+                continue
+            if (value := self._sieve.value_of(1 - site.path[0])) is None:
+                continue
+            places = digits.decimals if isinstance(digits, x.Number) else None
+            rounded = x.Number(round(Fraction(abs(value)), places or 0), places)
+            fraction = slips.number(Fraction(value).limit_denominator(1000))
+            for new in (rounded if value >= 0 else -rounded, fraction):
+                words = f"with {slips.quoted(new)} for {slips.quoted(site.node)}"
+                yield Edit(replaced(self._relation, site.path, new), words.__str__, None, site, new)
+
+    def joined_with(self, following: Expr) -> Iterator[Edit]:
+        """The next `=` of the chain may stand for another sign on the keyboard."""
+        site = self.sites[0]
+        for sign, new in (
+            ("+", site.node + following),
+            ("−", site.node - following),
+            ("×", site.node * following),
+        ):
+            yield Edit(
+                replaced(self._relation, site.path, new), f"with {sign} for the next =".__str__, None, site
+            )
 
     def other_signs(self, signs: Iterable[x.Sign]) -> Iterator[Edit]:
         for sign in signs:

@@ -15,15 +15,17 @@ from symverify.check.decide.repairs import slips, telling
 from symverify.check.decide.repairs.edits import BOTH, LEFT, RIGHT, Edit, Edits
 from symverify.check.decide.repairs.sieve import Sieve
 from symverify.check.decide.repairs.sites import node_at, replaced, shape_if_any
+from symverify.check.decide.tolerances import close_readings, rounded_readings
 from symverify.check.decide.verdict import Repair
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.expr import Expr, Relation
 from symverify.core.fitting import fit
 from symverify.core.limits import OverBudgetError
+from symverify.core.reasons import Cost
 from symverify.core.source import InputError
 from symverify.core.step import Step
-from symverify.core.traverse import contains
+from symverify.core.traverse import contains, rational_value
 from symverify.numeric import Effort
 
 _TELLING_UNITS = 150_000
@@ -72,6 +74,10 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
     return None
 
 
+def _does_work(edit: Edit) -> bool:
+    return isinstance(edit.relation, Relation) and not telling.restates(edit.relation)
+
+
 class RepairSearch:
     def __init__(self, attempt: Attempt, step: Step, judges: Judges) -> None:
         self.attempt = attempt
@@ -87,6 +93,8 @@ class RepairSearch:
     def likeliest(self) -> Repair | None:
         """The right side first: a change to the left would mostly copy the slip there."""
         edits = self.edits
+        if repair := self._right_value() or self._joined():
+            return repair
         if self.relation.sign in _NEARBY_SIGNS:
             # Almost any change to a side can mend an inequality, so there a missing assumption is likelier.
             early, late = slips.COMMON, slips.USUAL + slips.RARE
@@ -111,6 +119,27 @@ class RepairSearch:
             )
             or self._inequality()
         )
+
+    def _right_value(self) -> Repair | None:
+        """A wrong number is mended by the right one, which may be rounded wherever the step's own could be."""
+        is_approximation = self.step.written is not None and self.step.written.sign == "approx"
+        tolerant = close_readings if is_approximation else rounded_readings
+        for edit in self.edits.other_value():
+            assert isinstance(edit.relation, Relation) and edit.site is not None
+            readings = [tuple(self._repaired_claims(edit, edit.relation))]
+            if is_approximation or self.step.unmarked:
+                found = tolerant(readings[0][0])
+                readings += [
+                    claims for guesses, claims in found if all(g.cost is Cost.USUAL for g in guesses)
+                ]
+            if any(all(self.judges.confirm(claim).holds for claim in claims) for claims in readings):
+                return Repair(self.attempt, edit.relation, edit.words(), edit.site.path, edit.replacement)
+        return None
+
+    def _joined(self) -> Repair | None:
+        if self.step.next_side is None or rational_value(self.step.next_side) in (0, 1):
+            return None
+        return self._first(self.edits.joined_with(self.step.next_side), _does_work)
 
     def _is_no_copy(self, edit: Edit) -> bool:
         """To make the sides the same is a repair only where the right one is a faulty copy of the left."""
@@ -152,11 +181,9 @@ class RepairSearch:
     def confirmed_by_next_side(self) -> Repair | None:
         """If the chain holds without this side, any small change that fits the side in again is telling."""
         if not self._holds_with_next_side(self.relation.left):
-            return None
+            return self._joined()
         edits = self.edits.of(slips.COMMON + slips.USUAL + slips.RARE, self.edits.on(RIGHT))
-        return self._first(
-            edits, lambda edit: isinstance(edit.relation, Relation) and not telling.restates(edit.relation)
-        )
+        return self._first(edits, _does_work)
 
     def _holds_with_next_side(self, side: Expr) -> bool:
         if self.step.next_side is None or self.relation.sign != "=" or not self.fits:

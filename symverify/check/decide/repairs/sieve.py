@@ -81,6 +81,12 @@ class Sieve:
                 return _common_ratio(_minus(part, gap), part)
         return None
 
+    def value_of(self, side: int) -> float | None:
+        """The one real value of a side."""
+        values = [sides[side] for sides in self._original.values()]
+        is_number = values and len(values[0]) == 1 and not values[0][0].imag and _agree(values[0], values[-1])
+        return values[0][0].real if is_number else None
+
     def ratio(self) -> Fraction | None:
         """Right over left, if that is one simple fraction."""
         ratios = {_common_ratio(right, left) for left, right in self._original.values()}

@@ -12,12 +12,12 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
 from symverify.core.expr import Expr, Relation
 from symverify.core.shapes import ShapeError, shape_of
-from symverify.core.sizes import is_hole
-from symverify.core.traverse import averaged_symbols, free_symbols, inline
+from symverify.core.traverse import averaged_symbols, free_symbols, inline, walk
 
 Path = tuple[int, ...]
 _Node = TypeVar("_Node", bound=Expr)
 _NAMED = (x.Symbol, x.Random, x.Entry, x.Use, x.Apply, x.Density)
+_OPERATORS = (x.Sum, x.Expectation, x.Mean, x.Trace, x.Derivative)
 _MOST_ATOMS = 14
 
 
@@ -153,11 +153,15 @@ class Vocabulary:
         wholes = [relation, *premises, inline(relation)]
         sites = [site for whole in wholes for site in _below(Site(whole, whole, ()))]
         named = [site.node for site in sites if isinstance(site.node, _NAMED)]
-        sizes = [s for s in free_symbols(relation).values() if not s.indices and not is_hole(s)]
+        sizes = [s for s in free_symbols(relation).values() if not s.indices]
         parameters = [p for node in named if isinstance(node, x.Random) for p in free_symbols(node).values()]
         self._atoms = list(dict.fromkeys([*named, *sizes, *parameters]))
         pieces = [site.node for site in sites if site.path and site.is_value and site.node.children]
         self._pieces = [piece for piece in dict.fromkeys(pieces) if not isinstance(piece, (*_NAMED, x.Neg))]
+
+        found = (node for node in walk(relation) if isinstance(node, _OPERATORS))
+        self.operators = list({node.replace(**{node.field_names[0]: x.ZERO}): None for node in found})[:3]
+        """Each with 0 for what it applies to, which is its first field."""
 
     def atoms(self, site: Site) -> list[Expr]:
         return self._in_scope(self._atoms, site)[:_MOST_ATOMS]

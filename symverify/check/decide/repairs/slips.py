@@ -208,7 +208,8 @@ def wrong_bound(site: Site, words: Vocabulary) -> Proposals:
         return
     candidates: list[Expr] = [x.ZERO, x.ONE, x.INFINITY, x.Neg(x.INFINITY), *words.scalars(site)]
     if isinstance(parent, x.Ranged):
-        candidates = [*(_shifted(node, by) for by in (1, -1) if node != x.INFINITY), *words.counters(site)]
+        shifted = (_shifted(node, by) for by in (1, -1) if node != x.INFINITY)
+        candidates = [*shifted, *words.counters(site), x.ONE, x.ZERO]
     what = (
         "integral"
         if isinstance(parent, x.Integral)
@@ -319,7 +320,7 @@ def wrong_power(site: Site, words: Vocabulary) -> Proposals:
             if free_symbols(node.exponent):
                 yield from (_instead(site, node.base ** _shifted(node.exponent, by)) for by in (1, -1))
             elif node.exponent == x.TWO:
-                yield _instead(site, x.Root(node.base))
+                yield _instead(site, x.Root(node.base) if site.is_scalar else x.Transpose(node.base))
         case x.Root():
             yield _instead(site, node.radicand)
         case x.Neg():
@@ -342,6 +343,18 @@ def _other_operations(node: Expr) -> Iterator[Expr]:
             for group in (group for group in _CONFUSED_FUNCTIONS if node.function in group):
                 yield from (node.replace(function=name) for name in group if name != node.function)
             yield node.arguments[-1]
+        case x.Apply(arguments=(argument,)) | x.Use(arguments=(argument,)):
+            yield argument
+        case x.Derivative():
+            yield node.body
+        case x.Prime():
+            yield node.replace(order=node.order + 1)
+            yield node.replace(order=node.order - 1) if node.order > 1 else node.call
+        case x.Expectation(body=x.Power(base=base, exponent=x.TWO)):
+            yield x.Expectation(base, node.given) ** 2
+            yield x.Covariance(base, None, node.given)
+        case x.Power(base=x.Expectation() as mean):
+            yield mean.replace(body=node.replace(base=mean.body))
         case x.Sum() | x.Product():
             other = x.Product if isinstance(node, x.Sum) else x.Sum
             yield other(node.body, node.variable, node.lower, node.upper, node.where)
@@ -389,7 +402,7 @@ def off_by_one(site: Site, words: Vocabulary) -> Proposals:
         yield from (_instead(site, _shifted(node, by)) for by in (-1, 1))
         others = [size for size in words.counters(site) if size != node]
         yield from (_instead(site, size - node) for size in others)
-    elif site.is_scalar and isinstance(node, x.Symbol | x.Entry | x.Use):
+    elif site.is_scalar and isinstance(node, x.Symbol | x.Entry | x.Use | x.Apply | x.Call):
         yield _instead(site, 1 - node)
 
 
@@ -407,6 +420,47 @@ def lost_function(site: Site, _: Vocabulary) -> Proposals:
         yield _instead(site, x.call("conjugate", node))
 
 
+def on_each_term(site: Site, _: Vocabulary) -> Proposals:
+    """A logarithm, a square or a sign that every term of a sum has lost or gained."""
+    if not isinstance(site.node, x.Add) or not site.is_scalar:
+        return
+    terms = site.node.terms
+    changes: list[Callable[[Expr], Expr]] = [_with_logarithm, _without_square, lambda term: term**2]
+    for change in changes:
+        changed = [x.Neg(change(term.operand)) if isinstance(term, x.Neg) else change(term) for term in terms]
+        yield _instead(site, _sum(changed))
+    if len(terms) > 2:
+        yield _instead(
+            site, _sum([terms[0], *(t.operand if isinstance(t, x.Neg) else -t for t in terms[1:])])
+        )
+
+
+def _with_logarithm(term: Expr) -> Expr:
+    *front, last = term.factors if isinstance(term, x.Mul) else (term,)
+    return _product([*front, x.call("log", last)])
+
+
+def _without_square(term: Expr) -> Expr:
+    return term.base if isinstance(term, x.Power) and term.exponent == x.TWO else term
+
+
+def lost_operator(site: Site, words: Vocabulary) -> Proposals:
+    """A sum, mean, trace or derivative that the step has elsewhere."""
+    if site.is_term and not isinstance(site.node, x.Number):
+        for operator in words.operators:
+            wrapped = operator.replace(**{operator.field_names[0]: site.node})
+            yield _instead(site, wrapped)
+            if isinstance(operator, x.Sum) and operator.lower == x.ONE and operator.upper != x.INFINITY:
+                yield _instead(site, wrapped / operator.upper)
+
+
+def lost_density(site: Site, _: Vocabulary) -> Proposals:
+    """The density of what is given, which the product rule needs."""
+    if isinstance(node := site.node, x.Density) and node.given:
+        prior = node.replace(of=node.given, given=())
+        yield _saying(node * prior, "with a factor {} after {}", prior, node)
+
+
 def lost_factor(site: Site, words: Vocabulary) -> Proposals:
     if site.is_term and site.node != x.ZERO:
         factors = site.node.factors if isinstance(site.node, x.Mul) else (site.node,)
@@ -417,7 +471,13 @@ def lost_factor(site: Site, words: Vocabulary) -> Proposals:
 def lost_constant(site: Site, words: Vocabulary) -> Proposals:
     if len(site.path) == 1 and site.node != x.ZERO:
         roots = (x.Root(x.TWO), x.Root(x.PI), x.Root(2 * x.PI))
-        for factor in (x.PI, 2 * x.PI, *roots, *(x.Root(size) for size in words.counters(site))):
+        bases = (
+            part.arguments[0]
+            for part in walk(site.parent)
+            if isinstance(part, x.Call) and part.function == "logbase"
+        )
+        sizes = (x.Root(size) for size in words.counters(site))
+        for factor in (*(x.call("log", base) for base in bases), x.PI, 2 * x.PI, *roots, *sizes):
             yield from (with_factor(site, factor), with_factor(site, 1 / factor))
         if x.IMAGINARY_UNIT in walk(site.parent):
             yield with_factor(site, x.IMAGINARY_UNIT)
@@ -462,6 +522,16 @@ USUAL: tuple[Slip, ...] = (
     wrong_operation,
     misplaced_bracket,
 )
-RARE: tuple[Slip, ...] = (extra_term, lost_constant, lost_factor, lost_term, lost_function, lost_piece)
+RARE: tuple[Slip, ...] = (
+    extra_term,
+    lost_density,
+    lost_constant,
+    lost_factor,
+    lost_term,
+    lost_function,
+    on_each_term,
+    lost_operator,
+    lost_piece,
+)
 REMOVING: tuple[Slip, ...] = (wrong_name, wrong_index, wrong_bound, extra_factor, extra_term)
 """Those that can take a name out of a side."""

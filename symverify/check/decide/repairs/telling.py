@@ -27,6 +27,9 @@ OF_OPERATIONS = (
     slips.wrong_operation,
     slips.lost_function,
     slips.misplaced_bracket,
+    slips.on_each_term,
+    slips.lost_density,
+    slips.lost_constant,
 )
 """No assumption about the names of a step changes its numbers or its operations."""
 OF_NAMES = (
@@ -41,9 +44,11 @@ OF_NAMES = (
     slips.off_by_one,
     slips.lost_size,
     slips.lost_factor,
+    slips.lost_operator,
 )
 """An equation between names, a symmetry or a value of 1 can look like these."""
 
+_OF_CHANCE = (x.Density, x.Covariance)
 _LONG_COPY = 9
 """Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
 _SHORTEST_WORK = 9
@@ -104,7 +109,8 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
     ):
         return False
     if edit.kind in OF_OPERATIONS:
-        return not isinstance(edit.site.node, x.Density | x.Covariance)
+        # Independence, or a mean of 0, looks like a change to one of these.
+        return edit.kind is slips.lost_density or not isinstance(edit.site.node, _OF_CHANCE)
     if edit.site.path[0] == 0 and edit.kind is slips.lost_name:
         return True
     # A name that is 0 or 1, or that equals another, would be gone from the whole side.

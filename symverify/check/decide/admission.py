@@ -1,0 +1,57 @@
+"""A step's readings as the judges can take them: with `≈` made exact, and ties between names noted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from symverify.check.decide.earlier import with_sound_results
+from symverify.check.decide.inquiry import Candidate, Inquiry
+from symverify.check.decide.tied_variables import Tie, tie_that_matters
+from symverify.check.decide.tolerances import as_equation
+from symverify.core.reasons import Doubt, Guess
+from symverify.core.reasons.trials import TrialDoubt, TrialGuess
+
+
+def admit_readings(inquiry: Inquiry) -> None:
+    """The later readings may leave out an equation that the first has, so they share its ties."""
+    shared: list[Guess] = []
+    for position, reading in enumerate(inquiry.step.readings):
+        candidate = _made_exact(Candidate(reading, position), inquiry)
+        if candidate is None:
+            continue
+        tie = next(
+            filter(None, (tie_that_matters(claim, inquiry.judges) for claim in candidate.claims)), None
+        )
+        if tie and (tie.is_evident or not inquiry.step.unmarked):
+            inquiry.doubts.append(_as_doubt(tie))
+            if position == 0:
+                return
+            continue
+        guesses = [_as_guess(tie)] if tie else shared
+        shared = guesses if position == 0 else shared
+        inquiry.add(candidate.changed(candidate.claims, guesses))
+
+
+def _made_exact(candidate: Candidate, inquiry: Inquiry) -> Candidate | None:
+    claims = [replace(with_sound_results(claim), lemmas=()) for claim in candidate.claims]
+    if all(claim.relation.sign != "approx" for claim in claims):
+        return candidate.changed(claims)
+    equations = [equation for claim in claims if (equation := as_equation(claim))]
+    if len(equations) == len(claims):
+        inquiry.doubts.append(Doubt(TrialDoubt.APPROXIMATION))
+        return candidate.changed(equations)
+    if candidate.position == 0:
+        inquiry.doubts.append(Doubt(TrialDoubt.NO_LIMIT))
+    return None
+
+
+def _as_doubt(tie: Tie) -> Doubt:
+    if tie.is_among_members:
+        return Doubt(TrialDoubt.TIED_MEMBERS, (tie.variable,))
+    return Doubt(TrialDoubt.TIED, (tie.dependent, tie.variable))
+
+
+def _as_guess(tie: Tie) -> Guess:
+    """An author who differentiates under a constraint, as for a Lagrangian, holds the other names fixed."""
+    others = "the rest" if tie.is_among_members else tie.dependent
+    return Guess(TrialGuess.HELD_FIXED, (others, tie.variable), names=frozenset([tie.dependent.name]))

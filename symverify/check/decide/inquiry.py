@@ -1,0 +1,134 @@
+"""The readings of one step that are under trial, and what is known of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from symverify.check.decide import earlier
+from symverify.check.decide.answers import Attempt, Status, cost_of
+from symverify.check.decide.assumptions import Package, assuming
+from symverify.check.decide.bearing import names_that_matter
+from symverify.check.decide.judges import Judges
+from symverify.check.decide.verdict import Repair, StepEvidence
+from symverify.core.claim import Claim
+from symverify.core.reasons import Cost, Doubt, Guess, Weight
+from symverify.core.reasons.trials import TrialDoubt
+from symverify.core.step import Reading, Step
+from symverify.numeric import Effort
+
+
+class Candidate(NamedTuple):
+    reading: Reading
+    position: int
+    """In the step's readings, of the one that this is or was made from."""
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return self.reading.claims
+
+    @property
+    def cost(self) -> Cost:
+        return cost_of(self.reading)
+
+    def changed(self, claims: Iterable[Claim], guesses: Iterable[Guess] = ()) -> Candidate:
+        all_guesses = tuple(dict.fromkeys((*self.reading.guesses, *guesses)))
+        return self._replace(reading=replace(self.reading, claims=tuple(claims), guesses=all_guesses))
+
+    def assuming(self, package: Package) -> Candidate:
+        return self.changed(
+            (assuming(claim, package) for claim in self.claims), (one.guess for one in package)
+        )
+
+
+class Inquiry:
+    """The judges may give up at any question, so what is recorded here is sound after each one."""
+
+    def __init__(self, step: Step, judges: Judges) -> None:
+        self.step = step
+        self.judges = judges
+        self.candidates: list[Candidate] = []
+        self.doubts = list(step.doubts)
+        self.repair: Repair | None = None
+        self.is_complete = False
+
+    def add(self, candidate: Candidate) -> Candidate:
+        if candidate not in self.candidates:
+            self.candidates.append(candidate)
+        return candidate
+
+    def remove(self, candidate: Candidate) -> None:
+        self.candidates = [other for other in self.candidates if other != candidate]
+
+    def costing(self, cost: Cost) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.cost is cost]
+
+    def attempt(self, candidate: Candidate) -> Attempt:
+        return Attempt(
+            candidate.reading, tuple(map(self.judges.answers, candidate.claims)), candidate.position
+        )
+
+    def status(self, candidate: Candidate) -> Status:
+        return min(self.judges.answers(claim).status for claim in candidate.claims)
+
+    def look(self, candidate: Candidate, effort: Effort = Effort.GLANCE) -> Status:
+        for claim in candidate.claims:
+            is_proved = self.judges.answers(claim).status is Status.PROVED
+            if not is_proved and self.judges.look(claim, effort) is Status.FALSE:
+                break
+        return self.status(candidate)
+
+    def proves(self, candidate: Candidate, units: int) -> bool:
+        """Leaves a reading that is proved with no more earlier claims than it needs."""
+        if not all(self.judges.seek_proof(claim, units) is Status.PROVED for claim in candidate.claims):
+            return False
+        place = self.candidates.index(self.add(candidate))
+        with self.judges.overdrawing():
+            lean = self.candidates[place] = candidate.changed(
+                earlier.leanest(c, self.judges) for c in candidate.claims
+            )
+            return not self.only_narrows(lean)
+
+    def only_narrows(self, candidate: Candidate) -> bool:
+        """Whether its earlier claims help only by their conditions. If so, it is left without them."""
+        bare = candidate.changed(
+            earlier.without(claim, earlier.results_in(claim)) for claim in candidate.claims
+        )
+        if bare == candidate:
+            return False
+        place = self.candidates.index(candidate)
+        self.candidates[place] = bare
+        if any(earlier.only_narrows(claim, self.judges) for claim in candidate.claims):
+            return True
+        self.candidates[place] = candidate
+        return False
+
+    def evidence(self) -> StepEvidence:
+        attempts = tuple(map(self.attempt, self.candidates))
+        repair = self.repair
+        if repair is not None:
+            repair = replace(
+                repair, attempt=self.attempt(Candidate(repair.attempt.reading, repair.attempt.position))
+            )
+        doubts = tuple(dict.fromkeys(self.doubts))
+        evidence = StepEvidence(self.step.role, attempts, doubts, (), repair, self.is_complete)
+        first = evidence.first
+        if first is None or first.status > Status.DEGENERATE:
+            return evidence
+        doubts += tuple(_doubts_from_readings(first, attempts))
+        serious = [doubt for doubt in doubts if doubt.weight is Weight.SERIOUS]
+        if any(doubt.names for doubt in serious) and not first.worst.has_shape_clash:
+            names = names_that_matter(first.worst)
+            serious = [doubt for doubt in serious if not doubt.names or doubt.names & names]
+        return replace(evidence, doubts=doubts, bearing=tuple(serious))
+
+
+def _doubts_from_readings(first: Attempt, attempts: Iterable[Attempt]) -> Iterator[Doubt]:
+    for guess in first.reading.guesses:
+        is_serious = guess.names or first.worst.has_shape_clash
+        yield Doubt(TrialDoubt.GUESSED if is_serious else TrialDoubt.LIKELY, (guess.text,), names=guess.names)
+    for other in attempts:
+        if other.reading.can_refute and other is not first and other.status > Status.FALSE:
+            yield Doubt(TrialDoubt.OTHER_READING, (other.worst.claim.relation,))
+            return
