@@ -139,7 +139,7 @@ def _magnitude(expr: Expr) -> Expr:
 
 
 def as_equation(claim: Claim) -> Claim | None:
-    """An `≈` between numbers, to be tried as exact first, or one in a named limit. Any other claims nothing."""
+    """An `≈` between numbers, which is tried as exact first, or in a named limit. No other is checked."""
     if expansion := _as_expansion(claim.relation):
         return replace(claim, relation=expansion)
     if _is_between_numbers(claim.relation, claim):

@@ -33,9 +33,7 @@ def message(ruling: Ruling, evidence: StepEvidence) -> str:
     status = attempt.status
     match ground:
         case Ground.CONSTRAINT:
-            return shortened(
-                f"it holds if {listed(_costing(attempt, Cost.CONSTRAINT))}, which is not declared"
-            )
+            return shortened(f"it holds if {listed(_costing(attempt, Cost.CONSTRAINT))}, which is not stated")
         case Ground.SLIP:
             return shortened(f"it holds only if {listed(_costing(attempt, Cost.SLIP))}")
         case Ground.SILENCED if doubt:

@@ -121,7 +121,7 @@ class RepairSearch:
         )
 
     def _right_value(self) -> Repair | None:
-        """A wrong number is mended by the right one, which may be rounded wherever the step's own could be."""
+        """A wrong number is mended by the right one, rounded if the step's own could have been."""
         is_approximation = self.step.written is not None and self.step.written.sign == "approx"
         tolerant = close_readings if is_approximation else rounded_readings
         for edit in self.edits.other_value():
