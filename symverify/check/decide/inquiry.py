@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from symverify.check.decide import earlier
 from symverify.check.decide.answers import Attempt, Status, cost_of
 from symverify.check.decide.assumptions import Package, assuming
 from symverify.check.decide.bearing import names_that_matter
@@ -61,6 +60,10 @@ class Inquiry:
     def remove(self, candidate: Candidate) -> None:
         self.candidates = [other for other in self.candidates if other != candidate]
 
+    def exchange(self, old: Candidate, new: Candidate) -> Candidate:
+        self.candidates[self.candidates.index(old)] = new
+        return new
+
     def costing(self, cost: Cost) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.cost is cost]
 
@@ -80,29 +83,7 @@ class Inquiry:
         return self.status(candidate)
 
     def proves(self, candidate: Candidate, units: int) -> bool:
-        """Leaves a reading that is proved with no more earlier claims than it needs."""
-        if not all(self.judges.seek_proof(claim, units) is Status.PROVED for claim in candidate.claims):
-            return False
-        place = self.candidates.index(self.add(candidate))
-        with self.judges.overdrawing():
-            lean = self.candidates[place] = candidate.changed(
-                earlier.leanest(c, self.judges) for c in candidate.claims
-            )
-            return not self.only_narrows(lean)
-
-    def only_narrows(self, candidate: Candidate) -> bool:
-        """Whether its earlier claims help only by their conditions. If so, it is left without them."""
-        bare = candidate.changed(
-            earlier.without(claim, earlier.results_in(claim)) for claim in candidate.claims
-        )
-        if bare == candidate:
-            return False
-        place = self.candidates.index(candidate)
-        self.candidates[place] = bare
-        if any(earlier.only_narrows(claim, self.judges) for claim in candidate.claims):
-            return True
-        self.candidates[place] = candidate
-        return False
+        return all(self.judges.seek_proof(claim, units) is Status.PROVED for claim in candidate.claims)
 
     def evidence(self) -> StepEvidence:
         attempts = tuple(map(self.attempt, self.candidates))

@@ -11,9 +11,12 @@ from symverify.check.decide.answers import Status
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.symmetric_derivatives import other_conventions
 from symverify.check.decide.tolerances import close_readings, rounded_readings
+from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.reasons import Cost, Doubt
-from symverify.core.reasons.trials import TrialDoubt
+from symverify.core.reasons.trials import TrialDoubt, TrialGuess
+from symverify.core.statements import as_relation
 from symverify.core.traverse import rational_value
+from symverify.numeric import Effort
 
 
 def failing(inquiry: Inquiry) -> list[Candidate]:
@@ -37,13 +40,24 @@ def with_tolerance(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate
 
 def with_signs(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate]:
     claim, step = inquiry.attempt(candidate).worst.claim, inquiry.step
-    if step.unmarked:
-        packages = assumptions.permitted(
-            assumptions.usual_signs(claim, step.undeclared), claim, step.excluded
-        )
-        yield from map(
-            candidate.assuming, islice(assumptions.those_that_help(claim, packages, inquiry.judges), 3)
-        )
+    if not step.unmarked:
+        return
+    packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
+    for package in islice(assumptions.those_that_help(claim, packages, inquiry.judges), 3):
+        if _only_restates(inquiry, claim, package):
+            package = tuple(
+                one._replace(guess=replace(one.guess, kind=TrialGuess.NEEDED_SIGN)) for one in package
+            )
+        yield candidate.assuming(package)
+
+
+def _only_restates(inquiry: Inquiry, claim: Claim, package: assumptions.Package) -> bool:
+    """To guess `a > 0` for `2a + 1 > 1` is to guess the step itself."""
+    if claim.relation.sign in ("=", "propto") or any(fact.basis is Basis.PREMISE for fact in claim.facts):
+        return False
+    facts = (*claim.facts, Fact(claim.relation, Basis.PREMISE))
+    converses = (Claim(as_relation(one.statement), facts) for one in package)
+    return all(inquiry.judges.look(converse, Effort.CROSS_CHECK) >= Status.AGREEING for converse in converses)
 
 
 def with_constraints(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate]:

@@ -70,12 +70,26 @@ def _limits(step: Step) -> Limits:
 def _upholds(inquiry: Inquiry, candidates: list[Candidate]) -> bool:
     """Rounds 1 to 3: whether one of these readings is proved, or agrees in every trial."""
     candidates = sorted(candidates, key=_preference)
-    for units in (BRIEF_PROOF, QUICK_UNITS):
-        if any(inquiry.proves(candidate, units) for candidate in _worth_a_search(inquiry, candidates, units)):
-            return True
+    if _proves_any(inquiry, candidates, BRIEF_PROOF):
+        return True
+    candidates = [_with_earlier_claims(inquiry, candidate) for candidate in candidates]
+    if _proves_any(inquiry, candidates, BRIEF_PROOF) or _proves_any(inquiry, candidates, QUICK_UNITS):
+        return True
     if inquiry.step.role is not Role.CLAIMS:
         return False
     return any(_upholds_at_length(inquiry, one) for one in candidates if one.reading.can_refute)
+
+
+def _proves_any(inquiry: Inquiry, candidates: list[Candidate], units: int) -> bool:
+    return any(inquiry.proves(candidate, units) for candidate in _worth_a_search(inquiry, candidates, units))
+
+
+def _with_earlier_claims(inquiry: Inquiry, candidate: Candidate) -> Candidate:
+    """Where a reading does not agree by itself, its trials must meet the earlier claims that it is offered."""
+    if not any(map(earlier.results_in, candidate.claims)) or inquiry.look(candidate) >= Status.AGREEING:
+        return candidate
+    claims = [earlier.with_results_imposed(claim, inquiry.judges) for claim in candidate.claims]
+    return inquiry.exchange(candidate, candidate.changed(claims))
 
 
 def _preference(candidate: Candidate) -> tuple[int, bool, bool]:
@@ -91,7 +105,7 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
     may_be_open = step.role is Role.CLAIMS
     for candidate in candidates:
         guesses = set(candidate.reading.guesses)
-        if candidate not in inquiry.candidates or (is_brief and any(fewer < guesses for fewer in agreeing)):
+        if is_brief and any(fewer < guesses for fewer in agreeing):
             continue
         status = inquiry.look(candidate)
         if status is Status.AGREEING and not is_brief:
@@ -106,12 +120,8 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
 
 
 def _upholds_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
-    if candidate not in inquiry.candidates:
-        return False
     if inquiry.status(candidate) is Status.OPEN:
         inquiry.look(candidate, _limits(inquiry.step).witness)
-    if inquiry.status(candidate) >= Status.AGREEING and inquiry.only_narrows(candidate):
-        return False
     # A false inequality often fails only in a region that takes a search to find.
     is_order = any(claim.relation.sign not in ("=", "propto") for claim in candidate.claims)
     if is_order and inquiry.status(candidate) is Status.AGREEING:
@@ -156,11 +166,11 @@ def _proves_with_signs(inquiry: Inquiry, candidate: Candidate) -> bool:
     packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
     for package in islice(packages, 2):
         signed = candidate.assuming(package)
-        if signed.cost is Cost.USUAL and inquiry.proves(signed, QUICK_UNITS):
+        if signed.cost is Cost.USUAL and inquiry.proves(inquiry.add(signed), QUICK_UNITS):
             proofs = (inquiry.judges.answers(one).proof for one in signed.claims)
             cited = {fact.statement for proof in proofs if isinstance(proof, Proof) for fact in proof.facts}
             needed = candidate.assuming(tuple(one for one in package if one.statement in cited))
-            if needed not in (signed, candidate) and inquiry.proves(needed, QUICK_UNITS):
+            if needed not in (signed, candidate) and inquiry.proves(inquiry.add(needed), QUICK_UNITS):
                 inquiry.remove(signed)
             return True
     return False
@@ -175,10 +185,9 @@ def _is_rescued(inquiry: Inquiry) -> bool:
         ):
             if inquiry.add(further).cost is Cost.USUAL and _upholds(inquiry, [further]):
                 return True
+    stated = [_with_earlier_claims(inquiry, one) for one in inquiry.costing(Cost.CONSTRAINT)]
     constrained = (further for one in failing[:1] for further in rescues.with_constraints(inquiry, one))
-    return rescues.any_holds(
-        inquiry, chain(inquiry.costing(Cost.CONSTRAINT), constrained, inquiry.costing(Cost.SLIP))
-    )
+    return rescues.any_holds(inquiry, chain(stated, constrained, inquiry.costing(Cost.SLIP)))
 
 
 def _seek_repair(inquiry: Inquiry) -> None:

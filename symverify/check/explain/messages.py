@@ -15,8 +15,7 @@ from symverify.core.reasons import Cost, Doubt, Guess
 ROLES = {Role.DEFINES: "a definition", Role.SUPPOSES: "a premise", Role.CITES: "a cited result"}
 OUT_OF_BUDGET = "the work budget ran out before every reading was tried"
 
-_LONGEST = 184
-"""Without the digits of places, which change as a document is edited."""
+_LONGEST = 200
 _LONGEST_DIFFERENCE = 90
 _PLACE = re.compile(r"(?:(?<=on line )|(?<=of cell ))\d+")
 
@@ -114,7 +113,8 @@ def _failure(answers: Answers, with_difference: bool) -> str:
 
 
 def _fits(text: str) -> bool:
-    return len(_PLACE.sub("", text)) <= _LONGEST
+    """A place counts as five digits, so that a message is cut alike wherever its step has moved to."""
+    return len(_PLACE.sub("00000", text)) <= _LONGEST
 
 
 def _first_that_fits(*texts: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from symverify.check.decide.answers import Answers, Attempt, Status
-from symverify.check.decide.earlier import inherited_conditions, results_in
+from symverify.check.decide.earlier import results_in
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.check.explain.hints import with_hint
 from symverify.check.explain.messages import listed, message, outcome
@@ -28,7 +28,7 @@ def worded(step: Step, evidence: StepEvidence) -> Judgement:
         ground.verdict,
         message(ruling, evidence),
         reading=_as_read(step, attempt),
-        tried=_distinct(_tried(evidence)),
+        tried=_distinct(_tried(step, evidence)),
     )
     if ground is Ground.SLIP and attempt:
         judgement = replace(
@@ -64,7 +64,7 @@ def _upheld(judgement: Judgement, step: Step, attempt: Attempt) -> Judgement:
     conditions = [
         latex(refold(condition, one.claim.relation))
         for one in attempt.answers
-        for condition in (*_conditions(one), *inherited_conditions(one.claim))
+        for condition in _conditions(one)
     ]
     judgement = replace(
         judgement,
@@ -100,17 +100,12 @@ def _as_condition(guess: Guess) -> str:
 
 def _used(step: Step, attempt: Attempt) -> tuple[tuple[int, int], ...]:
     """What is built into the trees, and the facts that a proof cited or that trials had to meet."""
-    facts = {
-        fact
-        for one in attempt.answers
-        for fact in (
-            *(one.proof.facts if isinstance(one.proof, Proof) else one.claim.facts),
-            *results_in(one.claim),
-        )
-    }
-    uses = step.readings[attempt.position].uses
+    facts = (one.proof.facts if isinstance(one.proof, Proof) else one.claim.facts for one in attempt.answers)
+    needed = {fact.statement for some in facts for fact in some}
     return tuple(
-        (attempt.position, n) for n, use in enumerate(uses) if not use.facts or facts.intersection(use.facts)
+        (attempt.position, number)
+        for number, use in enumerate(step.readings[attempt.position].uses)
+        if not use.facts or any(fact.statement in needed for fact in use.facts)
     )
 
 
@@ -118,20 +113,20 @@ def _declarations(attempt: Attempt) -> tuple[str, ...]:
     return _distinct(guess.declaration for guess in attempt.reading.guesses)
 
 
-def _tried(evidence: StepEvidence) -> Iterator[str]:
+def _tried(step: Step, evidence: StepEvidence) -> Iterator[str]:
     for attempt in evidence.attempts:
         if attempt.status is not Status.UNTRIED:
             proof = attempt.worst.proof
             method = f"proved by {proof.method}" if isinstance(proof, Proof) else ""
-            yield f"{_label(attempt)}: {outcome(attempt) or method}"
+            yield f"{_label(step, attempt)}: {outcome(attempt) or method}"
     if not any(attempt.status.holds for attempt in evidence.attempts):
         yield from (f"in doubt: {doubt.text}" for doubt in evidence.doubts)
 
 
-def _label(attempt: Attempt) -> str:
+def _label(step: Step, attempt: Attempt) -> str:
     reading = attempt.reading
     parts = [f"taking it that {listed(reading.guesses)}"] if reading.guesses else []
-    if any(results_in(claim) for claim in reading.claims):
+    if any(results_in(claim) for claim in step.readings[attempt.position].claims):
         parts.append("with earlier steps")
     elif not reading.can_refute:
         parts.append("with less context")

@@ -8,6 +8,7 @@ class TrialGuess(GuessKind):
     ROUNDED = Cost.USUAL, "{0} is rounded"
     HELD_FIXED = Cost.USUAL, "{0} is held fixed as {1} varies"
 
+    NEEDED_SIGN = Cost.CONSTRAINT, "{0} {1} {2}"
     PROPERTY = Cost.CONSTRAINT, "{0} is {1}"
     EQUATION = Cost.CONSTRAINT, "{0}"
     LABEL = Cost.CONSTRAINT, "{0} is {1} or 1"

@@ -68,7 +68,8 @@ class TestGuesses:
     def test_the_step_itself_is_not_guessed(self):
         assert unmarked("a > 0").verdict != "proved"
         assert unmarked("0 < a").verdict != "proved"
-        assert unmarked("2 a + 1 > 1").verdict != "proved"
+        assert unmarked("2 a + 1 > 1").verdict == "unknown"
+        assert unmarked("a + b^2 > 0").verdict == "proved"
 
     def test_a_constraint_that_makes_both_sides_vanish_excuses_no_factor(self):
         assert unmarked("y (1 - y) = 3 (y - y^2)").verdict == "suspect"

@@ -124,9 +124,6 @@ class TestEarlierClaims:
         judgement = self.after("a + c = b + c", "x = 2y", "a = b")
         assert (judgement.verdict, judgement.used) == ("tested", ((1, 0), (1, 1)))
 
-    def test_its_conditions_pass_on(self):
-        assert self.after("a = b c", r"\frac{a}{c} = b").conditions == (r"c \ne 0",)
-
     @pytest.mark.parametrize("can_refute", [True, False])
     def test_one_that_is_merely_undefined_where_the_step_fails_is_no_reason(self, can_refute):
         assert self.after(r"\sqrt{x^2} = x", r"\ln x^2 = 2 \ln x", can_refute=can_refute).verdict == "refuted"

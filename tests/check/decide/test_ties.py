@@ -52,7 +52,10 @@ def test_a_derivative_is_unknown_only_if_it_depends_on_what_moves(declarations, 
     ],
 )
 def test_a_constant_may_not_hold_a_name_that_could_move(math, verdict):
-    assert result_of(math, *SCALARS, "assume x + y = 1", "assume a > 0", "vary x").verdict == verdict
+    assert (
+        result_of(math, *SCALARS, "assume x + y = 1", "assume a > 0", "assume x > 0", "vary x").verdict
+        == verdict
+    )
 
 
 def test_outside_a_claim_the_other_names_of_a_constraint_are_guessed_to_stay():

@@ -30,7 +30,8 @@ class Edit(NamedTuple):
 
 
 class Edits:
-    def __init__(self, claim: Claim, sieve: Sieve) -> None:
+    def __init__(self, claim: Claim, sieve: Sieve, next_side: Expr | None) -> None:
+        self._next_side = next_side
         self._claim = claim
         self._relation = claim.relation
         self._sieve = sieve
@@ -41,7 +42,7 @@ class Edits:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._claim)
+        return Vocabulary(self._claim, self._next_side)
 
     @cached_property
     def _occurrences(self) -> Counter[tuple[int, Expr]]:

@@ -87,7 +87,7 @@ class RepairSearch:
         self.relation = self.claim.relation
         self.fits = shape_if_any(self.relation) is not None
         self.sieve = Sieve(self.claim, self.fits, judges)
-        self.edits = Edits(self.claim, self.sieve)
+        self.edits = Edits(self.claim, self.sieve, step.next_side)
         self.is_mended: dict[Expr, Relation | None] = {self.relation: None}
 
     def likeliest(self) -> Repair | None:

@@ -19,6 +19,7 @@ _Node = TypeVar("_Node", bound=Expr)
 _NAMED = (x.Symbol, x.Random, x.Entry, x.Use, x.Apply, x.Density)
 _OPERATORS = (x.Sum, x.Expectation, x.Mean, x.Trace, x.Derivative)
 _MOST_ATOMS = 14
+_MOST_PIECES = 20
 
 
 @dataclass(frozen=True)
@@ -145,12 +146,12 @@ def replaced(expr: _Node, path: Path, replacement: Expr) -> _Node:
 class Vocabulary:
     """The names and pieces that a step already has: a slip seldom involves any other."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, next_side: Expr | None = None) -> None:
         relation = claim.relation
         premises = [fact.statement for fact in claim.facts if fact.basis is Basis.PREMISE]
         self._free = {name for part in (relation, *premises) for name in free_symbols(part)}
         self._sides = [set(free_symbols(side)) for side in (relation.left, relation.right)]
-        wholes = [relation, *premises, inline(relation)]
+        wholes = [relation, *premises, inline(relation), *([x.Neg(next_side)] if next_side else [])]
         sites = [site for whole in wholes for site in _below(Site(whole, whole, ()))]
         named = [site.node for site in sites if isinstance(site.node, _NAMED)]
         sizes = [s for s in free_symbols(relation).values() if not s.indices]
@@ -173,7 +174,7 @@ class Vocabulary:
         return [a for a in self._in_scope(self._atoms, site) if isinstance(a, x.Symbol) and _is_counter(a)]
 
     def pieces(self, site: Site) -> list[Expr]:
-        return [piece for piece in self._in_scope(self._pieces, site) if piece != site.node][:_MOST_ATOMS]
+        return [piece for piece in self._in_scope(self._pieces, site) if piece != site.node][:_MOST_PIECES]
 
     def lost(self, site: Site) -> list[Expr]:
         """The atoms that the other side has and this one lacks."""

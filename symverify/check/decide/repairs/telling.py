@@ -48,10 +48,11 @@ OF_NAMES = (
 )
 """An equation between names, a symmetry or a value of 1 can look like these."""
 
+_BALANCING = (slips.extra_factor, slips.extra_term, slips.lost_size, slips.lost_factor, slips.lost_operator)
 _OF_CHANCE = (x.Density, x.Covariance)
 _LONG_COPY = 9
 """Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
-_SHORTEST_WORK = 9
+_SHORTEST_WORK = 8
 
 
 def quantities(expr: Expr) -> frozenset[str]:
@@ -104,15 +105,16 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
     if edit.kind in OF_NUMBERS:
         return True
     if (
-        node_count(inline(edit.relation)) < _SHORTEST_WORK
+        node_count(inline(failing)) < _SHORTEST_WORK
         or rational_value(failing.children[1 - edit.site.path[0]]) == 0
     ):
         return False
     if edit.kind in OF_OPERATIONS:
         # Independence, or a mean of 0, looks like a change to one of these.
         return edit.kind is slips.lost_density or not isinstance(edit.site.node, _OF_CHANCE)
-    if edit.site.path[0] == 0 and edit.kind is slips.lost_name:
-        return True
+    if edit.site.path[0] == 0:
+        # To take something from the left is to say that the right has dropped it, perhaps for a reason.
+        return edit.kind not in _BALANCING
     # A name that is 0 or 1, or that equals another, would be gone from the whole side.
     return (
         edit.kind is slips.wrong_name
