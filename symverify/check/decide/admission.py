@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symverify.check.decide.earlier import with_sound_results
 from symverify.check.decide.inquiry import Candidate, Inquiry
-from symverify.check.decide.tied_variables import Tie, tie_that_matters
+from symverify.check.decide.tied_variables import Tie, free_to_vary, tie_that_matters
 from symverify.check.decide.tolerances import as_equation
 from symverify.core.reasons import Doubt, Guess
 from symverify.core.reasons.trials import TrialDoubt, TrialGuess
@@ -29,7 +29,9 @@ def admit_readings(inquiry: Inquiry) -> None:
             continue
         guesses = [_as_guess(tie)] if tie else shared
         shared = guesses if position == 0 else shared
-        inquiry.add(candidate.changed(candidate.claims, guesses))
+        inquiry.add(
+            candidate.changed((free_to_vary(claim, tie is not None) for claim in candidate.claims), guesses)
+        )
 
 
 def _made_exact(candidate: Candidate, inquiry: Inquiry) -> Candidate | None:

@@ -85,7 +85,7 @@ def _proves_any(inquiry: Inquiry, candidates: list[Candidate], units: int) -> bo
 
 
 def _with_earlier_claims(inquiry: Inquiry, candidate: Candidate) -> Candidate:
-    """Where a reading does not agree by itself, its trials must meet the earlier claims that it is offered."""
+    """Where a reading does not agree by itself, its trials must meet the earlier claims too."""
     if not any(map(earlier.results_in, candidate.claims)) or inquiry.look(candidate) >= Status.AGREEING:
         return candidate
     claims = [earlier.with_results_imposed(claim, inquiry.judges) for claim in candidate.claims]

@@ -6,6 +6,7 @@ Both judges hold such a name fixed. Where the answer depends on that, the author
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.check.decide.answers import Status
@@ -54,6 +55,25 @@ def tie_that_matters(claim: Claim, judges: Judges) -> Tie | None:
     return max(ties, key=lambda tie: tie.is_evident)
 
 
+def free_to_vary(claim: Claim, is_held_fixed: bool) -> Claim:
+    """A trial of `∝` or `+ const` moves the variables of interest, which an equation about them would forbid.
+
+    So the tied names move too or, if they are held fixed, the equations are set aside.
+    """
+    if not claim.vary or not _has_constant(claim.relation):
+        return claim
+    try:
+        equations = _equations(claim)
+    except (InputError, OverBudgetError):
+        return claim
+    pinned = _pinned(equations)
+    linked = [one for variable in claim.vary for one in _linked(variable.name, equations, pinned)]
+    if is_held_fixed:
+        return replace(claim, facts=tuple(f for f in claim.facts if all(f != one.fact for one in linked)))
+    moving = {name: symbol for one in linked for name, symbol in one.names.items() if name not in pinned}
+    return replace(claim, vary=tuple({**moving, **{symbol.name: symbol for symbol in claim.vary}}.values()))
+
+
 def _equations(claim: Claim) -> list[_Equation]:
     """One that holds a derivative, such as `∇L = 0`, names a point and ties nothing."""
     found = []
@@ -95,13 +115,7 @@ def _owner(variable: Expr) -> Symbol:
 
 def _ties(claim: Claim, equations: list[_Equation]) -> Iterator[Tie]:
     varied = {symbol.name for symbol in claim.vary} if _has_constant(claim.relation) else set()
-    pinned = {
-        name
-        for e in equations
-        if len(e.names) == 1
-        for name, s in e.names.items()
-        if s in e.relation.children and not s.indices
-    }
+    pinned = _pinned(equations)
     for variable, body in _variations(claim):
         name, inside = _owner(variable).name, free_symbols(body)
         usable = [e for e in equations if not _names_a_point(e, variable, body, claim.relation)]
@@ -116,6 +130,14 @@ def _ties(claim: Claim, equations: list[_Equation]) -> Iterator[Tie]:
         )
         if name not in varied and is_among_members and _members(body, variable) - {variable}:
             yield Tie(_owner(variable), variable, is_declared)
+
+
+def _pinned(equations: list[_Equation]) -> set[str]:
+    """The names that are given a number."""
+    lone = (
+        (one.relation, symbol) for one in equations if len(one.names) == 1 for symbol in one.names.values()
+    )
+    return {symbol.name for relation, symbol in lone if symbol in relation.children and not symbol.indices}
 
 
 def _names_a_point(equation: _Equation, variable: Expr, body: Expr, claimed: Relation) -> bool:

@@ -48,6 +48,7 @@ def test_a_derivative_is_unknown_only_if_it_depends_on_what_moves(declarations, 
         (r"x^2 + y = x^2 + \text{const}", "unknown"),
         (r"3 x^2 y \propto x^2 y", "proved"),
         (r"a x^2 y \propto x y", "refuted"),
+        (r"x^2 \propto x", "refuted"),
         (r"x^2 + y + a = x^2 + y + \text{const}", "proved"),
     ],
 )
