@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from symverify.core.source import InputError, Problem, Span
-from symverify.core.step import Passage, Source, Step
+from symverify.core.step import Source, Step
 from symverify.read.scan.config import find_config
 from symverify.read.scan.files import boundary, check_size, load, normalised
 from symverify.read.scan.inclusion import Inclusion
@@ -21,7 +21,7 @@ from symverify.read.scan.scanning import Text, with_macros
 SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
 _MARKDOWN = (".md", ".qmd", ".markdown", ".rmd")
 
-Narration = tuple[tuple[Passage, ...], tuple[Problem, ...], int]
+Narration = Source
 Narrator = Callable[[str, Iterable[Piece]], Narration]
 
 
@@ -31,7 +31,9 @@ def narrate(
     """The costly half of reading. It depends on the pieces alone, so a caller may remember it by file."""
     from symverify.read import argument
 
-    return argument.read_steps(pieces if hasattr(argument, "READS_REGIONS") else _flat(pieces), notice)
+    if hasattr(argument, "READS_REGIONS"):
+        return argument.read_steps(pieces)
+    return Source(file, *argument.read_steps(_flat(pieces), notice))
 
 
 def _flat(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -122,9 +124,9 @@ def _read(
     else:
         shared += _project_macros(content, file, inclusion, folder)
         pieces = _latex(inclusion.add(Text(content, file)), inclusion)
-    passages, problems, skipped = narrator(file, chain(shared, pieces))
+    source = narrator(file, chain(shared, pieces))
     texts = tuple((text.file, text.cell, text.content) for text in inclusion.texts)
-    return Source(file, passages, (*inclusion.problems, *problems), skipped, texts)
+    return replace(source, file=file, problems=(*inclusion.problems, *source.problems), texts=texts)
 
 
 def _markdown(content: str, file: str, inclusion: Inclusion) -> Iterator[Piece]:
