@@ -2,30 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from symverify.core.plaintext import plain_text
-from symverify.core.printing import latex, plain
+from symverify.core.printing import fill, latex, plain
 from symverify.core.source import Span
-from symverify.core.step import Passage, Source, Step
+from symverify.core.step import Step
 from symverify.core.verdict import Result
-from symverify.report import outline
 from symverify.report.console import Console, Line, Styled, display_width
 from symverify.report.findings import Texts, of_step
 from symverify.report.snippet import snippet
-
-
-def narrowed(source: Source, wanted: Callable[[Step], bool]) -> Source:
-    """`source` with only the chains that hold a wanted step. A step carries its context, so none is lost."""
-    chains: list[list[Step]] = []
-    for step in source.steps:
-        if step.continues and chains:
-            chains[-1].append(step)
-        else:
-            chains.append([step])
-    kept = tuple(step for chain in chains if any(map(wanted, chain)) for step in chain)
-    return replace(source, passages=(Passage("", kept),))
+from symverify.report.wording.variables import declaration, definitions, variables
 
 
 def extent(step: Step) -> Span:
@@ -52,7 +39,9 @@ def background(result: Result) -> list[tuple[str, list[str]]]:
     facts = dict.fromkeys(fact for claim in claims for fact in claim.facts)
     sections = {
         "Symbols": _symbols(step),
-        "Definitions": [plain_text(str(outline.defined(one))) for one in outline.definitions(written)],
+        "Definitions": [
+            plain_text(f"{fill(d.name, d.parameters)} := {latex(d.body)}") for d in definitions(written)
+        ],
         "Facts at hand": [f"{plain(fact.statement)}  ({fact.basis.value})" for fact in facts],
         "Readings": list(_readings(step)),
         "Doubts": [doubt.text for doubt in step.doubts],
@@ -64,8 +53,8 @@ def background(result: Result) -> list[tuple[str, list[str]]]:
 def _symbols(step: Step) -> list[str]:
     origins = dict(step.origins)
     declared = [
-        (plain_text(f"{latex(variable)} {outline.kind(variable)}"), origins.get(variable.name, ""))
-        for variable in outline.variables([step.written] if step.written else [])
+        (plain_text(declaration(variable)), origins.get(variable.name, ""))
+        for variable in variables([step.written] if step.written else [])
     ]
     width = max((display_width(text) for text, _ in declared), default=0)
     return [f"{text}{' ' * (width - display_width(text))}  {origin}".rstrip() for text, origin in declared]

@@ -43,6 +43,8 @@ class Finding:
     """The source lines under `span` and `slip`, by number."""
     repeats: tuple[Span, ...] = ()
     """Other places with the same message."""
+    result: Result | None = None
+    """The step that it is about, if it is about one."""
 
     @property
     def label(self) -> str:
@@ -137,7 +139,7 @@ def merged(found: Iterable[Finding]) -> list[Finding]:
     """One finding for each cause, such as an unknown macro, however often it occurs."""
     causes: dict[object, list[Finding]] = {}
     for position, finding in enumerate(found):
-        cause = (finding.level, finding.message) if finding.level in DOUBTS else position
+        cause = (finding.level, finding.message) if finding.level in (*DOUBTS, "error") else position
         causes.setdefault(cause, []).append(finding)
     return [replace(first, repeats=tuple(other.span for other in rest)) for first, *rest in causes.values()]
 
@@ -159,7 +161,9 @@ def of_step(result: Result, texts: Texts) -> Finding:
     details += step_details(result)
     message = judgement.message or why(judgement) or result.verdict
     excerpt = texts.excerpt(span, slip)
-    return Finding(result.verdict, message, span, tuple(details), judgement.hint, slip, excerpt)
+    return Finding(
+        result.verdict, message, span, tuple(details), judgement.hint, slip, excerpt, result=result
+    )
 
 
 def step_details(result: Result) -> list[Detail]:
@@ -202,7 +206,7 @@ def as_comment(declaration: str, file: str) -> str:
     """A declaration as it is typed in this kind of file."""
     if is_script(file):
         return plain_text(declaration)
-    if file.lower().endswith((".md", ".qmd", ".ipynb")):
+    if is_markdown(file):
         return f"<!-- symverify: {declaration} -->"
     return f"% symverify: {declaration}"
 
@@ -226,13 +230,19 @@ def entry_text(entry: LedgerEntry, here: Span) -> str:
     return f"{entry.text} ({place})" if entry.text else f"what is {place}"
 
 
-def first_few(texts: Sequence[str]) -> str:
-    rest = len(texts) - _NAMED
-    return ", ".join(texts[:_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+def first_few(texts: Sequence[str], most: int | None = _NAMED, separator: str = ", ") -> str:
+    shown = texts[:most]
+    return separator.join(shown) + (
+        f" and {len(texts) - len(shown):,} more" if len(shown) < len(texts) else ""
+    )
 
 
 def is_script(file: str) -> bool:
     return file.endswith(".py")
+
+
+def is_markdown(file: str) -> bool:
+    return file.lower().endswith((".md", ".markdown", ".qmd", ".rmd", ".ipynb"))
 
 
 def listed(formulas: Iterable[str]) -> str:

@@ -1,28 +1,16 @@
-"""What every report says about a step's mathematics: its statement, its setting and why it holds."""
+"""What every report says about a step's mathematics: its statement, and why it holds."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from symverify.core import expr as x
-from symverify.core.claim import Basis
 from symverify.core.ledger import Role
-from symverify.core.printing import SIGNS, fill, latex
-from symverify.core.sizes import is_hole
+from symverify.core.printing import SIGNS, latex
+from symverify.core.statements import as_congruence
 from symverify.core.step import Passage, Step
-from symverify.core.traverse import free_symbols, walk
 from symverify.core.verdict import Judgement, Result
-
-Variable = x.Symbol | x.Random | x.Apply
-
-_SETS = {
-    x.Domain.REAL: r"\mathbb{R}",
-    x.Domain.COMPLEX: r"\mathbb{C}",
-    x.Domain.INTEGER: r"\mathbb{Z}",
-    x.Domain.NATURAL: r"\mathbb{N}",
-    x.Domain.BINARY: r"\{0, 1\}",
-}
 
 
 class Row(NamedTuple):
@@ -36,22 +24,19 @@ class Row(NamedTuple):
         return " ".join(self).strip()
 
 
-class Preamble(NamedTuple):
-    """What some steps take for granted, as LaTeX."""
-
-    variables: list[str]
-    definitions: list[Row]
-    assumptions: list[str]
-
-
-def row(step: Step, whole: bool = False) -> Row | None:
-    if step.written is None:
+def row(step: Step, whole: bool = False, printed: Callable[[x.Expr], str] = latex) -> Row | None:
+    relation = step.written
+    if relation is None:
         return None
-    left = latex(step.written.left) if whole or not step.continues else ""
-    sign = (
-        ":=" if step.role is Role.DEFINES and left and step.written.sign == "=" else SIGNS[step.written.sign]
-    )
-    return Row(left, sign, latex(step.written.right))
+    left, sign, right = printed(relation.left), SIGNS[relation.sign], printed(relation.right)
+    if parts := as_congruence(relation):
+        left, sign, right = printed(parts[0]), r"\equiv", rf"{printed(parts[1])} \pmod{{{printed(parts[2])}}}"
+    elif isinstance(relation.right, x.OneOf):
+        right = rf" \text{{ or }} {left} = ".join(map(printed, relation.right.values))
+    elif step.role is Role.DEFINES and sign == "=":
+        names_the_right = isinstance(relation.right, x.Use) and not isinstance(relation.left, x.Use)
+        sign = "=:" if names_the_right else ":=" if whole or not step.continues else sign
+    return Row(left if whole or not step.continues else "", sign, right)
 
 
 def statement(step: Step) -> str | None:
@@ -87,85 +72,3 @@ def agreement(judgement: Judgement) -> str:
     trials, simulation = judgement.trials, judgement.simulation
     simulated = f"; simulation {simulation.distance:.1f} s.e. off" if simulation else ""
     return f"{trials} {'trial agrees' if trials == 1 else 'trials agree'}{simulated}" if trials else ""
-
-
-def setting(steps: Sequence[Step]) -> Preamble:
-    """The variables, definitions and assumptions of `steps`, less the definitions that they state."""
-    relations = [step.written for step in steps if step.written]
-    stated = [
-        one for step in steps if step.role is Role.DEFINES and step.written for one in _stated(step.written)
-    ]
-    dummies = {parameter.name for one in stated for parameter in one.parameters}
-    dummies -= {
-        name
-        for step in steps
-        if step.written and step.role is not Role.DEFINES
-        for name in free_symbols(step.written)
-    }
-    claims = [claim for step in steps for reading in step.readings[:1] for claim in reading.claims]
-    assumed = [fact.statement for claim in claims for fact in claim.facts if fact.basis is Basis.ASSUMPTION]
-    return Preamble(
-        _grouped([one for one in variables(relations) if one.name not in dummies]),
-        [defined(one) for one in definitions(relations) if one not in stated],
-        list(dict.fromkeys(map(latex, assumed))),
-    )
-
-
-def _stated(relation: x.Relation) -> list[x.Definition]:
-    return [side.definition for side in relation.children if isinstance(side, x.Use)][:1]
-
-
-def definitions(expressions: Iterable[x.Expr]) -> list[x.Definition]:
-    """The definitions used, directly or through one another."""
-    found: dict[x.Definition, None] = {}
-    pending = list(expressions)
-    for expr in pending:
-        for node in walk(expr):
-            if isinstance(node, x.Use) and node.definition not in found:
-                found[node.definition] = None
-                pending.append(node.definition.body)
-    return list(found)
-
-
-def defined(definition: x.Definition) -> Row:
-    return Row(fill(definition.name, definition.parameters), ":=", latex(definition.body))
-
-
-def variables(expressions: Sequence[x.Expr]) -> list[Variable]:
-    """One occurrence of each free variable, random variable and arbitrary function."""
-    found: dict[str, Variable] = {}
-    for variable in _occurrences(expressions):
-        if not is_hole(variable):
-            found.setdefault(variable.name, variable)
-    return list(found.values())
-
-
-def _occurrences(expressions: Sequence[x.Expr]) -> Iterator[Variable]:
-    for expr in expressions:
-        yield from free_symbols(expr).values()
-    for expr in (*expressions, *(definition.body for definition in definitions(expressions))):
-        yield from (node for node in walk(expr) if isinstance(node, x.Random | x.Apply))
-
-
-def kind(variable: Variable) -> str:
-    """What follows a variable's name in its declaration."""
-    if isinstance(variable, x.Random) and variable.law != "Arbitrary":
-        law = r"\mathcal{N}" if variable.law == "Normal" else rf"\operatorname{{{variable.law}}}"
-        return rf"\sim {law}({', '.join(map(latex, variable.parameters))})"
-    sizes = [size for size in variable.shape if size != x.ONE or variable.shape.columns != x.ONE]
-    exponent = r" \times ".join(r"\cdot" if is_hole(size) else latex(size) for size in sizes)
-    domain = variable.domain if isinstance(variable, x.Symbol) else x.Domain.REAL
-    values = rf"\in {_SETS[domain]}" + (f"^{{{exponent}}}" if sizes else "")
-    if isinstance(variable, x.Symbol):
-        words = ", ".join(str(flag.name).lower().replace("_", " ") for flag in variable.properties)
-    else:
-        words = "random" if isinstance(variable, x.Random) else "arbitrary"
-    return values + (rf" \text{{ {words}}}" if words else "")
-
-
-def _grouped(found: list[Variable]) -> list[str]:
-    """Declarations, with the names of one kind together and the sizes first."""
-    names: dict[str, list[str]] = {}
-    for variable in sorted(found, key=lambda v: getattr(v, "domain", None) is not x.Domain.NATURAL):
-        names.setdefault(kind(variable), []).append(latex(variable))
-    return [f"{', '.join(alike)} {shared}" for shared, alike in names.items()]

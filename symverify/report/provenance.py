@@ -7,7 +7,7 @@ import re
 EXPORT_MARK = "Written by symverify"
 
 _OPENING = re.compile(
-    rf"""(?:%|<!--)\ {EXPORT_MARK}\b
+    rf"""(?:%|<!--)\ {re.escape(EXPORT_MARK)}\b
     | \{{"schema":\ \d+,\ "version":
     | \{{"file":\ .*\ "verdict":\ .*\ "statement":
     | <!DOCTYPE\ html>\n(?:.*\n){{1,8}}<title>symverify:\ """,

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from symverify.core.ledger import LedgerEntry
 from symverify.core.source import Problem, Span
-from symverify.core.step import Source
-from symverify.core.verdict import Result, Verdict
+from symverify.core.verdict import Result, Verdict, grouped
 from symverify.report.outline import statement
 from symverify.report.tally import Event, Tally
+from symverify.report.theorems import Theorem, theorems
 from symverify.version import __version__
 
 SCHEMA = 1
@@ -29,17 +29,18 @@ def json_document(events: Iterable[Event]) -> Iterator[str]:
     tally = Tally()
     steps: list[Record] = []
     problems: list[Record] = []
-    for event in tally.follow(events):
-        if isinstance(event, Source):
-            problems.extend(map(_problem_record, event.problems))
-        else:
-            steps.append(step_record(event))
+    stated: list[Record] = []
+    for checked in grouped(tally.follow(events)):
+        problems += map(_problem_record, checked.source.problems)
+        steps += map(step_record, checked)
+        stated += map(_theorem_record, theorems(checked))
     counts = {verdict.value: tally.verdicts[verdict] for verdict in Verdict}
     left_out = {"skipped": tally.skipped, "hidden": tally.hidden, "parts_not_read": tally.parts_not_read}
     summary = {"files": tally.files, "steps": tally.steps, **counts, **left_out}
     yield f'{{"schema": {SCHEMA}, "version": {json.dumps(__version__)},\n'
     yield f' "steps": {_array(steps)},\n'
     yield f' "problems": {_array(problems)},\n'
+    yield f' "theorems": {_array(stated)},\n'
     yield f' "summary": {json.dumps(summary)}}}\n'
 
 
@@ -75,6 +76,18 @@ def step_record(result: Result) -> Record:
 
 def _entry_record(entry: LedgerEntry) -> Record:
     return {**_place(entry.at), "role": entry.role.value, "text": entry.text}
+
+
+def _theorem_record(theorem: Theorem) -> Record:
+    return {
+        **_place(theorem.at),
+        "title": theorem.title,
+        "reached": theorem.is_reached,
+        "verdict": theorem.verdict.value,
+        "conclusions": [_place(result.step.span) for result in theorem.conclusions],
+        "rests_on": [_entry_record(entry) for entry in theorem.rests_on],
+        "open_steps": [_place(result.step.span) for result in theorem.open_steps],
+    }
 
 
 def _problem_record(problem: Problem) -> Record:

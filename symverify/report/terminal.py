@@ -1,4 +1,4 @@
-"""The report for people: steps where they are wanted, then what is wrong, then one line of coverage."""
+"""The report for people. It opens with what to look at, and ends with what was and was not checked."""
 
 from __future__ import annotations
 
@@ -10,13 +10,24 @@ from symverify.core.step import Passage, Source
 from symverify.core.verdict import Checked, Result, Verdict
 from symverify.report import findings as f
 from symverify.report.console import Console, Line, Styled
-from symverify.report.findings import DOUBTS, FAILURES, Detail, Finding
-from symverify.report.outline import agreement, chains, row, setting
+from symverify.report.findings import FAILURES, Detail, Finding
+from symverify.report.outline import agreement, chains, row
+from symverify.report.overview import Overview, theorem_details
 from symverify.report.snippet import snippet
-from symverify.report.tally import Tally, counted
+from symverify.report.tally import counted
+from symverify.report.typeset.prose import as_plain_text, with_mathematics
+from symverify.report.wording.notation import Notation
+from symverify.report.wording.premises import assumptions
+from symverify.report.wording.statements import clauses
 
+_FAILURES_IN_FULL = 10
 _DOUBTS_IN_FULL = 3
 _DOUBTS_IN_BRIEF = 5
+_THEOREMS = 8
+_OFFERS = 3
+_PLACES = 3
+_LABEL, _STANDING = 9, 13
+"""The widths of the first column."""
 _PLAIN = Console()
 
 
@@ -35,40 +46,72 @@ def explain_problem(problem: Problem, source: Source) -> str:
 def report(
     checked: Iterable[Checked], console: Console, verbose: bool = False, strict: bool = False
 ) -> Iterator[str]:
-    """The report in pieces, each as soon as it is known. A script lists its steps even if not `verbose`."""
-    tally = Tally()
-    found: list[Finding] = []
+    """A script lists its steps even if not `verbose`. With that or `strict`, nothing is shortened."""
+    overview, listings = Overview(), []
     for one in checked:
-        tally.include(one)
-        found += f.findings(one, FAILURES + DOUBTS)
+        overview.include(one)
         if verbose or f.is_script(one.source.file):
-            for passage, results in one.passages:
-                yield console.text(_listing(passage, results, console, verbose))
-    yield console.text(_findings(f.merged(found), console, in_full=verbose or strict))
-    yield console.text([(Styled(tally.coverage(), "strong"),)])
+            listings += [console.text(_listing(*passage, console, verbose)) for passage in one.passages]
+    in_full = verbose or strict
+    yield console.text(_failures(overview.failures, console, in_full))
+    yield from listings
+    yield console.text(_theorems(overview, console, in_full))
+    yield console.text(_doubts(overview, console, in_full))
+    if overview.caveat:
+        yield console.text(console.hanging((), overview.caveat))
+    yield console.text([(Styled(overview.tally.coverage(), "strong"),)])
 
 
-def _findings(found: list[Finding], console: Console, in_full: bool) -> Iterator[Line]:
-    order = FAILURES + DOUBTS
-    found = sorted(found, key=lambda finding: order.index(finding.level))
-    doubts = [finding for finding in found if finding.level in DOUBTS]
-    if in_full or len(doubts) <= _DOUBTS_IN_FULL:
-        doubts = []
-    for finding in found[: len(found) - len(doubts)]:
+def _failures(failures: list[Finding], console: Console, in_full: bool) -> Iterator[Line]:
+    """Each one is shown, if only as a line."""
+    count = len(failures) if in_full else _FAILURES_IN_FULL
+    for finding in failures[:count]:
         yield from snippet(finding, console)
-    if doubts:
-        yield from _in_brief(doubts, console)
+    for finding in failures[count:]:
+        yield from _in_one_line(finding, console)
+    if failures[count:]:
+        yield ()
 
 
-def _in_brief(doubts: list[Finding], console: Console) -> Iterator[Line]:
-    """The commonest causes of doubt, so that they cannot crowd out a refutation."""
-    commonest = sorted(doubts, key=lambda finding: -len(finding.repeats))
-    for finding in commonest[:_DOUBTS_IN_BRIEF]:
-        lead = (Styled(f"{finding.label:<9}", finding.label),)
-        yield from console.hanging(lead, f"{finding.span}: {finding.headline}")
-    rest = commonest[_DOUBTS_IN_BRIEF:]
-    more = f"{counted(len(rest), 'more message')}; " if rest else ""
-    yield (Styled(f"{'':<9}{more}for details, use -v or `symverify explain FILE:LINE`", "faint"),)
+def _in_one_line(finding: Finding, console: Console) -> list[Line]:
+    lead = Styled(f"{finding.label:<{_LABEL}}", finding.label)
+    return console.hanging((lead,), f"{finding.span}: {finding.headline}")
+
+
+def _theorems(overview: Overview, console: Console, in_full: bool) -> Iterator[Line]:
+    if not overview.theorems:
+        return
+    yield (Styled(f"Theorems: {overview.theorems_reached}", "strong"),)
+    by_urgency = sorted(overview.theorems, key=lambda one: (one.verdict not in FAILURES, not one.conclusions))
+    shown = overview.theorems if in_full or len(by_urgency) <= _THEOREMS else by_urgency[:_THEOREMS]
+    for theorem in shown:
+        lead = Styled(f"{theorem.standing:<{_STANDING}}", theorem.verdict)
+        yield from console.hanging((lead,), f"{theorem.at}: {theorem.title}")
+        for label, text in theorem_details(theorem, None if in_full else _PLACES):
+            yield from console.hanging((" " * (_STANDING + 2),), f"{label}: {text}", "faint")
+    if rest := len(by_urgency) - len(shown):
+        yield (Styled(f"{'':<{_STANDING}}{rest:,} more; for all, use -v or --format html", "faint"),)
+    yield ()
+
+
+def _doubts(overview: Overview, console: Console, in_full: bool) -> Iterator[Line]:
+    doubts = overview.doubts
+    if in_full or len(doubts) <= _DOUBTS_IN_FULL:
+        for finding in doubts:
+            yield from snippet(finding, console)
+        return
+    files = [f"{file} ({count:,})" for file, count in overview.undecided_by_file.most_common()]
+    if files:
+        where = f", in {f.first_few(files)}" if len(files) > 1 else ""
+        yield from console.hanging((), f"Not checked: {overview.not_checked}{where}", "strong")
+    for finding in overview.commonest_doubts[:_DOUBTS_IN_BRIEF]:
+        yield from _in_one_line(finding, console)
+    for comment, places in overview.offers[:_OFFERS]:
+        # A declaration stays on one line, so that it can be pasted.
+        steps = f"for {counted(len(places), 'step')} from {places[0]}"
+        yield Styled(f"{'declare':<{_LABEL}}", "strong"), f"{steps}: {comment}"
+    more = f"{counted(rest, 'more message')}; " if (rest := len(doubts[_DOUBTS_IN_BRIEF:])) else ""
+    yield (Styled(f"{'':<{_LABEL}}{more}for details, use -v or `symverify explain FILE:LINE`", "faint"),)
     yield ()
 
 
@@ -78,8 +121,8 @@ def _listing(passage: Passage, results: Sequence[Result], console: Console, verb
     first = results[0].step.span
     yield Styled(passage.title, "strong"), "  " if passage.title else "", Styled(first.file, "faint")
     width = max(len(f.short_place(result.step.span, first.file)) for result in results) + 2
-    if assumptions := setting(passage.steps).assumptions:
-        yield from console.hanging((Styled(f"{'':<{width}}  assume   ", "faint"),), f.listed(assumptions))
+    if assumed := ", ".join(map(as_plain_text, clauses(assumptions(passage.steps), Notation()))):
+        yield from console.hanging((Styled(f"{'':<{width}}  assume   ", "faint"),), assumed)
     for chain in chains(results):
         for result in chain:
             place = f"{f.short_place(result.step.span, first.file):>{width}}  "
@@ -96,7 +139,7 @@ def _formula(result: Result, whole: bool) -> str:
     written = row(step, whole)
     if written is None:
         return result.judgement.message
-    caption = f"   ({step.caption})" if step.caption else ""
+    caption = f"   ({as_plain_text(with_mathematics(step.caption))})" if step.caption else ""
     return ("hence " if step.concludes and written.left else "") + plain_text(str(written)) + caption
 
 
@@ -115,4 +158,4 @@ def _listed_details(result: Result, verbose: bool) -> Iterator[Detail]:
     left_out = ("by", "using", "numerically") if _evidence_in_brief(result) else ("by", "using")
     for label, text in f.grounds(result):
         if text and (verbose or label not in left_out):
-            yield Detail(label if label in ("by", "using", "provided") else f"{label}:", text)
+            yield Detail(label if label in ("by", "using", "provided", "rests on") else f"{label}:", text)

@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from symverify.core.evidence import Simulation
-from symverify.report import html, mathml
+from symverify.report import html
 from symverify.report.plot import plot_of
+from symverify.report.typeset import mathml
 from tests.programs import program
 from tests.report.samples import SIMULATION, notes, saying
 
@@ -27,6 +28,7 @@ def visit(browser, tmp_path):
         path = tmp_path / "report.html"
         path.write_text(text, "utf-8")
         page, requests = browser.new_page(**options), []
+        page.set_default_timeout(10_000)
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         assert requests == [path.as_uri()]
@@ -58,13 +60,14 @@ def test_it_shows_typeset_steps_with_their_evidence(visit):
         part.bounding_box() for part in page.locator(".sv-math msup").first.locator("> *").all()
     )
     assert exponent["y"] < base["y"]
-    refuted = page.locator(".sv-step.sv-refuted").first
+    refuted = page.locator(".sv-finding.sv-refuted")
     assert refuted.locator(".sv-hint").inner_text() == "holds with 2 a b for a b"
     assert refuted.locator(".sv-slip").inner_text() == "ab"
     assert refuted.locator(".sv-values td").all_inner_texts() == ["1", "1", "4", "3"]
     assert page.locator("dt:text-is('provided') + dd math").text_content() == "a>0"
     assert page.locator(".sv-tested svg .sv-band").is_visible()
-    assert page.locator(".summary tbody td").all_inner_texts()[1:] == ["2", "1", "2", "1", "0", "1", "2"]
+    counts = "2 proved 1 tested 2 refuted 1 suspect 1 unknown 2 unread"
+    assert page.locator(".summary .counts").inner_text().strip() == counts
 
 
 @pytest.mark.parametrize(("scheme", "is_dark"), [("light", False), ("dark", True)])
@@ -94,8 +97,8 @@ def test_bold_letters_are_bold_characters():
     assert "𝚽" in mathml.inline(r"\mathbf{\Phi}")
 
 
-def test_a_formula_that_cannot_be_typeset_is_shown_as_text():
-    assert mathml.inline(r"a < \frac").startswith("<code>a &lt; ")
+def test_a_command_without_its_arguments_is_still_typeset():
+    assert "<mfrac>" in mathml.inline(r"a < \frac")
 
 
 def test_the_band_closes_in_on_the_formula():

@@ -12,10 +12,10 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from symverify.core.plaintext import plain_text
-from symverify.report.formula import Item, parse, source
-from symverify.report.linebreak import broken
+from symverify.report.typeset.formula import Formula, parse, source
+from symverify.report.typeset.linebreak import broken
 
-_LINE_EMS = 42
+_WIDE_EMS, _NARROW_EMS = 38, 17
 _ATTRIBUTES = frozenset(
     "accent columnalign fence form linethickness mathvariant movablelimits stretchy width".split()
 )
@@ -33,16 +33,33 @@ _RELATIONS = {"~": "∼", "⟂": "⟂", "≔": ":="}
 
 @lru_cache(maxsize=4096)
 def inline(latex: str) -> Markup:
-    return _math(parse(latex), "inline")
+    """A browser does not wrap a formula, so a long one comes in pieces."""
+    return _responsive(latex, "inline")
 
 
-def displayed(latex: str) -> list[Markup]:
-    """One element for each line."""
-    return [_math(line, "block") for line in broken(parse(latex), _LINE_EMS)]
+def displayed(latex: str) -> Markup:
+    return _responsive(latex, "block")
 
 
-def _math(items: list[Item], display: str) -> Markup:
-    latex = source(items, unicode=True)
+def _responsive(latex: str, display: str) -> Markup:
+    """Broken once for a wide screen and once for a phone, where those differ. A style sheet shows one."""
+    formula = parse(latex)
+    wide, narrow = (broken(formula, ems) for ems in (_WIDE_EMS, _NARROW_EMS))
+    layouts = (
+        {"sv-formula": wide}
+        if wide == narrow
+        else {"sv-formula sv-wide": wide, "sv-formula sv-narrow": narrow}
+    )
+    return Markup().join(
+        Markup('<span class="{}">{}</span>').format(
+            name, Markup(" ").join(_math(line, display) for line in lines)
+        )
+        for name, lines in layouts.items()
+    )
+
+
+def _math(formula: Formula, display: str) -> Markup:
+    latex = source(formula, "mathml")
     try:
         tree = convert_to_element(latex.replace(":=", " ≔"), display=display)
     except Exception:  # The converter's errors share no base class.
@@ -54,7 +71,9 @@ def _math(items: list[Item], display: str) -> Markup:
             if html.unescape(sign.text or "") == "−" and _is_opening(before):
                 sign.set("form", "prefix")
     style = str(display == "block").lower()
-    return Markup('<math displaystyle="{}">{}</math>').format(style, _markup(tree[0]))
+    return Markup('<span class="sv-line"><math displaystyle="{}">{}</math></span>').format(
+        style, _markup(tree[0])
+    )
 
 
 def _is_opening(element: Element) -> bool:

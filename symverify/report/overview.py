@@ -1,0 +1,95 @@
+"""What a reviewer is told of a whole run: what to look at, the theorems, and what was not checked."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symverify.core.ledger import Role
+from symverify.core.source import Span
+from symverify.core.verdict import Checked, Verdict
+from symverify.report import findings as f
+from symverify.report.findings import DOUBTS, FAILURES, Detail, Finding
+from symverify.report.tally import Tally, counted
+from symverify.report.theorems import Theorem, theorems
+
+_UNDECIDED = (Verdict.UNKNOWN, Verdict.UNREAD)
+
+
+class Offer(NamedTuple):
+    """A declaration, as it is typed, and the undecided steps that were seen to hold with it."""
+
+    comment: str
+    places: list[Span]
+
+
+@dataclass
+class Overview:
+    tally: Tally = field(default_factory=Tally)
+    theorems: list[Theorem] = field(default_factory=list)
+    undecided_by_file: Counter[str] = field(default_factory=Counter)
+    resting: int = 0
+    """How many proved steps use a claim or a cited result that is not proved."""
+    _findings: list[Finding] = field(default_factory=list)
+    _offers: dict[tuple[str, str], list[Span]] = field(default_factory=dict)
+
+    def include(self, checked: Checked) -> None:
+        self.tally.include(checked)
+        self.theorems += theorems(checked)
+        self._findings += f.findings(checked, FAILURES + DOUBTS)
+        for result in checked:
+            span = result.step.span
+            if result.verdict is Verdict.PROVED:
+                self.resting += any(entry.role is not Role.SUPPOSES for entry in result.rests_on)
+            elif result.verdict in _UNDECIDED:
+                self.undecided_by_file[span.file] += 1
+                for declaration in result.judgement.declarations:
+                    self._offers.setdefault((span.file, declaration), []).append(span)
+
+    @property
+    def failures(self) -> list[Finding]:
+        return self._most_urgent_first(FAILURES)
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return self._most_urgent_first(DOUBTS)
+
+    @property
+    def commonest_doubts(self) -> list[Finding]:
+        return sorted(self.doubts, key=lambda finding: -len(finding.repeats))
+
+    @property
+    def offers(self) -> list[Offer]:
+        """Those that concern the most steps first."""
+        found = [Offer(f.as_comment(text, file), places) for (file, text), places in self._offers.items()]
+        return sorted(found, key=lambda offer: -len(offer.places))
+
+    @property
+    def not_checked(self) -> str:
+        claims = self.tally.steps - self.tally.verdicts[Verdict.GIVEN]
+        return f"{self.undecided_by_file.total():,} of {counted(claims, 'claim')}"
+
+    @property
+    def theorems_reached(self) -> str:
+        return f"{sum(theorem.is_reached for theorem in self.theorems):,} of {len(self.theorems):,} reached"
+
+    @property
+    def caveat(self) -> str:
+        verb = "rests" if self.resting == 1 else "rest"
+        text = f"{counted(self.resting, 'proved step')} {verb} on a cited result or an unproved claim."
+        return text if self.resting else ""
+
+    def _most_urgent_first(self, levels: tuple[str, ...]) -> list[Finding]:
+        found = f.merged(finding for finding in self._findings if finding.level in levels)
+        return sorted(found, key=lambda finding: levels.index(finding.level))
+
+
+def theorem_details(theorem: Theorem, most: int | None = None) -> Iterator[Detail]:
+    if not theorem.conclusions:
+        yield Detail("conclusion", "no formula was compared")
+    if entries := [f.entry_text(entry, theorem.at) for entry in theorem.rests_on]:
+        yield Detail("rests on", f.first_few(entries, most, "; "))
+    if steps := [f"{f.line_of(one.step.span, theorem.at)} ({one.verdict})" for one in theorem.open_steps]:
+        yield Detail("open in its proof", f.first_few(list(dict.fromkeys(steps)), most))

@@ -1,0 +1,1 @@
+"""What some steps take for granted, in the English of a paper."""
