@@ -75,7 +75,7 @@ def _break_between(before: Atom, atom: Atom) -> _Break | None:
     if _is_prefix(before) or atom.head in _SPACES:
         return _Break(5)
     # The printer puts a space between factors, and nowhere else between operands.
-    return _Break(3 if _closes(before) or before.is_fenced or _opens(atom) else 4, (f.EMPTY, _TIMES))
+    return _Break(1 if _closes(before) or before.is_fenced else 3, (f.EMPTY, _TIMES))
 
 
 def _is_sign(atom: Atom) -> bool:
