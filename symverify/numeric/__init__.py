@@ -1,8 +1,11 @@
-"""The numeric judge: it looks for a counterexample, and shares no algebra with the prover."""
+"""The numeric judge: it looks for a counterexample, and shares no algebra with the prover.
 
-from symverify.numeric.calculus import rules  # noqa: F401 (registers the rules for sums, integrals and limits)
-from symverify.numeric.search.examination import examine, exhibit
+Its folders import only those before them: values, points, evaluate, calculus, probability, cases,
+premises, search.
+"""
+
+from symverify.numeric.search.examination import examine, exhibit, forget
 from symverify.numeric.search.probe import Probe
 from symverify.numeric.search.search import Effort
 
-__all__ = ["Effort", "Probe", "examine", "exhibit"]
+__all__ = ["Effort", "Probe", "examine", "exhibit", "forget"]

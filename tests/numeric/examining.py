@@ -1,6 +1,6 @@
 """Claims for the tests of the numeric side, written in LaTeX."""
 
-from symverify.numeric import Effort, examine
+from symverify.numeric import Effort, exhibit
 from symverify.read import read_text
 
 
@@ -12,4 +12,4 @@ def claim_of(math, *declarations):
 
 
 def evidence_of(math, *declarations, effort=Effort.SEARCH):
-    return examine(claim_of(math, *declarations), effort)
+    return exhibit(claim_of(math, *declarations), effort)

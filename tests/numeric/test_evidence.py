@@ -2,7 +2,7 @@ import pytest
 from flint import ctx
 
 from symverify.core.evidence import Finding
-from symverify.numeric import Effort, Probe, examine
+from symverify.numeric import Effort, Probe, examine, forget
 from symverify.numeric.calculus import quadrature
 from symverify.numeric.values import scalars
 from tests.numeric.examining import claim_of, evidence_of
@@ -16,7 +16,7 @@ NORMAL = (r"let m, s \in \mathbb{R}", "assume s > 0", r"let X \sim \mathcal{N}(m
 @pytest.fixture(autouse=True)
 def forgetful():
     yield
-    examine.cache_clear()
+    forget()
 
 
 class TestCounterexamples:
@@ -116,7 +116,7 @@ class TestWitnesses:
 def test_the_evidence_is_the_same_each_time_and_the_precision_is_left_alone():
     precision, claim = ctx.prec, claim_of(r"\mathbb{E}[|X|] = s", *NORMAL)
     first = examine(claim, Effort.SEARCH)
-    examine.cache_clear()
+    forget()
     assert (examine(claim, Effort.SEARCH), ctx.prec) == (first, precision)
 
 

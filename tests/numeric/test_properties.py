@@ -16,9 +16,10 @@ from symverify.core.expr import Domain, Property
 from symverify.core.functions import FUNCTIONS
 from symverify.numeric import Effort, examine
 from symverify.numeric.evaluate import Evaluator
+from symverify.numeric.points.kinds import Bounds, Kind
 from symverify.numeric.points.point import Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import Bounds, Kind, Numbers, Sampler, Style
+from symverify.numeric.points.sampling import Numbers, Sampler, Style
 from symverify.numeric.probability.laws import Law
 from symverify.numeric.probability.simulation import mean_of
 from symverify.numeric.search.reference import confirms
@@ -49,7 +50,7 @@ def precise():
 
 def evaluator(expr, second_opinion=False):
     prepared = PreparedClaim(Claim(x.Relation(expr, "=", expr)))
-    return Evaluator(prepared, Point(Sampler(Style(), 0)), Work(10**7, second_opinion))
+    return Evaluator(prepared, Point(Style(), 0), Work(10**7, second_opinion))
 
 
 def value_of(expr, second_opinion=False, **scope):
@@ -144,7 +145,7 @@ def test_each_function_matches_mpmath_and_numpy(name):
 @pytest.mark.parametrize("numbers", Numbers)
 @pytest.mark.parametrize("properties", [*Property, Property.SYMMETRIC | Property.ORTHOGONAL])
 def test_a_drawn_matrix_has_its_properties(numbers, properties):
-    sampler = Sampler(Style(numbers), 5)
+    sampler = Sampler(Style(numbers), Random(5))
     kind = Kind(3, 3, Domain.REAL, properties)
     assert all(kind.admits(sampler.draw(kind, Bounds())) for _ in range(3))
 

@@ -14,7 +14,14 @@ from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import Dual, components, undisplaced
 from symverify.numeric.values.forms import Ring
 from symverify.numeric.values.scalars import HALF, ONE, Scalar
-from symverify.numeric.values.work import EvaluationError, ImpreciseError, UndefinedError, UnsupportedError
+from symverify.numeric.values.spectra import real_roots
+from symverify.numeric.values.work import (
+    EvaluationError,
+    ImpreciseError,
+    KinkError,
+    UndefinedError,
+    UnsupportedError,
+)
 
 _SCANNED = 61
 
@@ -31,7 +38,7 @@ def between(lower: Any, upper: Any, points: Iterable[Scalar]) -> list[Any]:
         if float in (type(point), type(found[-1])) or s.ball(undisplaced(gap := point - found[-1])) > 1e-40:
             found.append(point)
         elif not all(map(s.may_be_zero, components(gap)[1:])):
-            raise UndefinedError("a derivative at a kink")
+            raise KinkError
         elif point is upper:
             found[max(len(found) - 1, 1) :] = [upper]
     return found
@@ -55,10 +62,7 @@ def polynomial_roots(coefficients: list[Scalar]) -> list[Scalar] | None:
             return [s.divide(s.sqrt(discriminant) * sign - b, 2 * a) for sign in (1, -1)]
     if not all(type(c) is fmpq for c in coefficients):
         return None
-    polynomial = fmpq_poly(coefficients)
-    exact = [root for root, _ in polynomial.roots()]
-    others = [root.real for root, _ in polynomial.complex_roots() if root.imag == 0]
-    return exact + [root for root in others if not any(root.contains(one) for one in exact)]
+    return real_roots(fmpq_poly(coefficients))
 
 
 def landmarks(ring: Ring, value: Scalar, number: int, lower: Any, upper: Any) -> tuple[list[Any], Scalar]:

@@ -185,6 +185,8 @@ class Expansion(Lifted):
 def _taylor(name: str, constants: tuple[Scalar, ...], a: Scalar, count: int, work: Work) -> list[Scalar]:
     if name == "power":
         return [s.binomial_by_formula(constants[0], fmpq(n)) for n in range(count)]
+    if name not in SLOPES:
+        raise UnsupportedError(_NO_SERIES)
     value = s.call(name, *constants, a)
     if name == "exp":
         derivatives = [value] * count

@@ -14,6 +14,7 @@ from symverify.numeric.values.duals import components
 from symverify.numeric.values.elimination import Rows, dot, reduced
 from symverify.numeric.values.forms import Monomial, Ring
 from symverify.numeric.values.matrices import Value
+from symverify.numeric.values.properties import normal_density
 from symverify.numeric.values.scalars import HALF, ONE, ZERO, Scalar
 from symverify.numeric.values.work import DivergentError, UnsupportedError
 
@@ -108,7 +109,7 @@ def _mean(
     factor = ring.substitute(
         ring.form({functions: ONE}), {n: placed.get(i, ZERO) for i, n in enumerate(variables)}
     )
-    integrand = factor * rest * m.normal_density(position, its_centre, its_spread)
+    integrand = factor * rest * normal_density(position, its_centre, its_spread)
     return integrate(ring, integrand, [Range(u.number, -inf, inf) for u in coordinates], absolutely=True)
 
 

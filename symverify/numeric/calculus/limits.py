@@ -11,7 +11,7 @@ from symverify.core import expr as x
 from symverify.numeric.calculus.acceleration import opinion, richardson, settled
 from symverify.numeric.calculus.expansions import Germ
 from symverify.numeric.evaluate import Evaluator, Scope, rule
-from symverify.numeric.points.sampling import WHOLE
+from symverify.numeric.points.kinds import WHOLE
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import components, magnitude, undisplaced, widened
@@ -77,7 +77,7 @@ class Approach:
         offset = s.divide(ONE, h) if type(self.point) is float else h
         value = offset * self.direction + (ZERO if type(self.point) is float else self.point)
         # A new evaluator remembers nothing from a lower precision.
-        ev = Evaluator(self.ev.prepared, self.ev.point, self.ev.work)
+        ev = self.ev.afresh()
         return ev.value(self.node.body, ev.bind(self.node.variable, value, self.scope))
 
     def limit(self) -> Value:

@@ -11,14 +11,14 @@ from flint import arb, fmpq
 
 from symverify.core import expr as x
 from symverify.core.shapes import shape_of
-from symverify.core.traverse import contains, walk
+from symverify.core.traverse import contains
+from symverify.numeric.calculus.finite import finite_product, finite_sum
 from symverify.numeric.calculus.gaussians import whole_space_integral
 from symverify.numeric.calculus.integration import Range, integrate, orientation, plain_outlook
 from symverify.numeric.calculus.limits import Approach
 from symverify.numeric.calculus.quadrature import quadrature, rays
 from symverify.numeric.calculus.series import infinite_sum
-from symverify.numeric.evaluate import Evaluator, Scope, finite_product, finite_sum, infinite_sign, rule
-from symverify.numeric.probability.densities import total_over_values
+from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, rule
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import Dual
@@ -66,12 +66,9 @@ def _tails(ev: Evaluator, node: x.Ranged, scope: Scope) -> list[tuple[int, int]]
     raise UndefinedError("a range starts or ends at the wrong infinity")
 
 
-@rule(x.Sum)
-def _sum(ev: Evaluator, node: x.Sum, scope: Scope) -> Value:
+def sum_over_range(ev: Evaluator, node: x.Sum, scope: Scope) -> Value:
     if not (tails := _tails(ev, node, scope)):
         return finite_sum(ev, node, scope)
-    if _runs_over_a_density(node):
-        return total_over_values(ev, node, scope)
 
     head = 2 * min(ev.prepared.reach, FURTHEST_FEATURE)
 
@@ -129,16 +126,9 @@ def _product(ev: Evaluator, node: x.Product, scope: Scope) -> Value:
     return _by_entry(ev, node, scope, lambda factor: s.product(one_tail(factor, *tail) for tail in tails))
 
 
-def _runs_over_a_density(node: x.Binder) -> bool:
-    return any(isinstance(part, x.Outcome) and part.value == node.variable for part in walk(node.body))
-
-
-@rule(x.Integral)
-def _integral(ev: Evaluator, node: x.Integral, scope: Scope) -> Value:
+def definite_integral(ev: Evaluator, node: x.Integral, scope: Scope) -> Value:
     lower, upper = ev.end(node.lower, scope), ev.end(node.upper, scope)
     is_everywhere = type(lower) is float and type(upper) is float and lower < upper
-    if is_everywhere and _runs_over_a_density(node):
-        return total_over_values(ev, node, scope)
     height, width = ev.dimensions(node.variable.shape, scope)
     ring = Ring(ev.work)
     variables = [ring.variable() for _ in range(height * width)]

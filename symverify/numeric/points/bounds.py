@@ -3,96 +3,150 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property, Symbol
-from symverify.core.traverse import free_symbols, rational_value, walk
-
-_MIRRORED: dict[str, x.Sign] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
-
-
-class Limit(NamedTuple):
-    sign: x.Sign
-    value: Expr
-
-
-class StatedBounds:
-    def __init__(self, statements: Iterable[Expr]) -> None:
-        self.limits: dict[str, list[Limit]] = defaultdict(list)
-        self.properties: dict[str, Property] = defaultdict(lambda: Property.NONE)
-        self.choices: dict[str, list[Expr]] = {}
-        self._first: dict[str, int] = {}
-        for statement in statements:
-            self._learn(statement, frozenset())
-            for node in walk(statement):
-                if isinstance(node, Symbol) and node.indices:
-                    first = _first_index(statement, node)
-                    self._first[node.name] = min(first, self._first.get(node.name, first))
-
-    def leave_out(self, name: str, indices: tuple[int, ...]) -> bool:
-        """Whether the facts about a family start after this member, as in "for n from 2"."""
-        return bool(indices) and 1 <= indices[0] < self._first.get(name, 1)
-
-    def _learn(self, statement: Expr, indices: frozenset[str]) -> None:
-        match statement:
-            case x.And():
-                for part in statement.parts:
-                    self._learn(part, indices)
-            case x.ForAll():
-                self._learn(statement.body, indices | {statement.variable.name})
-            case x.Has(matrix=Symbol() as matrix) if _name(matrix, indices):
-                self.properties[matrix.name] |= statement.property
-            case x.Or():
-                self._learn_choices(statement.parts, indices)
-            case x.Relation() if statement.sign in _MIRRORED:
-                self._learn_relation(statement.left, statement.sign, statement.right, indices)
-                self._learn_relation(statement.right, _MIRRORED[statement.sign], statement.left, indices)
-
-    def _learn_choices(self, options: tuple[Expr, ...], indices: frozenset[str]) -> None:
-        equations = [part for part in options if isinstance(part, x.Relation) and part.sign == "="]
-        if len(equations) < len(options) or len({equation.left for equation in equations}) != 1:
-            return
-        subject, values = equations[0].left, [equation.right for equation in equations]
-        is_literal = all(rational_value(value) is not None for value in values)
-        if is_literal and not isinstance(subject, x.Entry) and (name := _name(subject, indices)):
-            self.choices[name] = values
-
-    def _learn_relation(self, left: Expr, sign: x.Sign, right: Expr, indices: frozenset[str]) -> None:
-        if sign == "=":
-            is_unit = right == x.ONE or isinstance(right, x.Identity)
-            if is_unit and (matrix := _gram_factor(left, right)) and _name(matrix, indices):
-                self.properties[matrix.name] |= Property.ORTHOGONAL
-            return
-        match left:
-            case x.Call(function="abs", arguments=(inner,)) if sign in ("<", "<="):
-                self._learn_relation(inner, sign, right, indices)
-                self._learn_relation(inner, _MIRRORED[sign], -right, indices)
-            case x.Add(terms=(first, x.Neg(operand=second))) if right == x.ZERO:
-                self._learn_relation(first, sign, second, indices)
-                self._learn_relation(second, _MIRRORED[sign], first, indices)
-        name, others = _name(left, indices), free_symbols(right)
-        if name and name not in others and indices.isdisjoint(others):
-            self.limits[name].append(Limit(sign, right))
+from symverify.core.shapes import shape_of
+from symverify.core.traverse import contains, free_symbols, rational_value
+from symverify.numeric.points.caveats import unaveraged
+from symverify.numeric.points.patterns import (
+    ENDLESS,
+    Member,
+    Pattern,
+    Ranges,
+    comes_last,
+    pattern_of,
+    quantified_parts,
+    signed_terms,
+    total_of,
+)
 
 
-def _first_index(statement: Expr, member: Symbol) -> int:
-    if isinstance(statement, x.ForAll) and member.indices[0] == statement.variable:
-        return int(rational_value(statement.lower) or 1)
-    return 1
+class Stated(NamedTuple):
+    """A limit on each entry of some members, a property of them, or the only values that they take."""
+
+    pattern: Pattern
+    limit: Expr | None = None
+    is_lower: bool = True
+    is_open: bool = True
+    is_of_size: bool = False
+    """Whether the limit is on the absolute value."""
+    properties: Property = Property.NONE
+    choices: tuple[Expr, ...] = ()
 
 
-def _name(subject: Expr, indices: frozenset[str]) -> str:
-    """That of the variable, if `subject` stands for all of its members and entries."""
-    positions: tuple[Expr, ...] = ()
-    if isinstance(subject, x.Entry):
-        positions = tuple(part for part in (subject.row, subject.column) if part not in (None, x.ONE) if part)
-        subject = subject.matrix if positions else x.ZERO
-    if not isinstance(subject, Symbol | x.Random) or subject.name in indices:
-        return ""
-    is_general = all(isinstance(i, Symbol) and i.name in indices for i in (*subject.indices, *positions))
-    return subject.name if is_general else ""
+def stated_bounds(statements: Iterable[Expr]) -> dict[str, list[Stated]]:
+    """By the name of the variable."""
+    found: dict[str, list[Stated]] = defaultdict(list)
+    for statement in statements:
+        for stated in _stated_in(statement):
+            found[stated.pattern.member.name].append(stated)
+    return dict(found)
+
+
+@lru_cache(maxsize=2048)
+def _stated_in(statement: Expr) -> tuple[Stated, ...]:
+    return tuple(one for part, ranges in quantified_parts(statement) for one in _stated(part, ranges))
+
+
+def _stated(statement: Expr, ranges: Ranges) -> Iterator[Stated]:
+    match statement:
+        case x.Or() if (found := _choices(statement.parts)) and (pattern := pattern_of(found[0], ranges)):
+            yield Stated(pattern, choices=found[1])
+        case x.Relation(left, "<" | "<=" | ">" | ">=" as sign, right):
+            small, large = (left, right) if "<" in sign else (right, left)
+            yield from _limits([*signed_terms(large), *signed_terms(small, -1)], "=" not in sign, ranges)
+    if (found_property := stated_property(statement)) and (pattern := pattern_of(found_property[0], ranges)):
+        yield Stated(pattern, properties=found_property[1])
+
+
+def _choices(options: tuple[Expr, ...]) -> tuple[Member, tuple[Expr, ...]] | None:
+    equations = [part for part in options if isinstance(part, x.Relation) and part.sign == "="]
+    if len(equations) < len(options) or len({equation.left for equation in equations}) != 1:
+        return None
+    subject, values = equations[0].left, tuple(equation.right for equation in equations)
+    is_literal = all(rational_value(value) is not None for value in values)
+    return (subject, values) if is_literal and isinstance(subject, Member) else None
+
+
+def _limits(terms: list[tuple[int, Expr]], is_open: bool, ranges: Ranges) -> Iterator[Stated]:
+    """From the fact that the terms add up to at least 0."""
+    if any(term == x.INFINITY for _, term in terms):
+        return
+    for position, (sign, term) in enumerate(terms):
+        limit = total_of([(-sign * its, other) for its, other in terms[:position] + terms[position + 1 :]])
+        match term:
+            case x.Call("abs", (inner,)) | x.Power(inner, x.TWO) if not isinstance(inner, x.Norm):
+                size = limit if isinstance(term, x.Call) else x.Root(limit)
+                if sign > 0 and (pattern := _subject(inner, ranges, size)):
+                    yield Stated(pattern, size, is_open=is_open, is_of_size=True)
+                for side in (1, -1) if sign < 0 else ():
+                    yield from _limits([(1, size), *signed_terms(inner, side)], is_open, ranges)
+            case x.Mul((x.Number() as factor, inner)) if factor.value > 0:
+                if pattern := _subject(inner, ranges, limit):
+                    yield Stated(pattern, limit / factor, sign > 0, is_open)
+            case _ if pattern := _subject(term, ranges, limit):
+                yield Stated(pattern, limit, sign > 0, is_open)
+
+
+def _subject(term: Expr, ranges: Ranges, limit: Expr) -> Pattern | None:
+    """The members that `term` stands for, with all their entries, if `limit` can be computed before them."""
+    if isinstance(term, x.Entry):
+        spanned = spanning_ranges(term, ranges)
+        if spanned is None or any(around.variable.name in free_symbols(limit) for around in spanned):
+            return None
+        term = term.matrix
+    if not isinstance(term, Member) or not comes_last(term, limit):
+        return None
+    if contains(limit, x.Outcome) or any(unaveraged(limit)):
+        return None
+    return pattern_of(term, ranges, limit)
+
+
+def spanning_ranges(entry: x.Entry, ranges: Ranges) -> list[x.ForAll] | None:
+    """Those that take the row, and then the column, of `entry` through the whole matrix."""
+    found: list[x.ForAll] = []
+    for index, size in zip((entry.row, entry.column), shape_of(entry.matrix), strict=True):
+        if size != x.ONE:
+            around = next((one for one in ranges if one.variable == index and one not in found), None)
+            if (
+                around is None
+                or around.where is not None
+                or around.variable.name in free_symbols(entry.matrix)
+            ):
+                return None
+            if around.lower not in (x.ONE, ENDLESS[0]) or around.upper not in (size, ENDLESS[1]):
+                return None
+            found.append(around)
+    return found
+
+
+def stated_property(statement: Expr) -> tuple[Symbol, Property] | None:
+    """The matrix, and the property to which the statement amounts."""
+    match statement:
+        case x.Has(Symbol() as matrix):
+            return matrix, statement.property
+        case x.Relation(x.Eigenvalue(Symbol() as matrix, "min"), ">" | ">=" as sign, x.ZERO):
+            return matrix, Property.POSITIVE_DEFINITE if sign == ">" else Property.POSITIVE_SEMIDEFINITE
+        case x.Relation(left, "=", right):
+            return _property_by_equation(left, right) or _property_by_equation(right, left)
+    return None
+
+
+def _property_by_equation(left: Expr, right: Expr) -> tuple[Symbol, Property] | None:
+    if isinstance(right, Symbol) and x.ONE not in right.shape:
+        if left == x.Transpose(right):
+            return right, Property.SYMMETRIC
+        if left in (right * right, right**2):
+            return right, Property.IDEMPOTENT
+        if left == x.Transpose(right) ** -1 or left == x.Transpose(right**-1):
+            return right, Property.ORTHOGONAL
+    is_unit = right == x.ONE or isinstance(right, x.Identity)
+    matrix = _gram_factor(left, right) if is_unit else None
+    return (matrix, Property.ORTHOGONAL) if matrix else None
 
 
 def _gram_factor(product: Expr, unit: Expr) -> Symbol | None:

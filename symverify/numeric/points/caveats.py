@@ -14,9 +14,11 @@ _MOVING = (x.Derivative, x.Antiderivative, x.Integral, x.Total, x.Limit, x.At)
 
 def caveat_of(relation: Expr, facts: list[Expr], endless: Collection[str]) -> str:
     """`endless` are the families that settle down to a constant at a sample point."""
-    about_functions = [fact for fact in facts if not positive_function(fact)]
+    classes = [fact for fact in facts if contains(fact, (x.Trait, x.Every))]
+    described = {node.name for fact in classes for node in walk(fact) if isinstance(node, x.Apply)}
+    about_functions = [f for f in facts if not (f in classes or positive_function(f) or _is_an_update(f))]
     known = {use for fact in about_functions for use in _function_uses(fact, ())}
-    names = {call.name for call, _ in known}
+    names = {call.name for call, _ in known} - described
     if any(use[0].name in names and use not in known for use in _function_uses(relation, ())):
         return "an assumption about a function may be meant for all its arguments"
     drawn = {node.name for fact in facts for node in unaveraged(fact) if node.law != "Arbitrary"}
@@ -30,6 +32,16 @@ def caveat_of(relation: Expr, facts: list[Expr], endless: Collection[str]) -> st
     if any(isinstance(node, x.Total | x.Integral) and _weighs_by_formula(node) for node in walk(relation)):
         return "a normal density does not sum to 1 over a finite table"
     return ""
+
+
+def _is_an_update(fact: Expr) -> bool:
+    """Whether it gives an iterate or a mean, as `x_{k+1} = x_k - ∇f(x_k)` does, and so leaves `f` free."""
+    while isinstance(fact, x.ForAll):
+        fact = fact.body
+    if not isinstance(fact, x.Relation) or fact.sign != "=":
+        return False
+    side = fact.left.body if isinstance(fact.left, x.Expectation) else fact.left
+    return isinstance(side, x.Random) or (isinstance(side, x.Symbol) and bool(side.indices))
 
 
 def _counts_with(node: Expr, indices: set[str]) -> bool:
@@ -52,7 +64,7 @@ def _weighs_by_formula(total: x.Binder) -> bool:
 
 
 def positive_function(fact: Expr) -> str:
-    while isinstance(fact, x.ForAll):
+    while isinstance(fact, x.ForAll | x.Every):
         fact = fact.body
     match fact:
         case x.Relation(left=x.Apply() as call, sign=">" | ">=" | "!=", right=x.ZERO):
@@ -92,6 +104,6 @@ def unaveraged(node: Expr) -> Iterator[x.Random]:
     """The random variables on whose values `node` depends."""
     if isinstance(node, x.Random):
         yield node
-    elif not isinstance(node, x.Independent):
+    elif contains(node, x.Random) and not isinstance(node, x.Independent | x.Sample):
         for child in node.given if isinstance(node, x.Expectation) else node.children:
             yield from unaveraged(child)

@@ -10,6 +10,7 @@ from symverify.numeric.values import scalars as s
 from symverify.numeric.values.scalars import HALF, ONE, Scalar
 
 Monomial = tuple[int, ...]
+_MOST_PAIRED_INPUTS = 8
 
 
 class Family(enum.Enum):
@@ -26,10 +27,15 @@ class Family(enum.Enum):
 
 @cache
 def monomials(inputs: int, degree: int, family: Family) -> tuple[Monomial, ...]:
-    """All those up to degree 2, and of each higher degree the pure powers and a few mixed ones."""
+    """All those up to degree 2, and of each higher degree the pure powers and a few mixed ones.
+
+    Of many inputs, each is paired with a few others only.
+    """
     if family is Family.POSITIVE:
         degree = (degree + 1) // 2
     found = [part for d in range(3) for part in combinations_with_replacement(range(inputs), d)]
+    if inputs > _MOST_PAIRED_INPUTS:
+        found = [part for part in found if len(part) < 2 or part[1] - part[0] < 2 or sum(part) == inputs - 1]
     for d in range(3, degree + 1):
         found += [(i,) * d for i in range(inputs)]
         found += [tuple(sorted((i + k // 2) % inputs for k in range(1, d + 1))) for i in range(inputs)]

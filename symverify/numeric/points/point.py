@@ -2,50 +2,133 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from random import Random
+from typing import Any, NamedTuple, TypeAlias
 
-from symverify.numeric.points.sampling import Bounds, Kind, Numbers, Sampler
+from symverify.core.expr import Domain, Expr
+from symverify.numeric.points.kinds import Bounds, Kind
+from symverify.numeric.points.patterns import Formula
+from symverify.numeric.points.sampling import Numbers, Sampler, Style, drawn
 from symverify.numeric.values.matrices import Value
 
 Key: TypeAlias = tuple[str, tuple[Any, ...]]
 """A name, and what picks one member of its family."""
+Formulas: TypeAlias = Mapping[str, Sequence[Formula]]
+"""By the name that they give."""
+
+
+class Computed(NamedTuple):
+    """A value at a point, with all that computing it again would tell."""
+
+    value: Value
+    read: dict[Key, None]
+    estimates: list[str]
+    caveat: str
+    extreme_bits: int
+    mode: tuple[int, ...]
+    """The precision and the choice of methods."""
+
+
+class Derived(NamedTuple):
+    computed: Computed
+    formula: Formula
+    kind: Kind
 
 
 class Point:
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
+    """The free members are in `values`. The others follow from them by `formulas`."""
+
+    def __init__(self, style: Style, seed: int, formulas: Formulas | None = None) -> None:
+        self.style = style
+        self.seed = seed
+        self.formulas = formulas or {}
+        self.case = 0
+        """Of the claim."""
+        self.facts: Sequence[Expr] = ()
+        """In the order in which they are met."""
         self.values: dict[Key, Value] = {}
         self.kinds: dict[Key, Kind] = {}
         self.bounds: dict[Key, Bounds] = {}
+        """Within which the facts are likely to hold."""
+        self.derived: dict[Key, Derived] = {}
+        self.computed: dict[Hashable, Computed] = {}
+        """The values of the sides."""
         self.read: dict[Key, None] = {}
         """What has been read since this was last replaced, in order."""
+        self.pending: dict[Key, bool] = {}
+        """The members that wait for others: true if for their bounds, and false if for their formula."""
         self.layout: dict[Any, Any] = {}
         """Discrete choices that go with the values, such as the order of a density's variables."""
         self.is_approximate = False
         """Whether some fact is only known to hold to many digits."""
+        self._moves: list[Random] = []
 
     @property
     def is_small(self) -> bool:
-        return self.sampler.style.numbers is Numbers.SMALL
+        return self.style.numbers is Numbers.SMALL
+
+    @property
+    def random(self) -> Random:
+        """For moving the point. Its neighbours share it."""
+        if not self._moves:
+            self._moves.append(Random(self.seed))
+        return self._moves[0]
+
+    def sampler(self, label: Hashable) -> Sampler:
+        return Sampler(self.style, Random(f"{self.seed} {label}"))
 
     def member(self, key: Key, describe: Callable[[], tuple[Kind, Bounds]]) -> Value:
-        """`describe` gives its kind, and bounds within which the facts are likely to hold."""
         self.read[key] = None
         if key not in self.values:
-            kind, hint = describe()
+            kind, bounds = describe()
             if key not in self.values:
-                self.kinds[key], self.bounds[key] = kind, hint
-                self.values[key] = self.sampler.draw(kind, hint)
+                self._draw(key, kind, bounds)
         return self.values[key]
 
+    def _draw(self, key: Key, kind: Kind, bounds: Bounds) -> None:
+        taken: tuple[int, ...] = ()
+        if kind.domain is Domain.NATURAL:
+            sizes = (other for other, its in self.kinds.items() if its == kind and not other[1])
+            taken = tuple(self.values[other] for other in sizes if other in self.values)
+        label = key[0] if self.style.numbers is Numbers.EQUAL else key
+        self.values[key] = drawn(self.style, self.seed, label, kind, bounds, taken)
+        self.kinds[key], self.bounds[key] = kind, bounds
+
     def fresh_value(self, key: Key) -> Value:
-        return self.sampler.draw(self.kinds[key], self.bounds[key])
+        return Sampler(self.style, self.random).draw(self.kinds[key], self.bounds[key])
+
+    def all_values(self) -> dict[Key, Value]:
+        """Of the free members, and of the others that have been computed."""
+        return {**{key: one.computed.value for key, one in self.derived.items()}, **self.values}
 
     def changed(self, values: Mapping[Key, Value]) -> Point:
         """Members that are drawn later belong to one of the two points only."""
-        other = copy.copy(self)
-        other.values, other.read = {**self.values, **values}, {}
-        other.kinds, other.bounds = dict(self.kinds), dict(self.bounds)
+        other = object.__new__(Point)
+        other.__dict__.update(self.__dict__)
+        other.values, other.kinds, other.bounds = {**self.values, **values}, {**self.kinds}, {**self.bounds}
+        other.derived, other.computed, other.read, other.pending = {}, {}, {}, {}
+        return other
+
+    def without(self, keys: Iterable[Key]) -> Point:
+        """These members will be drawn or computed again."""
+        other = self.changed({})
+        for key in keys:
+            del other.values[key], other.kinds[key], other.bounds[key]
+        return other
+
+    def holding(self, is_held: Callable[[Key], bool]) -> Point:
+        """The same point, at which these members no longer follow their formulas."""
+        held = {key: one for key, one in self.derived.items() if is_held(key)}
+        other = self.changed({key: one.computed.value for key, one in held.items()})
+        for key, one in held.items():
+            other.kinds[key], other.bounds[key] = one.kind, Bounds()
+        return other
+
+    def detached(self) -> Point:
+        """A copy whose use leaves no trace on this point or its neighbours."""
+        other = self.changed({})
+        other.read, other.derived, other.computed = {**self.read}, {**self.derived}, {**self.computed}
+        other.layout = {label: {**part} for label, part in self.layout.items()}
+        other._moves = []
         return other

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from symverify.core.expr import Property
+from symverify.numeric.points.kinds import WHOLE, Bounds, coordinates, from_coordinates
 from symverify.numeric.points.point import Key, Point
-from symverify.numeric.points.sampling import WHOLE, Bounds, coordinates, from_coordinates
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.matrices import Value
@@ -19,9 +19,9 @@ _FACTORS = (fmpq(2), HALF, fmpq(5), fmpq(1, 5), fmpq(30), fmpq(1, 30), fmpq(5, 4
 _LARGEST = 10**9
 
 
-def nudged(point: Point, keys: Sequence[Key]) -> tuple[Point, list[Key]] | None:
-    """A neighbour and the members that differ in it; `None` if the change left a member's kind."""
-    random = point.sampler.random
+def nudged(point: Point, keys: Sequence[Key]) -> Point | None:
+    """A neighbour; `None` if the change left a member's kind."""
+    random = point.random
     chosen = [random.choice(keys)]
     try:
         if random.random() < 0.2:
@@ -33,16 +33,20 @@ def nudged(point: Point, keys: Sequence[Key]) -> tuple[Point, list[Key]] | None:
         else:
             values = {chosen[0]: _changed(point, chosen[0], keys)}
         if values and all(point.kinds[key].admits(value) for key, value in values.items()):
-            return point.changed(values), chosen
+            return point.changed(values)
     except EvaluationError:
         pass
     return None
 
 
 def _changed(point: Point, key: Key, keys: Sequence[Key]) -> Value:
-    random, kind = point.sampler.random, point.kinds[key]
+    random, kind = point.random, point.kinds[key]
     numbers, roll = coordinates(point.values[key], kind), random.random()
-    if not numbers or roll < 0.2 or (Property.POSITIVE_DEFINITE in kind.properties and roll < 0.5):
+    if (
+        not numbers
+        or roll < 0.2
+        or (Property.POSITIVE_SEMIDEFINITE in kind.properties.implied() and roll < 0.5)
+    ):
         return point.fresh_value(key)
     if roll < 0.3:
         return point.values[random.choice([other for other in keys if point.kinds[other] == kind])]
@@ -56,7 +60,7 @@ def _changed(point: Point, key: Key, keys: Sequence[Key]) -> Value:
 
 
 def _near(point: Point, number: Scalar, bounds: Bounds) -> Scalar:
-    random = point.sampler.random
+    random = point.random
     roll = random.random()
     if roll < 0.1:
         return -number

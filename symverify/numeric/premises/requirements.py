@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -12,20 +13,21 @@ from flint import acb, ctx, fmpq
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property
 from symverify.core.shapes import shape_of
-from symverify.core.sizes import linear_form
 from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer
 from symverify.numeric.points.caveats import unaveraged
+from symverify.numeric.points.patterns import Formula, members_in, split_index
 from symverify.numeric.points.point import Key
 from symverify.numeric.probability.expectations import outcomes_of
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import components, magnitude
+from symverify.numeric.values.properties import defects
 from symverify.numeric.values.scalars import Lifted, Scalar
-from symverify.numeric.values.work import ImpreciseError, OutOfRangeError, UndefinedError
+from symverify.numeric.values.work import EvaluationError, ImpreciseError, OutOfRangeError, UndefinedError
 
 _UNDEFINED = 3.0
-_EQUATIONS = Property.SYMMETRIC | Property.DIAGONAL | Property.ORTHOGONAL
+_EQUATIONS = Property.SYMMETRIC | Property.DIAGONAL | Property.ORTHOGONAL | Property.IDEMPOTENT
 
 
 class Requirement(NamedTuple):
@@ -35,6 +37,7 @@ class Requirement(NamedTuple):
     """Whether it is about "every entry", so that an index out of range does not count against it."""
 
 
+@lru_cache(maxsize=2048)
 def is_open_ended(statement: Expr) -> bool:
     """Whether it is about every member of a family."""
     return any(
@@ -57,25 +60,40 @@ def instances(ev: Evaluator, statement: Expr, used: Collection[Key]) -> Iterator
         else:
             yield from (Requirement(node, inner, is_open) for inner in _at_every_value(ev, node, scope))
 
+    if not contains(statement, (x.And, x.ForAll, x.Random, x.Density)):
+        return iter([Requirement(statement, {})])
     return expand(statement, {}, False)
+
+
+@lru_cache(maxsize=1024)
+def _places_of_index(node: x.ForAll) -> tuple[list[tuple[str, int, int]], list[Expr]]:
+    """The families that its variable indexes, with the position and shift; and the sizes it runs along."""
+    name = node.variable.name
+    places = [
+        (part.name, position, split_index(written)[1])
+        for part in members_in(node.body)
+        for position, written in enumerate(part.indices)
+        if name in free_symbols(written)
+    ]
+    sizes = [
+        size
+        for part in walk(node.body)
+        if isinstance(part, x.Entry)
+        for side, size in zip((part.row, part.column), shape_of(part.matrix), strict=True)
+        if side is not None and name in free_symbols(side)
+    ]
+    return places, sizes
 
 
 def _relevant(ev: Evaluator, node: x.ForAll, scope: Scope, used: Collection[Key]) -> Iterator[Scope]:
     variable = node.variable
-    found: set[int] = set()
-    shifts: set[int] = set()
-    for part in walk(node.body):
-        if isinstance(part, x.Symbol | x.Random):
-            for position, written in enumerate(part.indices):
-                if variable.name in free_symbols(written):
-                    shift = int(linear_form(written).get(x.ONE, 0))
-                    shifts.add(shift)
-                    members = (key[1] for key in used if key[0] == part.name and len(key[1]) > position)
-                    found.update(key[position] - shift for key in members if type(key[position]) is int)
-        elif isinstance(part, x.Entry):
-            for side, size in zip((part.row, part.column), shape_of(part.matrix), strict=True):
-                if side is not None and variable.name in free_symbols(side):
-                    found.update(range(ev.whole(size, scope) + 1))
+    places, sizes = _places_of_index(node)
+    found = {index for size in sizes for index in range(ev.whole(size, scope) + 1)}
+    shifts = {shift for _, _, shift in places}
+    for name, position, shift in places:
+        members = (key[1] for key in used if key[0] == name and len(key[1]) > position)
+        found.update(key[position] - shift for key in members if type(key[position]) is int)
+    ev.work.spend(5 + len(places) * len(used) // 10)
     # A recurrence links the members in use through all those between them.
     indices = range(min(found), max(found) + 1) if found and len(shifts) > 1 else sorted(found or {1})
     lower, upper = (float(ev.end(end, scope)) for end in (node.lower, node.upper))
@@ -88,7 +106,7 @@ def _relevant(ev: Evaluator, node: x.ForAll, scope: Scope, used: Collection[Key]
 
 def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Scope]:
     """A fact about densities holds at all values of their variables, and one about chance at all outcomes."""
-    if any(node.law == "Arbitrary" for node in unaveraged(statement)):
+    if contains(statement, x.Random) and any(node.law == "Arbitrary" for node in unaveraged(statement)):
         yield from outcomes_of(ev, list(unaveraged(statement)), scope)
         return
     if not contains(statement, x.Density) or isinstance(statement, x.Independent):
@@ -109,6 +127,7 @@ def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Sc
         yield inner
 
 
+@lru_cache(maxsize=2048)
 def is_equation(statement: Expr) -> bool:
     if isinstance(statement, x.Has):
         return bool(statement.property.implied() & _EQUATIONS)
@@ -116,12 +135,39 @@ def is_equation(statement: Expr) -> bool:
     return isinstance(statement, x.Relation) and statement.sign == "=" and is_finite
 
 
+def given_member(ev: Evaluator, requirement: Requirement) -> Key | None:
+    """The member whose formula is this equation, rearranged."""
+    formula = _formula_from(ev, requirement.statement)
+    try:
+        return formula and (
+            formula.pattern.member.name,
+            ev.indices(formula.pattern.member, requirement.scope),
+        )
+    except EvaluationError:
+        return None
+
+
+def _formula_from(ev: Evaluator, statement: Expr) -> Formula | None:
+    formulas = (formula for group in ev.point.formulas.values() for formula in group)
+    return next((formula for formula in formulas if formula.equation == statement), None)
+
+
+def _formula_used(ev: Evaluator, requirement: Requirement) -> Formula | None:
+    """This equation's, if the member did get its value from it."""
+    formula = _formula_from(ev, requirement.statement)
+    if formula is None or not isinstance(member := formula.pattern.member, x.Symbol):
+        return None
+    ev.value(member, requirement.scope)
+    derived = ev.point.derived.get((member.name, ev.indices(member, requirement.scope)))
+    return formula if derived and derived.formula.equation == formula.equation else None
+
+
 def residuals(ev: Evaluator, equations: Iterable[Requirement]) -> list[Scalar]:
     """Real numbers that are all 0 where the equations hold."""
     found: list[Scalar] = []
     for statement, scope, _ in equations:
         if isinstance(statement, x.Has):
-            found += m.defects(ev.value(statement.matrix, scope), statement.property)
+            found += defects(ev.value(statement.matrix, scope), statement.property)
         else:
             found += m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
     if any(type(n) is acb for gap in found if not isinstance(gap, Lifted) for n in components(gap)):
@@ -131,6 +177,7 @@ def residuals(ev: Evaluator, equations: Iterable[Requirement]) -> list[Scalar]:
 
 def shortfall(ev: Evaluator, requirement: Requirement) -> float:
     """0 if it is met; otherwise at least 1, and more the further the point is from meeting it."""
+    ev.work.left -= 6
     try:
         return _shortfall(ev, requirement)
     except OutOfRangeError:
@@ -145,8 +192,11 @@ def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
         parts = [shortfall(ev, requirement._replace(statement=part)) for part in statement.parts]
         return min(parts) if isinstance(statement, x.Or) else max(parts)
     if is_equation(statement):
+        formula = _formula_used(ev, requirement) if ev.point.formulas else None
+        if formula and formula.is_direct:
+            return 0.0
         gaps = residuals(ev, [requirement])
-        if not _vanish(ev, requirement, gaps):
+        if not (all(map(s.may_be_zero, gaps)) if formula else _vanish(ev, requirement, gaps)):
             return _graded(map(abs, gaps))
         if isinstance(statement, x.Relation):
             return 0.0
@@ -171,7 +221,7 @@ def _vanish(ev: Evaluator, requirement: Requirement, gaps: list[Scalar]) -> bool
         return True
     # Sides that differ far down, as tanh 100 and tanh 200 do, part at a higher precision.
     with ctx.workprec(4 * ctx.prec):
-        return all(map(s.may_be_zero, residuals(Evaluator(ev.prepared, ev.point, ev.work), [requirement])))
+        return all(map(s.may_be_zero, residuals(ev.afresh(), [requirement])))
 
 
 def _graded(excesses: Iterable[Scalar]) -> float:

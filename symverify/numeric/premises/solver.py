@@ -1,29 +1,37 @@
-"""Making a point meet the facts: equations are solved, and the other statements are climbed towards."""
+"""Making a point meet the facts that its formulas leave open, and checking them all at the end."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import combinations, islice
+from functools import lru_cache
+from itertools import count, groupby
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.traverse import contains, free_symbols
 from symverify.numeric.evaluate import Evaluator
+from symverify.numeric.points.kinds import WHOLE, coordinates
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import WHOLE, Role, coordinates
+from symverify.numeric.premises.equations import EquationSolver, Experience, Measured
 from symverify.numeric.premises.perturbation import nudged
 from symverify.numeric.premises.requirements import (
     Requirement,
+    given_member,
     instances,
     is_equation,
     is_open_ended,
     shortfall,
 )
-from symverify.numeric.premises.solving import System, solve_by_newton, solve_linear
+from symverify.numeric.premises.roots import points_across
+from symverify.numeric.premises.systems import System
+from symverify.numeric.values import matrices as m
 from symverify.numeric.values.work import EvaluationError, Work
 
-_MOST_PLANS = 14
+_Unmet = list[tuple[Requirement, float]]
+_FURTHEST_COUNT = 500
+_MOST_IDLE_TURNS = 60
+_ORDERS = ("<", "<=", ">", ">=")
 
 
 class UnmetError(EvaluationError):
@@ -35,26 +43,34 @@ class UnmetError(EvaluationError):
 
 
 class PremiseSolver:
-    """`is_fixed` says which members may not move. `patience` is how many random changes to try."""
+    """`is_fixed` says which members may not move. `patience` is the work to spend on searching, in units."""
 
     def __init__(
         self,
         prepared: PreparedClaim,
         work: Work,
         patience: int,
-        is_fixed: Callable[[Key], bool] = lambda _: False,
+        is_fixed: Callable[[Key], bool] | None = None,
+        experience: Experience | None = None,
     ) -> None:
         self.prepared = prepared
         self.work = work
         self.patience = patience
-        self.is_fixed = is_fixed
+        self.is_fixed = is_fixed or (lambda _: False)
+        self._equations = EquationSolver(prepared, work, patience, experience or Experience())
         self._held: Collection[str] = ()
 
     def met(self, point: Point, statements: Sequence[Expr]) -> Point:
         """A point near `point` at which the statements hold, for every member that the claim reads."""
-        of_sizes = [statement for statement in statements if _is_about_whole_numbers(statement)]
-        self._held = self.prepared.sizes if point.values else ()
-        point = self._climb(point, self._instances(point, of_sizes, ()))
+        self._held = self.prepared.dimensions if point.values else ()
+        # Claims with the same sizes get the same values for them, whatever they read first.
+        ev = self._evaluator(point)
+        for name in () if point.values else sorted(self.prepared.sizes & self.prepared.symbols.keys()):
+            if not (size := self.prepared.symbols[name]).indices:
+                ev.value(size, {})
+        of_sizes = list(filter(_is_about_whole_numbers, statements))
+        if of_sizes:
+            point = self._climb(point, self._instances(point, of_sizes, ()))
         self._held = self.prepared.sizes
         if len(of_sizes) == len(statements):
             return point
@@ -75,8 +91,11 @@ class PremiseSolver:
 
     def _read_by_claim(self, point: Point) -> dict[Key, None]:
         ev = self._evaluator(point)
-        for side in self.prepared.relation.children:
-            _touch(ev, side)
+        try:
+            ev.sides(self.prepared.relation)
+        except EvaluationError:
+            for side in self.prepared.relation.children:
+                _touch(ev, side)
         return point.read
 
     def _instances(
@@ -90,15 +109,19 @@ class PremiseSolver:
         used = dict(used)
         for _ in range(2):
             requirements = self._instances(point, statements, used)
-            count = len(used)
-            for requirement in requirements:
-                used |= self._measure(point, requirement)[1]
-            if len(used) == count:
+            self._unmet(point, requirements)
+            is_new = any(key[1] and key not in used for key in point.read)
+            used |= point.read
+            if not is_new:
                 return requirements
         return self._instances(point, statements, used)
 
+    def _unmet(self, point: Point, requirements: Iterable[Requirement]) -> _Unmet:
+        ev = self._evaluator(point)
+        return [(one, missing) for one in requirements if (missing := shortfall(ev, one))]
+
     def _measure(self, point: Point, requirement: Requirement) -> tuple[float, dict[Key, None]]:
-        self.work.spend(15)
+        self.work.spend(5)
         missing = shortfall(self._evaluator(point), requirement)
         return missing, point.read
 
@@ -106,89 +129,111 @@ class PremiseSolver:
         return [k for k in keys if k in point.values and k[0] not in self._held and not self.is_fixed(k)]
 
     def _climb(self, point: Point, requirements: list[Requirement]) -> Point:
-        point = self._solved(point, requirements)
-        measures = [self._measure(point, requirement) for requirement in requirements]
-        for _ in range(self.patience):
-            unmet = [read for missing, read in measures if missing]
-            if not unmet or not (keys := self._movable(point, point.sampler.random.choice(unmet))):
+        """Moves that bring the point closer to meeting them are kept, and the equations solved after each."""
+        floor = self.work.left - self.patience
+        point, unmet = self._settled(point, requirements)
+        moves: Iterator[Point] | None = None
+        while unmet and self.work.left > floor:
+            moves = moves or self._moves(point, unmet)
+            if (moved := next(moves, None)) is None:
                 break
-            self.work.spend(30)
-            if (move := nudged(point, keys)) is not None:
-                other = self._solved(move[0], requirements)
-                new = [self._measure(other, requirement) for requirement in requirements]
-                if sum(missing for missing, _ in new) <= sum(missing for missing, _ in measures):
-                    point, measures = other, new
-        for requirement, (missing, _) in zip(requirements, measures, strict=True):
-            if missing:
-                raise UnmetError(requirement.statement)
+            other, still = self._settled(moved, requirements)
+            if sum(missing for _, missing in still) < sum(missing for _, missing in unmet) or not still:
+                point, unmet = other, still
+                # A count goes on from where it began, or it would circle round a near miss.
+                moves = moves if all(_is_congruence(one.statement) for one, _ in still) else None
+        if unmet:
+            raise UnmetError(unmet[0][0].statement)
         return point
+
+    def _moves(self, point: Point, unmet: _Unmet) -> Iterator[Point]:
+        """Towards one requirement after another: along a coordinate, by counting, or at random."""
+        random = point.random
+        reads = {}
+        for turn in count():
+            requirement = unmet[place := random.randrange(len(unmet))][0]
+            if place not in reads:
+                reads[place] = self._movable(point, self._measure(point, requirement)[1])
+            if not (keys := reads[place]):
+                return
+            self.work.spend(25)
+            key, statement = random.choice(keys), requirement.statement
+            kind = point.kinds[key]
+            if isinstance(statement, x.Or):
+                statement = random.choice(statement.parts)
+            is_order = isinstance(statement, x.Relation) and statement.sign in _ORDERS
+            if is_order and turn % 3 < 2 and turn < 9 and coordinates(point.values[key], kind):
+                system = System(self._evaluator(point), [requirement._replace(statement=statement)], [key])
+                yield from points_across(system, system.order[0])
+            elif kind.domain in WHOLE and not key[1] and type(point.values[key]) is not m.Matrix and not turn:
+                yield from self._counting(point, key)
+            elif move := nudged(point, keys):
+                yield move
+            elif turn > _MOST_IDLE_TURNS:
+                return
+
+    def _counting(self, point: Point, key: Key) -> Iterator[Point]:
+        """Whole numbers ever further from a member's value. A congruence gives no slope to follow."""
+        kind = point.kinds[key]
+        bounds = kind.within(point.bounds[key])
+        for distance in range(1, _FURTHEST_COUNT):
+            for value in (point.values[key] + distance, point.values[key] - distance):
+                if bounds.allow(value) and kind.admits(value):
+                    self.work.spend(10)
+                    yield point.changed({key: value})
+
+    def _settled(self, point: Point, requirements: list[Requirement]) -> tuple[Point, _Unmet]:
+        """The point with its equations solved as far as they can be, and what it then leaves unmet."""
+        unmet = self._unmet(point, requirements)
+        if not any(_equations_in(one.statement) for one, _ in unmet):
+            return point, unmet
+        solved = self._solved(point, requirements)
+        return solved, unmet if solved is point else self._unmet(solved, requirements)
 
     def _solved(self, point: Point, requirements: list[Requirement]) -> Point:
         """The equations in turn, each without undoing those before it. It stops at one that resists."""
-        earlier: list[tuple[Requirement, dict[Key, None]]] = []
-        for requirement in requirements:
-            statement = requirement.statement
-            options = statement.parts if isinstance(statement, x.Or) else (statement,)
-            if not (equations := list(filter(is_equation, options))):
+        earlier: list[Measured] = []
+        for statement, group in groupby(requirements, key=lambda one: one.statement):
+            if not (options := _equations_in(statement)):
                 continue
-            missing, read = self._measure(point, requirement)
-            if missing:
-                requirement = requirement._replace(statement=point.sampler.random.choice(equations))
-                if (solved := self._solve(point, requirement, read, earlier)) is None:
-                    break
-                point = solved
-            if is_equation(requirement.statement) and not (requirement.may_be_absent and not read):
-                earlier.append((requirement, read))
+            peers = list(group)
+            for position, requirement in enumerate(peers):
+                before = self.work.left
+                missing, read = self._measure(point, requirement)
+                cost = before - self.work.left
+                given = given_member(self._evaluator(point), requirement) if point.formulas else None
+                if missing and given in point.values and not self.is_fixed(given):
+                    # Its formula gave no value when it was drawn, but may do so now.
+                    point = point.without([given])
+                    missing, read = self._measure(point, requirement)
+                    if missing and given in point.values:
+                        return point
+                elif given in point.derived and not missing:
+                    continue
+                if missing:
+                    requirement = requirement._replace(statement=self._equations.pick(statement, options))
+                    later = peers[position + 1 :] if contains(statement, x.Entry) else []
+                    others = [Measured(one, self._measure(point, one)[1]) for one in later]
+                    equation = Measured(requirement, read, cost)
+                    solved = self._equations.solve(point, equation, earlier, others, self._movable)
+                    if solved is None:
+                        return point
+                    point = solved
+                if is_equation(requirement.statement) and not (requirement.may_be_absent and not read):
+                    earlier.append(Measured(requirement, read))
         return point
 
-    def _solve(
-        self,
-        point: Point,
-        equation: Requirement,
-        read: dict[Key, None],
-        earlier: list[tuple[Requirement, dict[Key, None]]],
-    ) -> Point | None:
-        def system(keys: list[Key]) -> System:
-            touched = [other for other, its_read in earlier if not its_read.keys().isdisjoint(keys)]
-            return System(self._evaluator(point), [*touched, equation], keys)
 
-        plans = list(islice(self._plans(point, read, [its_read for _, its_read in earlier]), _MOST_PLANS))
-        if point.sampler.random.random() < 0.3:
-            point.sampler.random.shuffle(plans)
-        fallback = None
-        # Now and then a nonlinear unknown goes first, since it has solutions of its own.
-        methods = [(solve_linear, plans), (solve_by_newton, plans[:2] + plans[2:][-1:])]
-        for method, its_plans in methods[:: -1 if point.sampler.random.random() < 0.15 else 1]:
-            for keys in its_plans:
-                solved = method(tried := system(keys))
-                if solved is not None and tried.is_likely(solved):
-                    return solved
-                fallback = fallback or solved
-            if fallback and method is solve_linear and point.sampler.random.random() < 0.5:
-                break
-        return fallback
-
-    def _plans(
-        self, point: Point, read: dict[Key, None], earlier: list[dict[Key, None]]
-    ) -> Iterator[list[Key]]:
-        """Sets of members to solve for, those that disturb least first."""
-        taken = {key: None for its_read in earlier for key in its_read}
-        keys = [k for k in self._movable(point, read | taken) if coordinates(point.values[k], point.kinds[k])]
-        names = list(dict.fromkeys(key[0] for key in keys if key in read))
-        point.sampler.random.shuffle(names)
-        is_awkward = {
-            key[0]: point.kinds[key].domain in WHOLE or point.kinds[key].role is Role.TABLE for key in keys
-        }
-        names.sort(key=is_awkward.__getitem__)
-        own = [[key for key in keys if key[0] == name and key in read] for name in names]
-        families = [[key for key in keys if key[0] == name] for name in names]
-        plans = [[key for key in group if key not in taken] for group in own] + own + families
-        plans += [[point.sampler.random.choice(group)] for group in own]
-        plans += [first + second for first, second in combinations(families, 2)][:6]
-        plans.append([key for key in keys if point.kinds[key].domain not in WHOLE])
-        return map(list, dict.fromkeys(tuple(plan) for plan in plans if plan))
+@lru_cache(maxsize=2048)
+def _equations_in(statement: Expr) -> tuple[Expr, ...]:
+    return tuple(filter(is_equation, statement.parts if isinstance(statement, x.Or) else (statement,)))
 
 
+def _is_congruence(statement: Expr) -> bool:
+    return is_equation(statement) and _is_about_whole_numbers(statement)
+
+
+@lru_cache(maxsize=2048)
 def _is_about_whole_numbers(statement: Expr) -> bool:
     symbols = free_symbols(statement).values()
     is_plain = all(s.domain in WHOLE and s.shape == x.SCALAR and not s.indices for s in symbols)

@@ -17,7 +17,8 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.functions import FUNCTIONS
 from symverify.core.traverse import rational_value
-from symverify.numeric.evaluate import Evaluator, Scope, family_of, integer, weights_of
+from symverify.numeric.evaluate import Evaluator, Scope, integer
+from symverify.numeric.evaluate.members import family_of, weights_of
 from symverify.numeric.points import functions
 from symverify.numeric.points.caveats import unaveraged
 from symverify.numeric.points.point import Key
@@ -139,6 +140,8 @@ class Batch:
         return value
 
     def _apply(self, node: x.Apply, scope: Scope) -> Array:
+        if node.name in self.ev.prepared.functions:
+            raise UnsupportedError("an expectation has no closed form, and cannot be simulated")
         inputs = [entry for part in node.arguments for row in self.value(part, scope) for entry in row]
         family = family_of(node.name, self.ev.prepared, self.ev.point)
         terms = functions.monomials(len(inputs), self.ev.prepared.degree, family)

@@ -7,9 +7,11 @@ from functools import reduce
 from itertools import product
 
 from symverify.core import expr as x
-from symverify.numeric.evaluate import Evaluator, Scope, integer, rule
+from symverify.core.traverse import walk
+from symverify.numeric.calculus.rules import definite_integral, sum_over_range
+from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer, rule
+from symverify.numeric.points.kinds import POSITIVE, UNBOUNDED, Kind, Role
 from symverify.numeric.points.point import Key
-from symverify.numeric.points.sampling import Bounds, Kind, Role
 from symverify.numeric.points.tables import Variable
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
@@ -20,6 +22,7 @@ from symverify.numeric.values.scalars import ONE, Lifted, Scalar
 from symverify.numeric.values.work import SymbolicError, UnsupportedError
 
 Positions = Mapping[Variable, int]
+CELL_WIDTH = "?the width of a cell"
 
 
 class Joint:
@@ -82,7 +85,7 @@ def _density(ev: Evaluator, node: x.Density, scope: Scope) -> Value:
     table = _joint_of(ev, node.name, node.parameters, scope)
     positions: dict[Variable, int] = {}
     moves: dict[Variable, Value] = {}
-    chances = []
+    chances, counts = [], []
     for outcomes in (node.given, node.of):
         for outcome in outcomes:
             variable, value = ev.prepared.tables.variable(outcome, ev, scope), ev.value(outcome.value, scope)
@@ -91,8 +94,16 @@ def _density(ev: Evaluator, node: x.Density, scope: Scope) -> Value:
                 raise UnsupportedError("a variable of a density is given two values")
             if move is not None:
                 moves[variable] = move
+        counts.append(len(positions))
         chances.append(_displaced(table, positions, moves) if moves else table.marginal(dict(positions)))
-    return s.divide(chances[1], chances[0])
+    tables = ev.prepared.tables
+    widths = [_width(ev) for variable in list(positions)[counts[0] :] if variable.label in tables.integrated]
+    return s.divide(chances[1], chances[0] * s.product(widths))
+
+
+def _width(ev: Evaluator) -> Scalar:
+    """Of each cell of a histogram. A density is a cell's probability over its width."""
+    return ev.point.member((CELL_WIDTH, ()), lambda: (Kind(support=POSITIVE), UNBOUNDED))
 
 
 def _locate(ev: Evaluator, variable: Variable, value: Value) -> tuple[int, Value | None]:
@@ -128,17 +139,34 @@ def _displaced(table: Joint, positions: Positions, moves: Mapping[Variable, Valu
 
 
 def _slopes(ev: Evaluator, key: Key, count: int) -> list[Scalar]:
-    return m.entries(ev.point.member(key, lambda: (Kind(count, role=Role.SLOPES), Bounds())))
+    return m.entries(ev.point.member(key, lambda: (Kind(count, role=Role.SLOPES), UNBOUNDED)))
+
+
+@rule(x.Sum)
+def _sum(ev: Evaluator, node: x.Sum, scope: Scope) -> Value:
+    is_endless = infinite_sign(node.lower) or infinite_sign(node.upper)
+    return (_total if is_endless and _runs_over_a_density(node) else sum_over_range)(ev, node, scope)
+
+
+@rule(x.Integral)
+def _integral(ev: Evaluator, node: x.Integral, scope: Scope) -> Value:
+    is_everywhere = infinite_sign(node.lower) < 0 < infinite_sign(node.upper)
+    return (_total if is_everywhere and _runs_over_a_density(node) else definite_integral)(ev, node, scope)
+
+
+def _runs_over_a_density(node: x.Binder) -> bool:
+    return any(isinstance(part, x.Outcome) and part.value == node.variable for part in walk(node.body))
 
 
 @rule(x.Total)
-def total_over_values(ev: Evaluator, node: x.Binder, scope: Scope) -> Value:
+def _total(ev: Evaluator, node: x.Binder, scope: Scope) -> Value:
     tables = ev.prepared.tables
     label = tables.label_of_symbol(node.variable, node.body)
     if label is None:
         raise UnsupportedError("a sum or integral has no limits, and its variable belongs to no density")
     scopes = [ev.bind(node.variable, value, scope) for value in tables.values(label, ev)]
-    return reduce(m.add, [ev.value(node.body, inner) for inner in scopes])
+    total = reduce(m.add, [ev.value(node.body, inner) for inner in scopes])
+    return m.multiply(total, _width(ev)) if label in tables.integrated else total
 
 
 def independent_under_densities(ev: Evaluator, node: x.Independent, scope: Scope) -> Value:

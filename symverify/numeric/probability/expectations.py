@@ -12,13 +12,16 @@ from functools import reduce
 from itertools import product
 from typing import Any, TypeVar
 
+from flint import fmpq
+
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr
 from symverify.core.limits import OverBudgetError
-from symverify.core.traverse import contains, walk
+from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.evaluate import CHANCE, HELD, Evaluator, Scope, integer, rule
+from symverify.numeric.points.kinds import UNBOUNDED, Bounds, Kind, Role
+from symverify.numeric.points.patterns import members_in
 from symverify.numeric.points.point import Key
-from symverify.numeric.points.sampling import Bounds, Kind, Role
 from symverify.numeric.points.tables import ARBITRARY, Variable
 from symverify.numeric.probability.densities import independent_under_densities, joint
 from symverify.numeric.probability.laws import Law
@@ -28,11 +31,17 @@ from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import undisplaced
 from symverify.numeric.values.forms import Ring
 from symverify.numeric.values.matrices import Value
+from symverify.numeric.values.properties import normal_density, require_covariance
 from symverify.numeric.values.scalars import ONE, ZERO, Scalar
 from symverify.numeric.values.work import SymbolicError, UndefinedError, UnsupportedError
 
 _T = TypeVar("_T")
 _SAMPLES = 40_000
+_LONGEST_RECURRENCE = 24
+
+
+class Unadjusted(x.Random):
+    """An arbitrary random variable as it is drawn, before its formula shifts and stretches it."""
 
 
 class Chance:
@@ -93,11 +102,14 @@ def outcomes_of(ev: Evaluator, variables: Sequence[Expr], scope: Scope) -> Itera
 
 
 @rule(x.Random)
+@rule(Unadjusted)
 def _random(ev: Evaluator, node: x.Random, scope: Scope) -> Value:
     key = node.name, ev.indices(node, scope)
     chance: Chance | None = scope.get(CHANCE)
     ev.point.read[key] = None
     if node.law == "Arbitrary":
+        if type(node) is not Unadjusted and (found := ev.formula_for(*key)):
+            return _by_formula(ev, key, found[0].value, found[1], chance)
         return _arbitrary(ev, node, key, chance, scope)
     if chance is None or chance.ring is None:
         return _drawn(ev, node, key, scope)
@@ -115,41 +127,61 @@ def _arbitrary(ev: Evaluator, node: x.Random, key: Key, chance: Chance | None, s
     coin = tables.coin(node, ev, scope)
     if chance is None:
         kind = Kind(choices=tuple(map(integer, range(tables.count(ARBITRARY, coin, ev)))), role=Role.COIN)
-        position = s.whole(ev.point.member((ARBITRARY, (coin,)), lambda: (kind, Bounds())))
+        position = s.whole(ev.point.member((ARBITRARY, (coin,)), lambda: (kind, UNBOUNDED)))
     else:
         position = chance.toss(coin, ev)
 
-    def describe() -> tuple[Kind, Bounds]:
-        choices = ev.stated_choices(node.name)
-        kind = Kind(*ev.dimensions(node.shape, scope), choices=choices, role=Role.OUTCOMES)
-        return kind, ev.stated_bounds(node.name)
+    if node.name in tables.events:
+        return integer(1 - position)
 
-    return ev.point.member((node.name, (*key[1], position)), describe)
+    def describe() -> tuple[Kind, Bounds]:
+        bounds, _, choices = ev.stated(*key)
+        ev.work.spend(25)
+        return Kind(*ev.dimensions(node.shape, scope), choices=choices, role=Role.OUTCOMES), bounds
+
+    indices = () if tables.is_repeated(node.name) else key[1]
+    return ev.point.member((node.name, (*indices, position)), describe)
+
+
+def _by_formula(ev: Evaluator, key: Key, formula: Expr, scope: Scope, chance: Chance | None) -> Value:
+    known = ev.memory if chance is None else chance.values
+    waiting = ev.memory.setdefault(Unadjusted, set())
+    if key not in known:
+        if key in waiting or len(waiting) > _LONGEST_RECURRENCE:
+            raise UnsupportedError("a random variable depends on itself, or on too many others")
+        waiting.add(key)
+        try:
+            known[key] = ev.value(formula, scope if chance is None else {**scope, CHANCE: chance, HELD: {}})
+        finally:
+            waiting.remove(key)
+    return known[key]
 
 
 def _drawn(ev: Evaluator, node: x.Random, key: Key, scope: Scope) -> Value:
     parameters = tuple(m.entrywise(undisplaced, ev.value(part, scope)) for part in node.parameters)
     kind = Kind(*ev.dimensions(node.shape, scope), role=Role.DRAW)
     if node.law == "Normal":
-        m.require_covariance(parameters[1])
-        return ev.point.member(key, lambda: (kind, ev.stated_bounds(node.name)))
+        require_covariance(parameters[1])
+        return ev.point.member(key, lambda: (kind, ev.stated(*key)[0]))
     law = Law(node.law, parameters).checked()
     lower, upper = (None if type(end) is float else end for end in law.support)
     is_open = not law.family.is_discrete
     low, high = (None if end is None else s.rational_near(end) for end in (lower, upper))
     near = Bounds(low, high, is_open, is_open)
     kind = Kind(domain=Domain.REAL if is_open else Domain.INTEGER, role=Role.DRAW)
-    value = ev.point.member(key, lambda: (kind, near & ev.stated_bounds(node.name)))
+    value = ev.point.member(key, lambda: (kind, near & ev.stated(*key)[0]))
     if isinstance(value, s.Lifted):
         return value
-    if value not in Bounds(lower, upper, is_open, is_open) or (not is_open and s.is_zero(law.density(value))):
+    if not Bounds(lower, upper, is_open, is_open).allow(value) or (
+        not is_open and s.is_zero(law.density(value))
+    ):
         raise UndefinedError("a random variable takes a value that has probability 0")
     return value
 
 
 def _normal(chance: Chance, centre: Value, covariance: Value) -> Value:
     """From independent normals, through an LDLᵀ factorisation, which takes no square roots."""
-    m.require_covariance(covariance)
+    require_covariance(covariance)
     # A derivative moves one entry alone, and the factorisation reads only the upper ones.
     covariance = m.multiply(m.add(covariance, m.transpose(covariance)), s.divide(ONE, integer(2)))
     rest, entries = m.rows(covariance), list(m.entries(centre))
@@ -168,20 +200,20 @@ def _normal(chance: Chance, centre: Value, covariance: Value) -> Value:
 def _expectation(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
     if CHANCE in scope and not node.given:
         return ev.value(node, {name: value for name, value in scope.items() if name != CHANCE})
-    can_be_simulated = not node.given and {n.law for n in walk(node) if isinstance(n, x.Random)}.isdisjoint(
-        ["Arbitrary"]
-    )
+    laws = {part.law for part in members_in(node) if isinstance(part, x.Random)}
+    can_be_simulated = bool(laws) and not node.given and "Arbitrary" not in laws
     if not can_be_simulated or ev.work.second_opinion:
         return _computed(ev, node, scope)
-    if not ev.work.samples and node not in ev.prepared.too_dear:
-        reserve = ev.work.left // 4
+    too_dear = ev.work.too_dear
+    if not ev.work.samples and node not in (too_dear or ()):
+        reserve = 0 if too_dear is None else ev.work.left // 4
         ev.work.left -= reserve
         try:
             return _computed(ev, node, scope)
         except OverBudgetError:
-            if not ev.work.estimates:
-                raise  # Smaller sizes will do.
-            ev.prepared.too_dear.add(node)
+            if too_dear is None or not ev.work.estimates:
+                raise  # A larger budget, or smaller sizes, will do.
+            too_dear.add(node)
             ev.work.left = 0
         except UnsupportedError:
             pass
@@ -195,7 +227,18 @@ def _expectation(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
 
 def _computed(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
     conditions = [_condition(ev, given, scope) for given in node.given]
+    known = [entry for _, value in conditions for entry in m.entries(value)]
+    if CHANCE not in scope or not all(type(entry) is fmpq for entry in known):
+        return _averaged(ev, node, conditions, scope)
+    # Many outcomes of the enclosing expectation agree on what is given.
+    bound = {name: value for name, value in scope.items() if name not in (CHANCE, HELD)}
+    key = (node, tuple(known), *bound, *map(id, bound.values()))
+    if key not in ev.memory:
+        ev.memory[key] = _averaged(ev, node, conditions, scope), bound
+    return ev.memory[key][0]
 
+
+def _averaged(ev: Evaluator, node: x.Expectation, conditions: list[tuple[Any, Value]], scope: Scope) -> Value:
     def run(chance: Chance) -> tuple[Value, Scalar]:
         inner = {**scope, CHANCE: chance, HELD: {}}
         held = [(part, value) for part, value in conditions if _has_named_law(part)]
@@ -206,6 +249,8 @@ def _computed(ev: Evaluator, node: x.Expectation, scope: Scope) -> Value:
         body = ev.value(node.body, inner)
         ring, weight = chance.ring, weight * chance.weight
         assert ring is not None
+        if not chance.laws:
+            return m.multiply(body, weight), weight
         weighted = m.entrywise(lambda entry: mean(ring, entry * weight, chance.laws), body)
         return weighted, mean(ring, weight, chance.laws) if conditions else ZERO
 
@@ -234,16 +279,28 @@ def _condition(ev: Evaluator, given: Expr, scope: Scope) -> tuple[Any, Value]:
 def _likelihood(ev: Evaluator, part: Any, value: Value, inner: Scope) -> Scalar:
     if not _has_named_law(part):
         gaps = m.entries(m.subtract(ev.value(part, inner), value))
-        return s.product(s.step(gap, (0,)) for gap in gaps)
+        # The same outcome gives the same ball, and another gives a different one.
+        return s.product(ONE if s.may_be_zero(gap) else s.step(gap, (0,)) for gap in gaps)
     if not any(contains(parameter, x.Random) for parameter in part.parameters):
         return ONE
     parameters = tuple(ev.value(parameter, inner) for parameter in part.parameters)
     if part.law == "Normal":
-        return m.normal_density(value, *parameters)
+        return normal_density(value, *parameters)
     law = Law(part.law, parameters)
     if any(isinstance(end, s.Lifted) for end in law.support):
         raise SymbolicError("the support of a given variable is random")
     return law.density(value)
+
+
+@rule(x.Sample)
+def _sample(_: Evaluator, node: x.Sample, __: Scope) -> Value:
+    """The tables are built to meet it, and a named law implies the independence."""
+    laws = [member.parameters for member in node.members if member.law != "Arbitrary"]
+    indices = {name for member in node.members for index in member.indices for name in free_symbols(index)}
+    for parameter in (parameter for law in laws for parameter in law):
+        if contains(parameter, x.Random) or (node.identical and indices & free_symbols(parameter).keys()):
+            raise UnsupportedError("a sample whose law is random, or changes with its index")
+    return ONE
 
 
 @rule(x.Independent)

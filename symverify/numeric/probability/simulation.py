@@ -16,7 +16,7 @@ from symverify.core.traverse import free_symbols, rational_value, walk
 from symverify.numeric.evaluate import Evaluator, Scope
 from symverify.numeric.points.point import Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import Sampler, Style
+from symverify.numeric.points.sampling import Style
 from symverify.numeric.probability.batches import Array, Batch, is_random, multiply
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values.matrices import Value
@@ -43,7 +43,7 @@ def mean_of(body: Expr, values: Mapping[str, Array], samples: int, seed: int) ->
             _place(symbol, np.asarray(values[name], float), scope)
     if missing := [name for name in free_symbols(body) if name not in scope]:
         raise ValueError(f"no value is given for {', '.join(missing)}")
-    point = Point(Sampler(Style(), seed))
+    point = Point(Style(), seed)
     ev = Evaluator(PreparedClaim(Claim(x.Relation(body, "=", body))), point, Work(10**15))
     try:
         estimate = _estimate(ev, body, scope, samples, seed)
@@ -78,7 +78,7 @@ def simulated(ev: Evaluator, body: Expr, scope: Scope, samples: int) -> Value:
     """Balls that reach `STANDARD_ERRORS` either side of the estimate."""
     if any(isinstance(node, x.Random) and node.law == "Cauchy" for node in walk(body)):
         raise UnsupportedError("an expectation has no closed form, and may have no mean to simulate")
-    mean, error = _estimate(ev, body, scope, samples, ev.point.sampler.seed)
+    mean, error = _estimate(ev, body, scope, samples, ev.point.seed)
     ev.work.estimated(SIMULATION)
     radii = STANDARD_ERRORS * error + 1e-7 * abs(mean) + 1e-12
     return m.build(len(mean), len(mean[0]), lambda i, j: arb(float(mean[i, j]), float(radii[i, j])))

@@ -18,18 +18,25 @@ _UNITS = 200_000
 _SAMPLES = (250, 1000, 4000, 16_000)
 
 
-def mpmath_agrees(prepared: PreparedClaim, trial: Trial) -> bool | None:
+def shares_a_formula(relation: x.Relation) -> bool:
+    """Whether it has a function that both judges know by the same formula, where one slip would fool both."""
+    calls = (node.function for node in walk(relation) if isinstance(node, x.Call))
+    return contains(relation, x.Call) and not all(name in s.PRIMITIVES for name in calls)
+
+
+def mpmath_agrees(trial: Trial) -> bool | None:
     """`None` where it has nothing to add."""
+    prepared = trial.prepared
     sides = prepared.relation.children
     if (
         trial.estimates
-        or contains(prepared.relation, (x.BigO, x.Antiderivative))
+        or contains(prepared.relation, (x.BigO, x.Order, x.Antiderivative))
         or any(map(infinite_sign, sides))
     ):
         return None
     from symverify.numeric.search.reference import confirms
 
-    ev = Evaluator(prepared, trial.point.changed({}), Work(_UNITS))
+    ev = Evaluator(prepared, trial.point.detached(), Work(_UNITS))
     try:
         answers = [confirms(ev, side) for side in sides]
     except (EvaluationError, OverBudgetError):
@@ -37,8 +44,9 @@ def mpmath_agrees(prepared: PreparedClaim, trial: Trial) -> bool | None:
     return False if False in answers else None if None in answers else True
 
 
-def simulation(prepared: PreparedClaim, trial: Trial) -> Simulation | None:
+def simulation(trial: Trial) -> Simulation | None:
     """Of the first side that has an expectation over named laws, at its largest entry."""
+    prepared = trial.prepared
     if prepared.relation.sign != "=" or trial.sides is None or trial.sides.second or trial.sides.remark:
         return None
     for side, others in zip(prepared.relation.children, reversed(trial.sides.shown), strict=True):
@@ -57,7 +65,7 @@ def _traced(prepared: PreparedClaim, trial: Trial, side: x.Expr, other: Value) -
     position = max(range(len(targets)), key=lambda i: abs(targets[i]))
     work, trace = Work(_UNITS), []
     for work.samples in _SAMPLES:
-        estimate = m.entries(Evaluator(prepared, trial.point.changed({}), work).value(side, {}))[position]
+        estimate = m.entries(Evaluator(prepared, trial.point.detached(), work).value(side, {}))[position]
         error = float(s.ball(estimate).rad()) / STANDARD_ERRORS
         trace.append((work.samples, s.approximate(estimate).real, error))
     return Simulation(targets[position], tuple(trace))

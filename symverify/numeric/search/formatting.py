@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from flint import acb, arb, fmpq
@@ -10,32 +11,36 @@ from flint import acb, arb, fmpq
 from symverify.core import expr as x
 from symverify.core import printing
 from symverify.core.evidence import Counterexample
+from symverify.core.limits import OverBudgetError
 from symverify.core.plaintext import plain_text
 from symverify.core.printing import fill
-from symverify.numeric.evaluate import Evaluator, family_of
+from symverify.numeric.evaluate import Evaluator
+from symverify.numeric.evaluate.members import family_of
 from symverify.numeric.points import functions
+from symverify.numeric.points.kinds import Role
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import Role
 from symverify.numeric.points.tables import ARBITRARY, SHARED, Variable
 from symverify.numeric.probability.densities import Joint
+from symverify.numeric.probability.expectations import outcomes_of
 from symverify.numeric.search.sides import is_second
 from symverify.numeric.search.trials import Trial, TrialResult
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.matrices import Value
 from symverify.numeric.values.scalars import Scalar
-from symverify.numeric.values.work import Work
+from symverify.numeric.values.work import EvaluationError, Work
 
 _DIGITS = 6
 _LONGEST_FRACTION = 13
 _MOST_CELLS = 36
+_UNITS = 10**6
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def counterexample(prepared: PreparedClaim, trial: Trial) -> Counterexample:
-    sides, point = trial.sides, trial.point
+def counterexample(trial: Trial) -> Counterexample:
+    prepared, sides, point = trial.prepared, trial.sides, trial.point.detached()
     assert sides is not None
     digits = _digits_that_tell_apart(*sides.shown)
     left, right = (", then ".join(text(value, digits) for value in values) for values in sides.shown)
@@ -103,16 +108,23 @@ def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iter
 
     names = {name: position for position, name in enumerate(prepared.symbols)}
     keys = [key for key in point.values if matters(key) and not is_second(key)]
+    values, later = point.all_values(), second.all_values() if second else {}
     plain = [key for key in keys if point.kinds[key].role in (Role.SYMBOL, Role.DRAW)]
+    plain += filter(matters, point.derived)
     plain.sort(key=lambda key: (key[0] not in prepared.sizes, names.get(key[0], len(names)), key))
     for key in plain:
-        shown = text(point.values[key], exactly=True)
-        if second is not None and second.values[key] != point.values[key]:
-            shown += f", then {text(second.values[key], exactly=True)}"
+        shown = text(values[key], exactly=True)
+        if key in later and (again := text(later[key], exactly=True)) != shown:
+            shown += f", then {again}"
         yield printing.plain(x.Symbol(key[0])) if key[0].startswith("?") else _name(*key), shown
+    for definition in prepared.functions.values():
+        yield printing.plain(x.Apply(definition.name, definition.parameters)), printing.plain(definition.body)
     yield from _functions(prepared, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])
     outcomes = [key for key in point.values if point.kinds[key].role is Role.OUTCOMES]
-    yield from _outcomes(point, [key for key in outcomes if not is_second(key)])
+    yield from _outcomes(
+        point, [key for key in outcomes if not is_second(key) and key[0] not in point.formulas]
+    )
+    yield from _computed_outcomes(prepared, point)
     yield from _tables(prepared, point, [key for key in keys if point.kinds[key].role is Role.TABLE])
     for name in dict.fromkeys(key[0] for key in keys if point.kinds[key].role is Role.SLOPES):
         slopes = [
@@ -159,6 +171,20 @@ def _outcomes(point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
     yield from ((_name(*key), f"one of {{{', '.join(values)}}}") for key, values in by_member.items())
 
 
+def _computed_outcomes(prepared: PreparedClaim, point: Point) -> Iterator[tuple[str, str]]:
+    """Of the random variables that have a formula."""
+    ev = Evaluator(prepared, point, Work(_UNITS))
+    for name, indices in [key for key in point.read if key[0] in point.formulas]:
+        if isinstance(member := point.formulas[name][0].pattern.member, x.Random):
+            node = member.replace(indices=tuple(map(x.wrap, indices)))
+            with suppress(EvaluationError, OverBudgetError):
+                shown = [text(ev.value(node, scope), exactly=True) for scope in outcomes_of(ev, [node], {})]
+                yield (
+                    _name(name, indices),
+                    f"one of {{{', '.join(list(dict.fromkeys(shown))[:_MOST_CELLS])}}}",
+                )
+
+
 def _density(name: str) -> str:
     return plain_text(name.partition("(")[0].replace("#", "·"))
 
@@ -169,7 +195,7 @@ def _variable(variable: Variable) -> str:
 
 def _tables(prepared: PreparedClaim, point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
     """Each joint table in one list, in which the last variable changes fastest."""
-    ev = Evaluator(prepared, point.changed({}), Work(10**6))
+    ev = Evaluator(prepared, point, Work(_UNITS))
     described: set[Any] = set()
     for name in dict.fromkeys(key[0] for key in keys):
         variables = list(dict.fromkeys(key[1][0] for key in keys if key[0] == name))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 from flint import fmpq
 
+from symverify.numeric.points.kinds import WHOLE, Kind, Role, coordinates, from_coordinates
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import WHOLE, Kind, Role, coordinates, from_coordinates
+from symverify.numeric.points.sampling import Numbers, Style
+from symverify.numeric.search.search import CounterexampleSearch
 from symverify.numeric.search.sides import is_second
 from symverify.numeric.search.trials import Trial
 from symverify.numeric.values import scalars as s
@@ -19,6 +22,44 @@ Retry = Callable[[Point, Key], Trial | None]
 """The trial at a point, if it is still a counterexample once the facts are met without moving the member."""
 
 _SIMPLEST = (ONE, ZERO, ONE + 1, -ONE, HALF)
+_SMALLEST = tuple(
+    Style(numbers, sizes, unequal=sizes[0] < sizes[1], outcomes=2, variety=variety)
+    for sizes in ((1, 1), (1, 2), (2, 2), (1, 3), (2, 3), (3, 3), (3, 5))
+    for variety, numbers in enumerate(
+        (Numbers.SMALL, Numbers.SMALL, Numbers.SMALL, Numbers.MIXED, Numbers.POSITIVE)
+    )
+)
+_UNITS = 100_000
+
+
+def smallest(search: CounterexampleSearch, found: Trial) -> tuple[Trial, int]:
+    """A counterexample that is as small as the budget can make it, and the work that this took."""
+    if not found.point.values:
+        return found, 0
+    search = search.continued(search.plan)
+    search.left, start = _UNITS, search.spent
+
+    def retry(point: Point, moved: Key) -> Trial | None:
+        if search.left <= 0:
+            return None
+        trial = search.at(point, is_fixed=moved.__eq__)
+        return trial if trial.outcome is found.outcome else None
+
+    best = found._replace(point=found.point.detached())
+    # The later cases of a claim are the simpler ones.
+    for style, case in product(_SMALLEST, reversed(range(len(search.cases)))):
+        if search.left <= _UNITS // 2:
+            break
+        if (trial := search.draw(style, case)).outcome is found.outcome:
+            best = min(trial, best, key=_total_size)
+            break
+    *_, best = best, *simplifications(best.prepared, best, retry)
+    return best, search.spent - start
+
+
+def _total_size(trial: Trial) -> int:
+    values = trial.point.values
+    return sum(abs(int(values[key])) for key in values if key[0] in trial.prepared.sizes and not key[1])
 
 
 def complexity(number: Scalar) -> float:
@@ -44,6 +85,8 @@ def simplifications(prepared: PreparedClaim, trial: Trial, retry: Retry) -> Iter
     for _ in range(2):
         start = trial
         for key in list(trial.point.values):
+            if key not in trial.point.values:
+                continue
             is_relevant = key in trial.point.read or key[0] in prepared.constrained
             if not is_relevant or key[0] in prepared.dimensions:
                 continue
@@ -56,12 +99,14 @@ def simplifications(prepared: PreparedClaim, trial: Trial, retry: Retry) -> Iter
 
 
 def _simpler(trial: Trial, key: Key, position: int, retry: Retry) -> Trial | None:
+    if key not in trial.point.values:
+        return None
     point, kind = trial.point, trial.point.kinds[key]
     numbers = coordinates(point.values[key], kind)
     for candidate in _candidates(_exact(numbers[position]), kind):
         value = from_coordinates([*numbers[:position], candidate, *numbers[position + 1 :]], kind)
         try:
-            if not kind.admits(value) or (is_second(key) and candidate not in point.bounds[key]):
+            if not kind.admits(value) or (is_second(key) and not point.bounds[key].allow(candidate)):
                 continue
         except EvaluationError:
             continue

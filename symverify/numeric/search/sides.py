@@ -12,7 +12,7 @@ from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.calculus.expansions import Germ
 from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer, rule
 from symverify.numeric.points.point import Key, Point
-from symverify.numeric.premises.solver import PremiseSolver
+from symverify.numeric.premises.solver import PremiseSolver, UnmetError
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import magnitude
@@ -23,6 +23,8 @@ from symverify.numeric.values.work import DivergentError, EvaluationError, Impre
 _SECOND = "(second)"
 """Marks the members that hold the second values of the variables of interest."""
 _GERM = "(germ)"
+_PATIENCE = 1000
+CONSTANT = "?const"
 
 
 class IncomparableError(EvaluationError):
@@ -63,7 +65,7 @@ def sides_of(ev: Evaluator, relation: Relation) -> Sides:
         left, right = (_extended(ev, side) for side in relation.children)
         orders = [integer(s.sign(v)) if type(v) is float else ZERO for v in (left, right)]
         return Sides(orders[0], relation.sign, orders[1], ([left], [right]))
-    left, right = (ev.value(side, {}) for side in relation.children)
+    left, right = ev.sides(relation)
     return Sides(left, relation.sign, right, ([left], [right]))
 
 
@@ -108,7 +110,7 @@ def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
 
 def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
     prepared, point = ev.prepared, ev.point
-    left, right = (ev.value(side, {}) for side in relation.children)
+    left, right = ev.sides(relation)
     if prepared.varied & prepared.dimensions:
         raise IncomparableError("a variable of interest is the size of a matrix")
     if any(isinstance(node, x.Apply | x.Density) and node.name in prepared.varied for node in walk(relation)):
@@ -119,21 +121,9 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
         if relation.sign != "propto" and relation.sign != "=":
             raise IncomparableError(ev.work.caveat)
 
-    def is_fixed(key: Key) -> bool:
-        return key[0] not in prepared.varied
-
-    def second_value(key: Key) -> Value:
-        kind, hint = point.kinds[key], point.bounds[key]
-        return point.member((key[0], (_SECOND, *key[1])), lambda: (kind, hint))
-
-    keys = [key for key in point.values if not is_fixed(key) and not is_second(key)]
-    second = point.changed({key: second_value(key) for key in keys})
-    if keys and all(second.values[key] == point.values[key] for key in keys):
-        raise IncomparableError("the variables of interest took the same values twice")
-    second = PremiseSolver(prepared, ev.work, 10, is_fixed).met(second, prepared.facts)
-    other = Evaluator(prepared, second, ev.work)
+    second = _second_point(ev, relation)
     second.read = {}
-    left_again, right_again = (other.value(side, {}) for side in relation.children)
+    left_again, right_again = Evaluator(prepared, second, ev.work).sides(relation)
     point.is_approximate |= second.is_approximate
     shown = [left, left_again], [right, right_again]
     if relation.sign == "=":
@@ -144,6 +134,33 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
         raise IncomparableError("a side of the proportion is 0")
     crossed = [[a * rights[pivot] for a in lefts], [b * lefts[pivot] for b in rights]]
     return Sides(m.from_rows(crossed[:1]), "=", m.from_rows(crossed[1:]), shown, second)
+
+
+def _second_point(ev: Evaluator, relation: Relation) -> Point:
+    """The variables of interest have new values. The other names of the relation keep theirs."""
+    prepared, point = ev.prepared, ev.point
+    # A name that only the facts have may follow the variables of interest.
+    free = prepared.constrained - free_symbols(relation).keys() - prepared.sizes
+
+    def is_fixed(key: Key) -> bool:
+        return key[0] not in prepared.varied and (key[0] not in free or key[0].startswith(CONSTANT))
+
+    def second_value(key: Key) -> Value:
+        kind, bounds = point.kinds[key], point.bounds[key]
+        return point.member((key[0], (_SECOND, *key[1])), lambda: (kind, bounds))
+
+    keys = [key for key in point.values if not is_second(key) and not is_fixed(key)]
+    keys = [key for key in keys if key[0] in prepared.varied or key in point.read]
+    second = point.holding(is_fixed).changed({key: second_value(key) for key in keys})
+    try:
+        second = PremiseSolver(prepared, ev.work, _PATIENCE, is_fixed).met(second, point.facts)
+    except UnmetError:
+        raise IncomparableError("the assumptions allow the variables of interest no second value") from None
+    old, new = point.all_values(), second.all_values()
+    compared = [key for key in old if key[0] in prepared.varied and key in new and not is_second(key)]
+    if compared and all(m.entries(old[key]) == m.entries(new[key]) for key in compared):
+        raise IncomparableError("the variables of interest took the same values twice")
+    return second
 
 
 @rule(x.BigO)
@@ -180,7 +197,7 @@ def _asymptotic(ev: Evaluator, relation: Relation) -> Sides:
 
 
 def _allows(ev: Evaluator, variable: x.Symbol, scope: Scope) -> bool:
-    about = [fact for fact in ev.prepared.facts if variable.name in free_symbols(fact)]
+    about = [fact for fact in ev.point.facts if variable.name in free_symbols(fact)]
     return all(s.sign(ev.value(fact, scope)) for fact in about)
 
 

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import enum
-from dataclasses import dataclass, replace
 from math import inf, isfinite
+from typing import NamedTuple
 
 from flint import acb, ctx, fmpq
 
 from symverify.core.limits import OverBudgetError
 from symverify.numeric.evaluate import SIGNS, Evaluator
+from symverify.numeric.points.kinds import Role, coordinates, from_coordinates
 from symverify.numeric.points.point import Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.points.sampling import Numbers, Role, coordinates, from_coordinates
-from symverify.numeric.premises.solver import UnmetError
+from symverify.numeric.points.sampling import Numbers
 from symverify.numeric.search.sides import IncomparableError, Sides, sides_of
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
@@ -32,10 +32,11 @@ BITS = 200
 """The working precision: 60 digits."""
 _MORE_BITS = 1200
 _MOST_BITS = 6000
+_MOST_BITS_FOR_A_TINY_TERM = 40_000
 _MODERATE = 30
 
 
-class TrialResult(enum.Enum):
+class TrialResult(enum.IntEnum):
     HOLDS = enum.auto()
     FAILS = enum.auto()
     DOUBTFUL = enum.auto()
@@ -48,14 +49,26 @@ class TrialResult(enum.Enum):
 
     @property
     def is_defined(self) -> bool:
-        return self.value <= TrialResult.UNDECIDED.value
+        return self <= TrialResult.UNDECIDED
 
 
-@dataclass(frozen=True)
-class Trial:
+class Obstacle(enum.Enum):
+    """Why a trial decided nothing, where the search acts on that."""
+
+    WIDE_BOUNDS = "the error bounds are too wide"
+    TINY_TERM = "a term is too small beside the others for a difference to show"
+    UNCONFIRMED = "there was no budget left for a second method"
+    CAVEAT = "they differ at a sample point, but {}"
+    EXTREME = "they differ at a sample point, but its values are too extreme to be trusted"
+
+
+class Trial(NamedTuple):
     outcome: TrialResult
+    prepared: PreparedClaim
+    """The case of the claim that was tried."""
     point: Point
     reason: str = ""
+    obstacle: Obstacle | None = None
     sides: Sides | None = None
     estimates: tuple[str, ...] = ()
     is_exact: bool = False
@@ -63,37 +76,52 @@ class Trial:
     """By how much an inequality holds."""
     scale: float = 1.0
 
+    def as_(self, outcome: TrialResult, reason: str = "") -> Trial:
+        return self._replace(outcome=outcome, reason=reason)
+
+    def blocked(self, obstacle: Obstacle, detail: str = "") -> Trial:
+        return self.as_(TrialResult.UNDECIDED, obstacle.value.format(detail))._replace(obstacle=obstacle)
+
 
 def try_at(prepared: PreparedClaim, point: Point, work: Work, confirmed: bool = True) -> Trial:
     """The point must meet the facts. Afterwards its `read` holds the members that the sides depend on.
 
     Unless it is to be `confirmed`, a failure may rest on one estimate.
     """
-    trial = _attempt(prepared, point, work)
-    if trial.reason == _TOO_WIDE and not trial.estimates:
-        with ctx.workprec(_MORE_BITS):
-            trial = _attempt(prepared, point, work)
-    elif trial.outcome is TrialResult.HOLDS and not (trial.is_exact or trial.estimates or point.values):
-        # With no other point to try, only more digits can tell tanh 500 from 1.
-        with ctx.workprec(_MOST_BITS):
-            trial = _attempt(prepared, point, work)
-    if trial.outcome is TrialResult.UNDECIDED and trial.reason == _TOO_WIDE and _is_a_tie(trial):
-        return replace(trial, outcome=TrialResult.DOUBTFUL, estimates=("the sides agree to 300 digits",))
+    trial = _precise(prepared, point, work)
+    if trial.outcome is TrialResult.UNDECIDED and trial.obstacle is Obstacle.WIDE_BOUNDS and _is_a_tie(trial):
+        return trial.as_(TrialResult.DOUBTFUL)._replace(estimates=("the sides agree to 300 digits",))
     if trial.outcome is not TrialResult.FAILS:
         return trial
     if prepared.continuous - prepared.constrained and not _fails_nearby(prepared, point, work):
-        return replace(trial, outcome=TrialResult.UNMET, reason="they differ only with probability 0")
-    if reason := prepared.caveat or work.caveat or _too_extreme(trial):
-        return replace(trial, outcome=TrialResult.UNDECIDED, reason=_CAVEAT + reason)
-    return _with_second_opinion(prepared, trial, work) if trial.estimates and confirmed else trial
+        return trial.as_(TrialResult.UNMET, "they differ only with probability 0")
+    if caveat := prepared.caveat or work.caveat:
+        return trial.blocked(Obstacle.CAVEAT, caveat)
+    if _is_too_extreme(trial):
+        return trial.blocked(Obstacle.EXTREME)
+    return _with_second_opinion(trial, work) if trial.estimates and confirmed else trial
 
 
-_TOO_WIDE = "the error bounds are too wide"
-_CAVEAT = "they differ at a sample point, but "
-
-
-def has_caveat(trial: Trial) -> bool:
-    return trial.reason.startswith(_CAVEAT) and not trial.reason.endswith(_EXTREME)
+def _precise(prepared: PreparedClaim, point: Point, work: Work) -> Trial:
+    """With more digits where the first attempt leaves a doubt that they could settle."""
+    trial = _attempt(prepared, point, work)
+    if trial.is_exact or trial.estimates or work.is_coarse:
+        return trial
+    bits = _MORE_BITS if trial.obstacle is Obstacle.WIDE_BOUNDS else 0
+    if trial.outcome is TrialResult.HOLDS and not 0 < trial.margin < inf:
+        # With no other point to try, only more digits can tell tanh 500 from 1.
+        bits = 0 if point.values else _MOST_BITS
+        if work.extreme_bits and point.style.numbers is not Numbers.WIDE and point.style.sizes[1] < 5:
+            bits = max(bits, 2 * work.extreme_bits + BITS)
+    if bits > _MOST_BITS_FOR_A_TINY_TERM:
+        return trial.blocked(Obstacle.TINY_TERM)
+    if not bits:
+        return trial
+    with ctx.workprec(bits):
+        try:
+            return _attempt(prepared, point, work)
+        except OverBudgetError:
+            return trial.blocked(Obstacle.TINY_TERM) if work.extreme_bits else trial
 
 
 def _fails_nearby(prepared: PreparedClaim, point: Point, work: Work) -> bool:
@@ -107,44 +135,49 @@ def _fails_nearby(prepared: PreparedClaim, point: Point, work: Work) -> bool:
 
 
 def _attempt(prepared: PreparedClaim, point: Point, work: Work) -> Trial:
-    point.read, work.estimates, work.caveat = {}, [], ""
+    point.read, work.estimates, work.caveat, work.extreme_bits = {}, [], "", 0
     try:
         sides = sides_of(Evaluator(prepared, point, work), prepared.relation)
-        return _compared(sides, point, tuple(work.estimates))
+        return _compared(Trial(TrialResult.HOLDS, prepared, point, sides=sides), sides, work)
     except EvaluationError as error:
-        reason = _TOO_WIDE if isinstance(error, ImpreciseError) else str(error)
         outcome = next((o for kind, o in _OUTCOMES if isinstance(error, kind)), TrialResult.UNSUPPORTED)
-        return Trial(outcome, point, reason, estimates=tuple(work.estimates))
+        obstacle = Obstacle.WIDE_BOUNDS if isinstance(error, ImpreciseError) else None
+        reason = obstacle.value if obstacle else str(error)
+        return Trial(outcome, prepared, point, reason, obstacle, estimates=tuple(work.estimates))
 
 
 _OUTCOMES = (
     (UndefinedError, TrialResult.UNDEFINED),
     (IncomparableError, TrialResult.UNDECIDED),
-    (UnmetError, TrialResult.UNMET),
 )
 
 
-def _compared(sides: Sides, point: Point, estimates: tuple[str, ...]) -> Trial:
+def _compared(trial: Trial, sides: Sides, work: Work) -> Trial:
+    estimates = tuple(work.estimates)
     pairs = m.entries(m.entrywise(lambda *pair: pair, sides.left, sides.right))
+    gaps = [left - right for left, right in pairs]
+    is_exact = not estimates and all(type(gap) is fmpq for gap in gaps)
+    if is_exact and sides.sign == "=":
+        return trial._replace(outcome=TrialResult.FAILS if any(gaps) else TrialResult.HOLDS, is_exact=True)
     scale = max(magnitude(entry) for pair in pairs for entry in pair)
     tolerance = 0.1 if SIMULATION in estimates else 1e-5 if estimates else 1e-25
     # Where both sides are 0 within their errors, only an absolute test is left.
     is_blank = all(s.may_be_zero(entry) for pair in pairs for entry in pair)
     allowed = tolerance * (1 if is_blank else scale)
-    clearance = 1 if SIMULATION in estimates else 100 if estimates else 2**20
-    gaps = [left - right for left, right in pairs]
+    clearance = 1 if SIMULATION in estimates else 100 if estimates else 2 if work.is_coarse else 2**20
     verdicts = [_holds(gap, sides.sign, allowed, clearance) for gap in gaps]
     # "Not equal" needs one entry to differ, and the other relations need every entry.
     decisive = sides.sign == "!="
     holds = decisive if decisive in verdicts else None if None in verdicts else not decisive
-    outcome = {True: TrialResult.HOLDS, False: TrialResult.FAILS, None: TrialResult.UNDECIDED}[holds]
-    is_exact = not estimates and all(type(gap) is fmpq for gap in gaps)
-    trial = Trial(outcome, point, _TOO_WIDE if holds is None else "", sides, estimates, is_exact)
+    trial = trial._replace(estimates=estimates, is_exact=is_exact)
+    if not holds:
+        trial = trial.blocked(Obstacle.WIDE_BOUNDS) if holds is None else trial.as_(TrialResult.FAILS)
     if sides.sign in ("=", "!="):
         return trial
-    margin = min(s.approximate(gap).real * (1 if ">" in sides.sign else -1) for gap in gaps)
+    way = 1 if ">" in sides.sign else -1
+    margin = min(0.0 if s.may_be_zero(gap) else s.approximate(gap).real * way for gap in gaps)
     size = s.approximate(scale).real
-    return replace(trial, margin=margin, scale=size or 1.0) if isfinite(margin) and isfinite(size) else trial
+    return trial._replace(margin=margin, scale=size or 1.0) if isfinite(margin) and isfinite(size) else trial
 
 
 def _holds(gap: Scalar, sign: str, allowed: Scalar, clearance: int) -> bool | None:
@@ -169,37 +202,35 @@ def _is_a_tie(trial: Trial) -> bool:
 
 
 def _largest(point: Point) -> float:
-    values = (value for key, value in point.values.items() if point.kinds[key].role is not Role.TABLE)
+    tables = {key for key, kind in point.kinds.items() if kind.role is Role.TABLE}
+    values = (value for key, value in point.all_values().items() if key not in tables)
     return max((abs(s.approximate(entry)) for value in values for entry in m.entries(value)), default=0.0)
 
 
-_EXTREME = "its values are too extreme to be trusted"
-
-
-def _too_extreme(trial: Trial) -> str:
+def _is_too_extreme(trial: Trial) -> bool:
     """Estimates, and facts that hold only within rounding, are trusted at moderate values alone."""
     point, sides = trial.point, trial.sides
     if not (trial.estimates or point.is_approximate):
-        return ""
+        return False
     assert sides is not None
-    is_wild = point.sampler.style.numbers is Numbers.WIDE or _largest(point) > _MODERATE
+    is_wild = point.style.numbers is Numbers.WIDE or _largest(point) > _MODERATE
     gap = max(map(magnitude, m.entries(m.subtract(sides.left, sides.right))))
-    return _EXTREME if is_wild or (point.is_approximate and 0 < gap < 1e-12) else ""
+    return bool(is_wild or (point.is_approximate and 0 < gap < 1e-12))
 
 
-def _with_second_opinion(prepared: PreparedClaim, first: Trial, work: Work) -> Trial:
+def _with_second_opinion(first: Trial, work: Work) -> Trial:
     """Two methods must agree with each other far more closely than the sides do."""
-    read = first.point.read
+    prepared, read = first.prepared, first.point.read
     work.second_opinion = True
     try:
         second = _attempt(prepared, first.point, work)
     except OverBudgetError:
-        second = Trial(TrialResult.COSTLY, first.point)
+        return first.as_(TrialResult.DOUBTFUL)._replace(obstacle=Obstacle.UNCONFIRMED)
     finally:
         work.second_opinion, first.point.read = False, read
     if second.outcome is TrialResult.HOLDS:
-        return replace(first, outcome=TrialResult.UNDECIDED, reason="two numeric methods disagree")
-    doubtful = replace(first, outcome=TrialResult.DOUBTFUL)
+        return first.as_(TrialResult.UNDECIDED, "two numeric methods disagree")
+    doubtful = first.as_(TrialResult.DOUBTFUL)
     if prepared.reach > FURTHEST_FEATURE or prepared.may_switch_late:
         return doubtful
     if second.outcome is not TrialResult.FAILS or first.sides is None or second.sides is None:
@@ -214,4 +245,4 @@ def _with_second_opinion(prepared: PreparedClaim, first: Trial, work: Work) -> T
     failing = [gap for gap in gaps if _holds(gap, a.sign, 0, 1) is False]
     if not any(s.ball(gap).abs_lower() > 1000 * discord for gap in failing):
         return doubtful
-    return replace(first, estimates=tuple(dict.fromkeys(first.estimates + second.estimates)))
+    return first._replace(estimates=tuple(dict.fromkeys(first.estimates + second.estimates)))

@@ -8,7 +8,7 @@ from flint import acb, arb
 
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.scalars import ONE, ZERO, Lifted, Scalar
-from symverify.numeric.values.work import SymbolicError, UndefinedError
+from symverify.numeric.values.work import KinkError, SymbolicError
 
 
 class Dual(Lifted):
@@ -42,7 +42,7 @@ class Dual(Lifted):
 
     def _require_no_kink(self) -> None:
         if s.is_zero(self.value):
-            raise UndefinedError("a derivative at a kink")
+            raise KinkError
 
     def call(self, name: str, *arguments: Scalar) -> Scalar:
         if name == "power":
@@ -51,6 +51,8 @@ class Dual(Lifted):
             return s.binomial_by_formula(*arguments)
         if name == "abs":
             return modulus(self)
+        if name in ("gcd", "modular_inverse"):
+            raise SymbolicError("a function of integers has no derivative")
         value = s.call(name, *arguments[:-1], self.value)
         if name in s.REAL_LINEAR:
             return Dual(self.tag, value, s.call(name, self.slope))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import inf
 from operator import mul
 
 from symverify.numeric.values import scalars as s
@@ -34,9 +33,7 @@ class Atom:
 class Ring:
     """The atoms that a set of forms share."""
 
-    def __init__(self, work: Work, highest_degree: float = inf) -> None:
-        self.highest_degree = highest_degree
-        """Past it, the caller has no use for a form, and the work is given up."""
+    def __init__(self, work: Work) -> None:
         self.tag = s.new_tag()
         self.work = work
         self.atoms: list[Atom] = []
@@ -167,8 +164,6 @@ class Form(Lifted):
     def times(self, other: Scalar) -> Scalar:
         factors = self.ring.terms(other)
         self.ring.work.spend(3 * len(self.terms) * len(factors) + 2)
-        if max(map(len, self.terms)) + max(map(len, factors)) > self.ring.highest_degree:
-            raise SymbolicError("a polynomial of too high a degree")
         terms: dict[Monomial, Scalar] = {}
         for left, a in self.terms.items():
             for right, b in factors.items():

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import acb, acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
-from symverify.core.expr import Property
 from symverify.core.limits import NUMBER_BITS
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import Dual, slope_of, undisplaced, without_slope
 from symverify.numeric.values.scalars import ONE, ZERO, Lifted, Scalar
-from symverify.numeric.values.work import ImpreciseError, UndefinedError
+from symverify.numeric.values.work import ImpreciseError, ShapeMismatchError, UndefinedError
 
 
 class Matrix(NamedTuple):
@@ -62,23 +63,34 @@ def rows(value: Value) -> list[list[Scalar]]:
 
 def entrywise(function: Callable[..., Scalar], *values: Value) -> Value:
     """Scalars are broadcast."""
-    shaped = next((value for value in values if type(value) is Matrix), None)
+    shaped = None
+    for value in values:
+        if type(value) is Matrix:
+            if shaped is not None and (value.height != shaped.height or value.width != shaped.width):
+                raise ShapeMismatchError
+            shaped = value
     if shaped is None:
         return function(*values)
-    if any(type(value) is Matrix and value[:2] != shaped[:2] for value in values):
-        raise UndefinedError("the shapes do not fit")
-    lists = [value.entries if type(value) is Matrix else [value] * len(shaped.entries) for value in values]
+    lists = [value.entries if type(value) is Matrix else repeat(value) for value in values]
     return Matrix(shaped.height, shaped.width, list(map(function, *lists)))
 
 
 def add(left: Value, right: Value) -> Value:
     if type(left) is Matrix or type(right) is Matrix:
-        return entrywise(lambda a, b: a + b, left, right)
+        return entrywise(operator.add, left, right)
     return left + right
 
 
+def negated(value: Value) -> Value:
+    return (
+        Matrix(value.height, value.width, [-entry for entry in value.entries])
+        if type(value) is Matrix
+        else -value
+    )
+
+
 def subtract(left: Value, right: Value) -> Value:
-    return entrywise(lambda a, b: a - b, left, right)
+    return entrywise(operator.sub, left, right)
 
 
 def multiply(left: Value, right: Value) -> Value:
@@ -87,7 +99,7 @@ def multiply(left: Value, right: Value) -> Value:
     if type(left) is not Matrix or type(right) is not Matrix:
         return entrywise(mul, left, right)
     if left.width != right.height:
-        raise UndefinedError("the shapes do not fit")
+        raise ShapeMismatchError
     if left.height * left.width * right.width > 27 and {*map(type, left.entries + right.entries)} == {fmpq}:
         return matrix(left.height, right.width, (fmpq_mat(*left) * fmpq_mat(*right)).entries())
     columns = [right.entries[j :: right.width] for j in range(right.width)]
@@ -179,42 +191,3 @@ def _determinant_and_adjugate(value: Matrix) -> tuple[Scalar, Value]:
         adjugate = subtract(multiply(unit, s.total(diagonal(image)) * fmpq(1, k)), image)
         image = multiply(value, adjugate)
     return image.entries[0], adjugate
-
-
-def defects(value: Value, properties: Property) -> list[Scalar]:
-    """Numbers that are all 0 when the equations among `properties` hold."""
-    found: list[Scalar] = []
-    size = dimensions(value)[1]
-    if Property.SYMMETRIC in properties.implied():
-        pairs = zip(entries(value), entries(transpose(value)), strict=True)
-        found += [a - b for a, b in pairs if a is not b]
-    if Property.DIAGONAL in properties:
-        found += [entry for position, entry in enumerate(entries(value)) if position % (size + 1)]
-    if Property.ORTHOGONAL in properties:
-        found += entries(subtract(multiply(transpose(value), value), identity(size)))
-    return found
-
-
-def is_regular(value: Value, properties: Property) -> bool:
-    """Whether the inequalities among `properties` hold. Variables that have no value yet get the benefit."""
-    value = entrywise(undisplaced, value)
-    if any(isinstance(entry, Lifted) for entry in entries(value)):
-        return True
-    if Property.POSITIVE_DEFINITE in properties:
-        return all(s.sign(minor) > 0 for minor in leading_minors(value))
-    return Property.INVERTIBLE not in properties or bool(s.step(determinant(value), (-1, 1)))
-
-
-def require_covariance(value: Value) -> None:
-    asymmetries = defects(entrywise(undisplaced, value), Property.SYMMETRIC)
-    symmetric = all(isinstance(defect, Lifted) or s.may_be_zero(defect) for defect in asymmetries)
-    if not (symmetric and is_regular(value, Property.POSITIVE_DEFINITE)):
-        raise UndefinedError("a variance or covariance that is not positive")
-
-
-def normal_density(point: Value, mean: Value, covariance: Value) -> Scalar:
-    require_covariance(covariance)
-    offset = subtract(point, mean)
-    distance = multiply(transpose(offset), multiply(inverse(covariance), offset))
-    volume = determinant(covariance) * (2 * arb.pi()) ** dimensions(covariance)[0]
-    return s.exp(distance * -s.HALF) * s.power(volume, -s.HALF)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import count
+from math import gcd
 from typing import Any, TypeAlias
 
 from flint import acb, arb, fmpq, fmpz
@@ -82,10 +83,10 @@ def is_whole(value: Scalar) -> bool:
 
 def whole(value: Scalar) -> int:
     """`value` as an index, a size or a bound."""
+    if type(value) is fmpq and value.q == 1:
+        return int(value.p)
     if isinstance(value, Lifted):
         raise SymbolicError("an index or a bound varies continuously")
-    if is_whole(value):
-        return int(value.p)
     if type(value) is fmpq or not value.contains_integer():
         raise UndefinedError("an index or a bound is not a whole number")
     raise ImpreciseError
@@ -127,9 +128,9 @@ def product(values: Iterable[Scalar]) -> Scalar:
     return result
 
 
-def bounded(value: Scalar) -> Scalar:
+def bounded(value: Scalar, bits: int = NUMBER_BITS) -> Scalar:
     """A rational past the size limit carries on as a ball."""
-    return arb(value) if type(value) is fmpq and value.height_bits() > NUMBER_BITS else value
+    return arb(value) if type(value) is fmpq and value.height_bits() > bits else value
 
 
 def ball(value: Scalar) -> Scalar:
@@ -308,6 +309,13 @@ def _floor(value: Scalar) -> Scalar:
     return fmpq(below)
 
 
+def _modular_inverse(number: Scalar, modulus: Scalar) -> Scalar:
+    try:
+        return fmpq(pow(whole(number), -1, whole(modulus)))
+    except ValueError:
+        raise UndefinedError("a number has no inverse for this modulus") from None
+
+
 def _exact_at_zero(method: str, value_at_zero: Scalar) -> Callable[[Scalar], Scalar]:
     return lambda value: value_at_zero if value == 0 else getattr(ball(value), method)()
 
@@ -326,6 +334,8 @@ PRIMITIVES: dict[str, Callable[..., Scalar]] = {
     "binomial": _binomial,
     "abs": abs,
     "floor": _floor,
+    "gcd": lambda first, second: fmpq(gcd(whole(first), whole(second))),
+    "modular_inverse": _modular_inverse,
     "conjugate": lambda value: value.conjugate() if type(value) is acb else value,
     "re": lambda value: value.real if type(value) is acb else value,
     "im": lambda value: value.imag if type(value) is acb else ZERO,

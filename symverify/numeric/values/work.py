@@ -23,6 +23,16 @@ class OutOfRangeError(UndefinedError):
     """A matrix has no such entry."""
 
 
+class ShapeMismatchError(UndefinedError):
+    def __init__(self) -> None:
+        super().__init__("the shapes do not fit")
+
+
+class KinkError(UndefinedError):
+    def __init__(self) -> None:
+        super().__init__("a derivative at a kink")
+
+
 class DivergentError(UndefinedError):
     """An integral, series or limit has no finite value. `direction` is ±1 if it tends to ±∞, else 0."""
 
@@ -52,12 +62,20 @@ class Work(Budget):
     def __init__(self, units: int, second_opinion: bool = False) -> None:
         super().__init__(units, "the numeric check")
         self.second_opinion = second_opinion
+        self.samples = 0
+        """If not 0, expectations are simulated with this many samples, even where they could be computed."""
+        self.trusts_ties = False
+        """Whether two balls that overlap closely count as equal in a condition."""
+        self.too_dear: set[object] | None = None
+        """The expectations that ran over the largest budget, and are simulated. `None` under a smaller one."""
+        self.quadrature_depth = 0
         self.estimates: list[str] = []
         self.caveat = ""
         """Why a disagreement here would be no counterexample, if it would not."""
-        self.quadrature_depth = 0
-        self.samples = 0
-        """If not 0, expectations are simulated with this many samples, even where they could be computed."""
+        self.extreme_bits = 0
+        """The binary exponent, without its sign, of the largest or smallest ball that a function gave."""
+        self.is_coarse = False
+        """Whether a ball is wide by its method, so that more precision would not help."""
 
     def estimated(self, method: str) -> None:
         if method not in self.estimates:

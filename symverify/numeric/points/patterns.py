@@ -1,0 +1,124 @@
+"""The members of a family that a fact is about, and a formula that gives their values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.sizes import linear_form
+from symverify.core.traverse import free_symbols
+
+Member = x.Symbol | x.Random
+Ranges = tuple[x.ForAll, ...]
+"""The "for all"s round a statement, outermost first."""
+ENDLESS = (x.Neg(x.INFINITY), x.INFINITY)
+
+
+class Pattern(NamedTuple):
+    """`member` at each value of the variables of `ranges`."""
+
+    member: Member
+    ranges: Ranges
+    slots: tuple[tuple[str, int] | None, ...]
+    """For each index, the variable that it is and the number that is added; `None` if it has no variable."""
+    is_universal: bool
+    """Whether every member matches."""
+
+
+class Formula(NamedTuple):
+    pattern: Pattern
+    value: Expr
+    equation: Expr | None
+    """The fact that it was rearranged from."""
+    is_direct: bool = False
+    """Whether the equation has the member alone on one side, so that computing it checks the equation."""
+
+
+def quantified_parts(statement: Expr, ranges: Ranges = ()) -> Iterator[tuple[Expr, Ranges]]:
+    """The statements inside "and" and "for all"."""
+    if isinstance(statement, x.And):
+        for part in statement.parts:
+            yield from quantified_parts(part, ranges)
+    elif isinstance(statement, x.ForAll):
+        yield from quantified_parts(statement.body, (*ranges, statement))
+    else:
+        yield statement, ranges
+
+
+@lru_cache(maxsize=4096)
+def split_index(index: Expr) -> tuple[frozenset[tuple[Expr, object]], int]:
+    """`t + 1` is `t` and 1."""
+    form = dict(linear_form(index))
+    shift = form.pop(x.ONE, 0)
+    return (frozenset(form.items()), int(shift)) if shift == int(shift) else (frozenset([(index, 1)]), 0)
+
+
+def pattern_of(member: Member, ranges: Ranges, *beside: Expr) -> Pattern | None:
+    """`None` unless the indices of `member` settle each variable that it, or a tree `beside` it, uses."""
+    used = {name for part in (member, *beside) for name in free_symbols(part)}
+    for around in reversed(ranges):
+        if around.variable.name in used:
+            used.update(free_symbols(around.replace(body=x.ZERO)))
+    ranges = tuple(around for around in ranges if around.variable.name in used)
+    variables = {around.variable.name for around in ranges}
+    if member.name in variables:
+        return None
+    slots: list[tuple[str, int] | None] = []
+    for index in member.indices:
+        if not (names := variables & free_symbols(index).keys()):
+            slots.append(None)
+            continue
+        name, (rest, shift) = min(names), split_index(index)
+        if rest != {(free_symbols(index)[name], 1)}:
+            return None
+        slots.append((name, shift))
+    if variables != {slot[0] for slot in slots if slot}:
+        return None
+    is_everywhere = all((around.lower, around.upper, around.where) == (*ENDLESS, None) for around in ranges)
+    return Pattern(member, ranges, tuple(slots), is_everywhere and len(slots) == len(ranges))
+
+
+def lag(later: Member, earlier: Member) -> int:
+    """By how much the indices of one member are ahead of the other's, where their form shows it; else 0."""
+    pairs = [(split_index(a), split_index(b)) for a, b in zip(later.indices, earlier.indices, strict=False)]
+    return next((a[1] - b[1] for a, b in pairs if a[0] == b[0] and a[1] != b[1]), 0)
+
+
+def members_in(node: Expr) -> tuple[Member, ...]:
+    """Each way in which a symbol or a random variable is written in it, bound ones included."""
+    known: tuple[Member, ...] | None = node.__dict__.get("_members")
+    if known is None:
+        own = [node] if isinstance(node, Member) else []
+        inner = [member for child in node.children for member in members_in(child)]
+        known = node.__dict__["_members"] = tuple(dict.fromkeys(own + inner))
+    return known
+
+
+def comes_last(member: Member, tree: Expr) -> bool:
+    """Whether `tree` needs only earlier members of its family."""
+    if not member.indices and isinstance(member, x.Symbol):
+        return member.name not in free_symbols(tree)
+    return all(lag(member, other) > 0 for other in members_in(tree) if other.name == member.name)
+
+
+def signed_terms(node: Expr, sign: int = 1) -> Iterator[tuple[int, Expr]]:
+    if isinstance(node, x.Add):
+        for term in node.terms:
+            yield from signed_terms(term, sign)
+    elif isinstance(node, x.Neg):
+        yield from signed_terms(node.operand, -sign)
+    elif not is_nothing(node):
+        yield sign, node
+
+
+def total_of(terms: list[tuple[int, Expr]], zero: Expr = x.ZERO) -> Expr:
+    parts = tuple(term if sign > 0 else -term for sign, term in terms)
+    return x.Add(parts) if len(parts) > 1 else parts[0] if parts else zero
+
+
+def is_nothing(node: Expr) -> bool:
+    """Whether it is written as 0, or as a matrix of zeros."""
+    return isinstance(node, x.Number | x.Filled) and not node.value

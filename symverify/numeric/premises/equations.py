@@ -1,0 +1,200 @@
+"""Choosing the members to solve an equation for, and the method: linear, by its roots, or Newton's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.limits import OverBudgetError
+from symverify.core.shapes import is_scalar
+from symverify.numeric.evaluate import Evaluator
+from symverify.numeric.points.kinds import UNBOUNDED, WHOLE, Role, coordinates
+from symverify.numeric.points.point import Key, Point
+from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.premises.isolation import is_never_zero
+from symverify.numeric.premises.newton import solve_by_newton
+from symverify.numeric.premises.requirements import Requirement
+from symverify.numeric.premises.roots import root_by_scanning, roots_along
+from symverify.numeric.premises.systems import NotLinearError, System, solve_linear
+from symverify.numeric.values.work import EvaluationError, Work
+
+_MOST_PLANS = 12
+_MOST_LINES = 8
+_LEAST_UNITS = 5000
+_LEAST_EVALUATIONS = 16
+
+
+class Measured(NamedTuple):
+    requirement: Requirement
+    read: dict[Key, None]
+    cost: int = 0
+
+
+@dataclass
+class Experience:
+    """What one search has learnt from its earlier points."""
+
+    turns: Counter[Expr] = field(default_factory=Counter)
+    """How often each equation was solved, so that its roots and unknowns are taken in turn."""
+    curved: set[tuple[Expr, str]] = field(default_factory=set)
+    """The equations, each with a name in which it is not linear."""
+
+    def copy(self) -> Experience:
+        return Experience(self.turns.copy(), self.curved.copy())
+
+
+class EquationSolver:
+    def __init__(self, prepared: PreparedClaim, work: Work, patience: int, experience: Experience) -> None:
+        self.prepared = prepared
+        self.work = work
+        self.experience = experience
+        self._allowance = max(6 * patience, _LEAST_UNITS)
+        """For all the equations of one point. It is slow work to find that there is no solution."""
+
+    def pick(self, statement: Expr, options: Sequence[Expr]) -> Expr:
+        """One of the equations of an "or", each in turn."""
+        if len(options) > 1:
+            self.experience.turns[statement] += 1
+        return options[self.experience.turns[statement] % len(options)]
+
+    def solve(
+        self,
+        point: Point,
+        equation: Measured,
+        earlier: Sequence[Measured],
+        peers: Sequence[Measured],
+        movable: Callable[[Point, Iterable[Key]], list[Key]],
+    ) -> Point | None:
+        """`earlier` equations must stay met. `peers` are solved with it, where they share a member."""
+        work = self.work
+        units = self._allowance + (_LEAST_EVALUATIONS * equation.cost if self._allowance > 0 else 0)
+        reserve = max(work.left - units, 0)
+        start = work.left = work.left - reserve
+        try:
+            return self._solve(point, equation, earlier, peers, movable)
+        except OverBudgetError:
+            if not reserve:
+                raise
+            return None
+        finally:
+            self._allowance -= max(start - work.left - _LEAST_EVALUATIONS * equation.cost, 0)
+            work.left += reserve
+
+    def _solve(
+        self,
+        point: Point,
+        equation: Measured,
+        earlier: Sequence[Measured],
+        peers: Sequence[Measured],
+        movable: Callable[[Point, Iterable[Key]], list[Key]],
+    ) -> Point | None:
+        statement = equation.requirement.statement
+        turn = self.experience.turns[statement]
+        self.experience.turns[statement] += 1
+        taken = {key: None for one in earlier for key in one.read}
+        keys = [
+            k for k in movable(point, equation.read | taken) if coordinates(point.values[k], point.kinds[k])
+        ]
+        names = _names_in_turn(point, [key for key in keys if key in equation.read], turn)
+        own = [[key for key in keys if key[0] == name and key in equation.read] for name in names]
+        families = [[key for key in keys if key[0] == name] for name in names]
+        fresh = [[key for key in group if key not in taken] for group in own]
+
+        def system(plan: Sequence[Key]) -> System:
+            touched = [one.requirement for one in (*earlier, *peers) if not one.read.keys().isdisjoint(plan)]
+            return System(Evaluator(self.prepared, point, self.work), [*touched, equation.requirement], plan)
+
+        singles = [[key] for group in fresh + own for key in group[::-1][:2]]
+        pairs = [first + second for first, second in combinations(families, 2)] if earlier or peers else []
+        fallback, takes_any = None, turn > 1 and point.random.random() < 0.35
+        plans = _distinct(fresh + own + families + singles)
+        for tried, solved in self._exact(statement, system, plans, _distinct(pairs), turn):
+            # A member that is 0 solves many equations, and says little about the other solutions.
+            if tried.is_likely(solved) and (takes_any or not tried.is_degenerate(solved)):
+                return solved
+            fallback = fallback or solved
+        for factor in [] if fallback else _factors_of_zero(statement, turn):
+            part = equation._replace(requirement=equation.requirement._replace(statement=factor))
+            if solved_factor := self._solve(point, part, earlier, (), movable):
+                return solved_factor
+        continuous = [key for key in keys if point.kinds[key].domain not in WHOLE]
+        plans = [[key for key in plan if key in continuous] for plan in fresh + own]
+        return fallback or self._approximate(system, _distinct([*_distinct(plans)[:1], continuous]), turn)
+
+    def _exact(
+        self,
+        statement: Expr,
+        system: Callable[[Sequence[Key]], System],
+        plans: list[list[Key]],
+        pairs: list[list[Key]],
+        turn: int,
+    ) -> Iterator[tuple[System, Point]]:
+        yield from self._linear(statement, system, plans[:_MOST_PLANS])
+        singles = _distinct([[key] for plan in plans for key in plan])
+        lines = ((tried, position) for tried in map(system, singles) for position in tried.order[:2])
+        for tried, position in islice(lines, _MOST_LINES):
+            roots = roots_along(tried, position) or []
+            roots = [root for root in roots if tried.is_likely(root)] or roots
+            if roots:
+                root = roots[turn % len(roots)]
+                # Among several roots 0 is as good as any.
+                yield (System(tried.ev, [], []) if len(roots) > 1 and tried.is_likely(root) else tried), root
+        yield from self._linear(statement, system, pairs[:3])
+
+    def _linear(
+        self, statement: Expr, system: Callable[[Sequence[Key]], System], plans: list[list[Key]]
+    ) -> Iterator[tuple[System, Point]]:
+        for plan in plans:
+            if any((statement, name) in self.experience.curved for name, _ in plan):
+                continue
+            tried = system(plan)
+            try:
+                if solved := solve_linear(tried):
+                    yield tried, solved
+            except NotLinearError:
+                if len(tried.equations) == 1 and plan[0][0] == plan[-1][0]:
+                    self.experience.curved.add((statement, plan[0][0]))
+
+    def _approximate(
+        self, system: Callable[[Sequence[Key]], System], plans: list[list[Key]], turn: int
+    ) -> Point | None:
+        with suppress(EvaluationError):
+            for place, tried in enumerate(map(system, plans)):
+                is_single = not place and len(tried.gaps) == 1
+                found = root_by_scanning(tried, tried.order[0], turn) if is_single else None
+                if found := found or solve_by_newton(tried):
+                    return found
+        return None
+
+
+def _factors_of_zero(equation: Expr, turn: int) -> list[Expr]:
+    """For a product that is 0, an equation for each factor that may be. Each turn starts with another."""
+    match equation:
+        case x.Relation(x.Mul(factors), "=", x.ZERO) if all(map(is_scalar, factors)):
+            found = [x.Relation(one, "=", x.ZERO) for one in reversed(factors) if not is_never_zero(one)]
+            first = turn % len(found) if found else 0
+            return [*found[first:], *found[:first]]
+    return []
+
+
+def _names_in_turn(point: Point, keys: list[Key], turn: int) -> list[str]:
+    """Those that are free to take any real value come first, and later turns shuffle them."""
+    awkwardness = {}
+    for key in keys:
+        kind = point.kinds[key]
+        is_limited = bool(kind.properties) or point.bounds[key] is not UNBOUNDED
+        awkwardness[key[0]] = (kind.domain in WHOLE or kind.role is Role.TABLE, is_limited and turn < 2)
+    names = list(awkwardness)
+    if turn:
+        point.random.shuffle(names)
+    return sorted(names, key=awkwardness.__getitem__)
+
+
+def _distinct(plans: list[list[Key]]) -> list[list[Key]]:
+    return [list(plan) for plan in dict.fromkeys(map(tuple, plans)) if plan]

@@ -1,0 +1,120 @@
+"""One coordinate at a time: all the values at which an equation holds, and some that meet an inequality."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from symverify.numeric.points.point import Point
+from symverify.numeric.premises.newton import solve_by_newton
+from symverify.numeric.premises.systems import System
+from symverify.numeric.values import scalars as s
+from symverify.numeric.values.quotients import Line, Quotient
+from symverify.numeric.values.scalars import HALF, ONE, Scalar
+from symverify.numeric.values.spectra import real_roots
+from symverify.numeric.values.work import EvaluationError
+
+_MOST_CASES = 8
+_DISTANCES = tuple(fmpq(n, 97) for n in (1, 30, 80, 150, 250, 400, 750, 1700, 6000, 40_000, 2_000_000))
+_HALVINGS = 7
+
+
+def roots_along(system: System, position: int) -> list[Point] | None:
+    """Every solution; `None` unless the equation is a quotient of polynomials in each of its cases."""
+    if (found := _crossings(system, position)) is None or not found[1]:
+        return None
+    return [point for root in found[0] if (point := system.solved(system.with_one(position, root)))]
+
+
+def _crossings(system: System, position: int) -> tuple[list[Scalar], bool] | None:
+    """Where the last residual that varies is 0, and whether those places are exact."""
+    roots: list[Scalar] = []
+    is_exact, places = True, [s.rational_near(system.start[position])]
+    for count, near in enumerate(places):
+        line = Line(system.ev.work, near)
+        try:
+            gaps = system.residuals(system.with_one(position, line.unknown()))
+        except EvaluationError:
+            if count:
+                continue
+            return None
+        varying = [gap for gap in gaps if type(gap) is Quotient and (gap.above is None or gap.above)]
+        if (own := line.roots(varying[-1]) if varying else []) is None:
+            return None
+        roots += [root for root in own if not any(s.may_be_zero(root - other) for other in roots)]
+        is_exact &= line.is_exact
+        if not count and line.switches:
+            edges = [root for switch in line.switches[:_MOST_CASES] for root in real_roots(switch)]
+            places += _between(edges)[:_MOST_CASES]
+    return sorted(roots, key=s.midpoint), is_exact
+
+
+def _between(numbers: list[Scalar], share: Scalar = HALF, reach: Scalar = ONE) -> list[Scalar]:
+    """A rational in each of the intervals into which they cut the line."""
+    ends = sorted({s.rational_near(number, 30) for number in numbers})
+    inside = [_short(low + (high - low) * share, low, high) for low, high in pairwise(ends)]
+    return (
+        [
+            _short(ends[0] - reach, ends[0] - 2 * reach, ends[0]),
+            *inside,
+            _short(ends[-1] + reach, ends[-1], ends[-1] + 2 * reach),
+        ]
+        if ends
+        else []
+    )
+
+
+def _short(number: Scalar, low: Scalar, high: Scalar) -> Scalar:
+    short = s.shortened(number)
+    return short if low < short < high else number
+
+
+def points_across(system: System, position: int) -> Iterator[Point]:
+    """One on each side of each place at which the two sides of a relation cross, within the bounds."""
+    if (found := _crossings(system, position)) is None or not found[0]:
+        return
+    random, bounds = system.point.random, system.bounds[position]
+    ends = [end for end in bounds[:2] if end is not None]
+    numbers = _between(found[0] + ends, fmpq(random.randint(2, 9), 11), fmpq(random.randint(3, 20), 13))
+    if system.is_whole(position):
+        numbers = [fmpq(rounded) for n in numbers for rounded in (n.floor(), n.ceil())]
+    random.shuffle(numbers)
+    for number in numbers:
+        if bounds.allow(number) and (point := system.admitted(system.with_one(position, number))):
+            yield point
+
+
+def root_by_scanning(system: System, position: int, turn: int) -> Point | None:
+    """At one of the changes of sign on a wide grid; `turn` picks which."""
+
+    def sign_at(number: Scalar) -> int:
+        try:
+            return s.sign(system.residuals(system.with_one(position, number))[-1])
+        except EvaluationError:
+            return 0
+
+    bounds = system.bounds[position]
+    centres = [end for end in bounds[:2] if end is not None] or [s.ZERO]
+    grid = sorted(
+        {centre + way * distance for centre in centres for distance in _DISTANCES for way in (1, -1)}
+    )
+    signs = [(number, sign_at(number)) for number in grid if bounds.allow(number)]
+    # Beside the edge of the domain, where there is no sign, a change may hide.
+    changes = [(a, b) for a, b in pairwise(signs) if a[1] * b[1] < 0]
+    changes += [(a, b) for a, b in pairwise(signs) if bool(a[1]) != bool(b[1])]
+    turn %= max(sum(a[1] * b[1] < 0 for a, b in changes), 1)
+    for first, second in [*changes[turn:], *changes[:turn]][:3]:
+        (inner, sign), (outer, other_sign) = (first, second) if first[1] else (second, first)
+        for _ in range(_HALVINGS):
+            middle = (inner + outer) * HALF
+            if (found := sign_at(middle)) == sign:
+                inner = middle
+            else:
+                outer, other_sign = middle, found or other_sign
+        if other_sign and (
+            point := solve_by_newton(system, system.with_one(position, arb(inner)), [position])
+        ):
+            return point
+    return None

@@ -1,0 +1,56 @@
+"""The equations that hold where a relation changes from one formula to another, or is likely to be tight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.shapes import is_scalar
+from symverify.core.traverse import contains, free_symbols, substitute
+from symverify.numeric.evaluate import infinite_sign
+from symverify.numeric.points.patterns import members_in
+
+_AT_ZERO = ("abs", "relu", "sign")
+_NO_VALUE = (x.BigO, x.Order, x.Const, x.Antiderivative, x.Outcome)
+
+
+def switches_in(relation: x.Relation) -> list[x.Relation]:
+    pairs = [pair for side in relation.children for pair in _switches(side, relation.sign != "=")]
+    if relation.sign not in ("=", "propto"):
+        pairs.append((relation.left, relation.right))
+    equations = (x.Relation(left, "=", right) for left, right in dict.fromkeys(pairs))
+    return list(filter(_can_be_met, equations))
+
+
+def _can_be_met(equation: x.Relation) -> bool:
+    if contains(equation, _NO_VALUE) or not members_in(equation):
+        return False
+    is_drawn = any(isinstance(one, x.Random) and one.law != "Arbitrary" for one in members_in(equation))
+    return not is_drawn and all(is_scalar(side) and not infinite_sign(side) for side in equation.children)
+
+
+def _switches(node: Expr, with_peaks: bool) -> Iterator[tuple[Expr, Expr]]:
+    """Inner ones first. Under a sum they are those of its first term."""
+    inner = [pair for child in node.children for pair in _switches(child, with_peaks)]
+    if isinstance(node, x.Binder):
+        name = node.variable.name
+        value = node.lower if isinstance(node, x.Ranged) else node.value if isinstance(node, x.At) else None
+        if value is None or infinite_sign(value):
+            inner = [pair for pair in inner if not any(name in free_symbols(side) for side in pair)]
+        else:
+            inner = [
+                (substitute(left, {name: value}), substitute(right, {name: value})) for left, right in inner
+            ]
+    yield from inner
+    match node:
+        case x.Relation(left, _, right) | x.Delta(left, right) | x.Call("max" | "min", (left, right)):
+            yield left, right
+        case x.Call(function, (argument,)) if function in _AT_ZERO:
+            yield argument if is_scalar(argument) else x.Entry(argument, x.ONE), x.ZERO
+        case x.Call("floor" | "ceiling", (argument,)):
+            yield from ((argument, x.ONE), (argument, x.ZERO))
+        case x.Call("mod", (left, right)):
+            yield left, right
+        case x.Power(x.Add() as base, x.TWO) if with_peaks:
+            yield base, x.ZERO
