@@ -40,6 +40,7 @@ LAWS = {
     "Beta": (fmpq(3, 2), fmpq(2)),
     "Laplace": (fmpq(1), fmpq(1, 2)),
 }
+OF_INTEGERS = ("gcd", "lcm", "modular_inverse")
 
 
 @pytest.fixture(autouse=True)
@@ -123,7 +124,7 @@ def test_the_moments_density_and_sampler_of_a_law_agree(name):
         assert abs(mean.item() - exact) < 4.5 * error.item()
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in OF_INTEGERS])
 def test_each_function_matches_mpmath_and_numpy(name):
     checked = 0
     for value in (Fraction(3, 7), Fraction(9, 4), Fraction(-5, 8)):

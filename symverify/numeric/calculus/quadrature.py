@@ -78,7 +78,7 @@ def _node(numerator: int, level: int, is_infinite: bool) -> tuple[Scalar, Scalar
 
 def _tanh_sinh(ray: Ray, work: Work, tolerance: float) -> Scalar:
     def term(numerator: int, level: int) -> Scalar:
-        work.spend(10)
+        work.spend(7)
         distance, weight = _node(numerator, level, ray.is_infinite)
         return ray.function(ray.length * distance) * weight
 
@@ -131,7 +131,7 @@ def _legendre(count: int) -> list[tuple[Scalar, Scalar]]:
 
 
 def gauss(function: Function, lower: Scalar, upper: Scalar, work: Work, count: int) -> Scalar:
-    work.spend(10 * count)
+    work.spend(4 * count)
     width = upper - lower
     return s.total(function(lower + width * node) * weight for node, weight in _legendre(count)) * width
 

@@ -46,8 +46,8 @@ class Plan(NamedTuple):
 
 class Effort(enum.Enum):
     GLANCE = Plan(3, 1, 6, 10_000, 60_000)
-    CROSS_CHECK = Plan(6, 2, 16, 25_000, 200_000)
-    SEARCH = Plan(34, 6, 70, 100_000, 1_000_000)
+    CROSS_CHECK = Plan(6, 2, 16, 25_000, 250_000)
+    SEARCH = Plan(34, 6, 70, 100_000, 1_200_000)
 
 
 # Their number is prime, so that each meets each case of the claim.
@@ -100,6 +100,9 @@ class CounterexampleSearch:
         self._misses = [0] * len(self.cases)
         """For each case, how many points in a row have not."""
         self._costly = 0
+        """How many trials ran over this plan's budget."""
+        self._dearest = 0
+        """The most work that a comparison has taken."""
         self._wasted = 0
         self._has_insisted = False
 
@@ -115,7 +118,7 @@ class CounterexampleSearch:
         other.trials = [trial for trial in self.trials if trial.obstacle is not Obstacle.UNCONFIRMED]
         other.counts = Counter(trial.outcome for trial in other.trials)
         if self.witness and self.witness.obstacle is Obstacle.UNCONFIRMED:
-            other.witness, other.is_closed = None, False
+            other.witness, other.is_closed, other._dearest = None, False, 0
         return other
 
     def first(self, outcome: TrialResult) -> Trial | None:
@@ -127,7 +130,9 @@ class CounterexampleSearch:
             self.record(trial := self.draw(self._next_style()))
             if trial.outcome is TrialResult.COSTLY:
                 self._costly += 1
-            elif not trial.outcome.is_defined:
+            elif trial.outcome.is_defined:
+                self._dearest = max(self._dearest, self.spent - before)
+            else:
                 self._wasted += self.spent - before
         if self.witness is None:
             self._look_round_special_points()
@@ -141,7 +146,7 @@ class CounterexampleSearch:
                 counts[TrialResult.UNSUPPORTED] == attempts >= 2 * plan.least_trials * len(self.cases)
             )
             return is_beyond_us or (self._wasted > plan.usual_units and attempts >= 2 * plan.least_trials)
-        if counts[TrialResult.FAILS] or counts[TrialResult.HOLDS] >= plan.trials:
+        if self.left < self._dearest or counts[TrialResult.FAILS] or counts[TrialResult.HOLDS] >= plan.trials:
             return True
         caveats = sum(trial.obstacle is Obstacle.CAVEAT for trial in self.trials)
         is_futile = counts[TrialResult.DOUBTFUL] + caveats >= min(4, plan.least_trials)
@@ -160,10 +165,11 @@ class CounterexampleSearch:
             numbers = Numbers.MIXED
         if most > 4 and self.spent > _DEAR_TRIAL * len(self.trials):
             least, most = (3, 5) if least == 4 else (2, 3)
-        if costly := self._costly + 2 * self.counts[TrialResult.DOUBTFUL]:
-            most = 2 if costly > 1 or self.witness is None else 3
-            least, outcomes = min(least, most - (costly > 1)), 2
         direction = 0 if rounds else style.direction
+        if self._costly:
+            least, most, outcomes = 1, 2, 2
+        elif self.counts[TrialResult.COSTLY] or self.counts[TrialResult.DOUBTFUL]:
+            least, most, outcomes, direction = 2, 3, 2, 1
         return Style(numbers, (least, most), style.unequal, outcomes, style.variety + rounds, direction)
 
     def record(self, trial: Trial) -> None:
@@ -218,8 +224,8 @@ class CounterexampleSearch:
         """The trial at the nearest point that meets the facts, and `also` these statements."""
         prepared = self.cases[point.case]
         # Smaller sizes may do where these take too much work.
-        can_shrink = bool(prepared.sizes) and self._costly < 2
-        work = Work(units := max(self.left // 2 if can_shrink else self.left, 0))
+        can_shrink = bool(prepared.sizes) and not self._costly
+        work = Work(units := max(self.left * 2 // 3 if can_shrink else self.left, 0))
         work.too_dear, work.trusts_ties = self._too_dear, any(one not in prepared.conditions for one in also)
         point.is_approximate = False
         try:

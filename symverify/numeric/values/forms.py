@@ -101,7 +101,7 @@ class Ring:
     def _substitute(self, value: Scalar, known: dict[int, Scalar]) -> Scalar:
         if type(value) is not Form or value.ring is not self:
             return value
-        self.work.spend(4 * len(value.terms) + 4)
+        self.work.spend(2 * len(value.terms) + 2)
         result = ZERO
         for steps, others, term in value.factored():
             # Steps come first, since they guard functions that are undefined elsewhere.

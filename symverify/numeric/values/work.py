@@ -67,7 +67,7 @@ class Work(Budget):
         self.trusts_ties = False
         """Whether two balls that overlap closely count as equal in a condition."""
         self.too_dear: set[object] | None = None
-        """The expectations that ran over the largest budget, and are simulated. `None` under a smaller one."""
+        """The expectations that ran over the largest budget, and are simulated; `None` under another."""
         self.quadrature_depth = 0
         self.estimates: list[str] = []
         self.caveat = ""
