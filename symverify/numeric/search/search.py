@@ -128,7 +128,7 @@ class CounterexampleSearch:
         while not self._is_over():
             before = self.spent
             self.record(trial := self.draw(self._next_style()))
-            if trial.outcome is TrialResult.COSTLY:
+            if trial.outcome is TrialResult.COSTLY or trial.obstacle is Obstacle.UNCONFIRMED:
                 self._costly += 1
             elif trial.outcome.is_defined:
                 self._dearest = max(self._dearest, self.spent - before)
@@ -225,8 +225,11 @@ class CounterexampleSearch:
         prepared = self.cases[point.case]
         # Smaller sizes may do where these take too much work.
         can_shrink = bool(prepared.sizes) and not self._costly
-        work = Work(units := max(self.left * 2 // 3 if can_shrink else self.left, 0))
-        work.too_dear, work.trusts_ties = self._too_dear, any(one not in prepared.conditions for one in also)
+        units = max(self.left, 0)
+        work = Work(units * 2 // 3 if can_shrink else units)
+        work.spare = units - work.left
+        work.too_dear = self._too_dear if self.witness is None or self._too_dear else None
+        work.trusts_ties = any(one not in prepared.conditions for one in also)
         point.is_approximate = False
         try:
             solver = PremiseSolver(prepared, work, patience, is_fixed, self._experience)
@@ -244,7 +247,7 @@ class CounterexampleSearch:
         except OverBudgetError:
             return Trial(TrialResult.COSTLY, prepared, point, "it takes too much work to evaluate")
         finally:
-            cost = units - work.left + _UNITS_OF_A_POINT
+            cost = units - work.left - work.spare + _UNITS_OF_A_POINT
             self.left -= cost
             self.spent += cost
 

@@ -221,7 +221,7 @@ def _is_too_extreme(trial: Trial) -> bool:
 def _with_second_opinion(first: Trial, work: Work) -> Trial:
     """Two methods must agree with each other far more closely than the sides do."""
     prepared, read = first.prepared, first.point.read
-    work.second_opinion = True
+    work.second_opinion, work.left, work.spare = True, work.left + work.spare, 0
     try:
         second = _attempt(prepared, first.point, work)
     except OverBudgetError:

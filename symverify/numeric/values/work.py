@@ -62,6 +62,8 @@ class Work(Budget):
     def __init__(self, units: int, second_opinion: bool = False) -> None:
         super().__init__(units, "the numeric check")
         self.second_opinion = second_opinion
+        self.spare = 0
+        """Further units, which only a second opinion may use."""
         self.samples = 0
         """If not 0, expectations are simulated with this many samples, even where they could be computed."""
         self.trusts_ties = False
