@@ -159,7 +159,10 @@ class CounterexampleSearch:
 
     def _next_style(self) -> Style:
         rounds, position = divmod(len(self.trials), len(_STYLES))
-        style = _STYLES[position]
+        # A dear point has to be one that can serve as the witness.
+        style = _STYLES[
+            position % 2 if self.witness is None and self.counts[TrialResult.COSTLY] else position
+        ]
         numbers, (least, most), outcomes = style.numbers, style.sizes, style.outcomes
         if numbers is Numbers.WIDE and any(trial.estimates for trial in self.trials[:3]):
             numbers = Numbers.MIXED
