@@ -47,7 +47,7 @@ of_a = (x.Outcome("a", a),)
         (r"\frac{d}{da} a b + c", x.Derivative(a * b, a) + c),
         (r"\frac{\partial}{\partial s^2} s", x.Derivative(s, s**2)),
         (r"\frac{d}{da} a^2 \Big|_{a=b}", x.At(x.Derivative(a**2, a), a, b)),
-        (r"a + O(s^2)", a + x.BigO(s, 2)),
+        (r"a + O(s^2)", a + x.Order(s**2, s)),
         (r"a + \text{const}", a + x.Const()),
         (r"\mathbb{E}[Y \mid X]", x.Expectation(Y, (X,))),
         (r"\operatorname{Cov}(X, Y)", x.Covariance(X, Y)),
@@ -115,13 +115,13 @@ def test_a_fixed_rule_has_no_second_reading_once_the_names_are_declared():
 @pytest.mark.parametrize(
     "text",
     [
-        r"\arg\max_s f(s)",
+        r"\arg\max_{s \in C} f(s)",
         r"\exp(\mathbf{A})",
-        r"\mathbf{A} \otimes \mathbf{A}",
+        r"\mathbf{w} \otimes \mathbf{x}",
         r"\sum_{\text{links}} u",
         r"\left. \frac{\partial f(a)}{\partial a} \right|_b",
         r"\oint_C f(s) \, ds",
-        r"\mathbb{E}[Y \mid X = 1]",
+        r"\mathbb{E}[Y \mid X_1, \dots, X_N]",
     ],
 )
 def test_unfamiliar_notation_is_opaque_and_in_doubt(text):

@@ -44,8 +44,9 @@ from symverify.read.syntax.items import (
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
+_MOST_VALUES = 12
 _ORDERS = ("<", r"\le", ">", r"\ge")
-_BINDING = (r"\sum", r"\prod", "max", "min", "lim")
+_BINDING = (r"\sum", r"\prod", "max", "min", "lim", "sup", "inf", "argmax", "argmin")
 
 
 class _Range(NamedTuple):
@@ -63,6 +64,8 @@ def ranged(p: Parser, kind: type[x.Ranged] | None = None) -> Expr:
     start, operator = p.position, p.take()
     kind = kind or (x.Sum if operator.text == r"\sum" else x.Product)
     lowered, raised = p.script("_"), p.script("^")
+    if lowered and not raised and (written_out := _over_values(p, lowered, kind, start)):
+        return written_out
     ranges = _ranges(p, lowered, raised) if lowered else _implied_range(p, raised)
     variables = [_variable(p, found) for found in ranges]
     rest = letters_in(p.items[p.position :])
@@ -85,6 +88,62 @@ def ranged(p: Parser, kind: type[x.Ranged] | None = None) -> Expr:
         for found, variable in zip(ranges[::-1], variables[::-1], strict=True):
             body = _bound(p, kind, body, found, variable).replace(span=p.since(start))
     return body
+
+
+def counts(p: Parser) -> bool:
+    """Whether the subscript of the operator that comes next is of whole numbers."""
+    lowered = p.peek(1).children
+    if any(item.text == r"\mathbb{R}" for item in lowered):
+        return False
+    own = _bound_letters(p.items[p.position : p.position + 2])
+    used = {item.text for item in _in_scripts(p.items[p.position + 2 :])}
+    is_listed = any(item.text == r"\dots" for item in every_item(lowered)) or p.peek(2).text == "^"
+    return is_listed or any(
+        letter in used or p.state.is_whole(letter) or letter in letters.MATRIX_INDICES for letter in own
+    )
+
+
+def over_indices(p: Parser, kind: type[x.Ranged], read: Callable[[], Expr | None]) -> Expr | None:
+    """What `read` gives, bound by the scripts that come next, if they are ranges of whole numbers."""
+    lowered, raised = p.script("_"), p.script("^")
+    found = _ranges(p, lowered, raised) if lowered else _implied_range(p, raised)
+    variables = [_variable(p, one) for one in found]
+    if not found or not all(map(_is_counted, found, variables)):
+        return None
+    with p.state.binding({variable.name: variable for variable in variables}):
+        body = read()
+        for one, variable in zip(found[::-1], variables[::-1], strict=True):
+            body = body and _bound(p, kind, body, one, variable)
+    return body
+
+
+def _over_values(p: Parser, lowered: Items, kind: type[x.Ranged], start: int) -> Expr | None:
+    """A sum or product over a few listed values, such as `s = ±1`, written out."""
+    name, *rest = split(lowered, ("=", r"\in"))
+    if len(rest) != 1 or not is_one_name(name) or kind not in (x.Sum, x.Product):
+        return None
+    is_set = is_only(rest[0], (r"\{",)) and has(lowered, (r"\in",))
+    written = rest[0][0].children if is_set else rest[0]
+    parts = split(written)
+    is_list = is_set or has(written, (r"\pm",)) or (len(parts) > 1 and not letters_in(written))
+    if (
+        not is_list
+        or len(parts) > _MOST_VALUES
+        or any(item.text in (r"\dots", r"\mid", ":") for item in written)
+    ):
+        return None
+    if letters_in(written) or any(item.text == name[0].text for item in _in_scripts(p.items[p.position :])):
+        return None
+    if densities.takes(p.state, p.items[p.position :], name):
+        return None
+    values = [value for part in parts for value in sets.values_of(p, part)]
+    variable = Symbol(name_matching.literal(name))
+    with p.state.binding({variable.name: variable}):
+        body = operand(p, [name[0].text], _product_end(p, [name[0].text]) if kind is x.Product else None)
+    if opaque.may_hide(p, body, variable):
+        return opaque.written(p, start, [body])
+    terms = tuple(substitute(body, {variable.name: value}) for value in dict.fromkeys(values))
+    return x.Add(terms) if kind is x.Sum else x.Mul(terms)
 
 
 def unknown_operator(p: Parser, start: int, label: Items) -> Expr:

@@ -35,12 +35,15 @@ if TYPE_CHECKING:
 
 
 _SPECIAL_FUNCTIONS = {
-    r"\Gamma(#)": ("gamma", "gamma function"),
+    **dict.fromkeys((r"\Gamma(#)", r"\varGamma(#)"), ("gamma", "gamma function")),
     r"\psi(#)": ("digamma", "digamma function"),
     "B(#, #)": ("beta", "beta function"),
     r"\Phi(#)": ("normal_cdf", "standard normal distribution function"),
     **dict.fromkeys((r"\phi(#)", r"\varphi(#)"), ("normal_pdf", "standard normal density")),
 }
+
+
+_VALUES = frozenset({Sort.NUMBER, Sort.VECTOR, Sort.MATRIX, Sort.CONSTANT})
 
 
 def is_bracket(item: Item) -> bool:
@@ -99,6 +102,8 @@ def known_call(p: Parser) -> Expr | None:
         if isinstance(meaning, Function):
             return _arbitrary_call(p, full, meaning, values, between, start)
         assert isinstance(meaning, Defined)
+        if len(values) == 1:
+            state.note_argument(name.text, values[0])
         found = definitions.use(p, full, meaning, values) or _unknown_call(p, full, values, start)
         return _scripted(p, found, between, start)
     return None
@@ -115,7 +120,9 @@ def _arbitrary_call(
             p.state.undeclared.setdefault(name.text, found)
         return _scripted(p, found, between, start)
 
-    if meaning.shape == x.SCALAR and meaning.takes_scalar and len(values) == 1:
+    for value, shape in zip(values, meaning.takes, strict=False):
+        p.state.note_argument(name.text, value, shape)
+    if meaning.shape == x.SCALAR and meaning.takes == (x.SCALAR,) and len(values) == 1:
         return definitions.entrywise(values[0], applied)
     return applied(*values)
 
@@ -202,6 +209,8 @@ def guessed_call(p: Parser, name: NameMatch, start: int) -> Expr | None:
         member = NameMatch(name.text + suffix, (*name.indices, parts[0]))
         return _scripted(p, _signal(p, member, start), between, start)
     full = NameMatch(text + suffix, name.indices)
+    if len(values) == 1:
+        state.note_argument(text, values[0])
     found = _usual_function(p, full.text, values) or _unknown_call(p, full, values, start)
     return _scripted(p, found, [*primes, *between], start)
 
@@ -213,7 +222,15 @@ def _looks_like_call(p: Parser, name: NameMatch, bracket: Item, between: Items, 
             not state.is_settled(name.text) and state.rank(name.text) == "matrix" and bracket.text == "["
         )
         return not is_vector and (not state.is_settled(name.text) or has(inner, (r"\mid",)) or not between)
+    description = state.described(name.text.rstrip("'"))
     if state.is_settled(name.text) or _holds_own_letter(name, bracket):
+        return False
+    if Sort.FUNCTION in description.sorts and bracket.text == "(":
+        is_likely = not description.arguments or not is_additive(inner) or own not in state.local.values
+        return not description.arguments or state.either(
+            is_likely, NotationGuess.FUNCTION, NotationGuess.FACTOR, Name.of(name.text)
+        )
+    if description.sorts & _VALUES and own not in state.clues.calls:
         return False
     if source(inner) == source(p.items[start : start + name.length]):
         return False
@@ -256,7 +273,8 @@ def _signal(p: Parser, name: NameMatch, start: int) -> Expr:
 
 def _usual_function(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | None:
     state = p.state
-    if state.described(name).sorts - {Sort.FUNCTION} or state.described(name).arguments:
+    description = state.described(name)
+    if description.sorts - {Sort.FUNCTION} or description.arguments:
         return None
     if name == r"\sigma(#)":
         state.guess(
@@ -269,6 +287,8 @@ def _usual_function(p: Parser, name: str, values: tuple[Expr, ...]) -> Expr | No
     found = x.Call(function, values)
     if function == "gamma":
         return found
+    if description.sorts:
+        return None
     if function in ("digamma", "beta"):
         is_likely = Habit.GAMMA in state.clues.habits
     elif state.rank(name) != "scalar":
@@ -308,5 +328,6 @@ def _unknown_call(p: Parser, name: NameMatch, values: tuple[Expr, ...], start: i
         found = opaque.written(p, start, arguments, shape)
     state.undeclared.setdefault(name.text, found)
     state.used.add(name.text)
-    state.doubt(NotationDoubt.UNKNOWN_FUNCTION, Name.of(name.text))
+    if not state.is_a(name.text, Sort.FUNCTION):
+        state.doubt(NotationDoubt.UNKNOWN_FUNCTION, Name.of(name.text))
     return found

@@ -5,15 +5,23 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
-from symverify.core.expr import Expr, Symbol
+from symverify.core.expr import Expr
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
-from symverify.core.traverse import rational_value
-from symverify.read.grammar import calls, densities, expectations, name_matching, opaque
+from symverify.read.grammar import (
+    calls,
+    densities,
+    events,
+    expectations,
+    name_matching,
+    norms,
+    opaque,
+    orders,
+)
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.names import letters
 from symverify.read.names.clues import Habit
 from symverify.read.names.glossary import Sort
-from symverify.read.names.name import Name
+from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -37,7 +45,11 @@ _IMAGINARY = {"i": Habit.IMAGINARY_I, "j": Habit.IMAGINARY_J}
 
 def builtin(p: Parser) -> Expr | None:
     state, letter = p.state, p.peek().text
-    if letter not in _LETTERS:
+    if (
+        letter not in _LETTERS
+        or letter in state.bound
+        or (letter in _WITH_BRACKET and p.peek_past_scripts().text != "(")
+    ):
         return None
     if _is_divergence(p):
         p.position += 2
@@ -65,11 +77,20 @@ def indicator(p: Parser) -> Expr | None:
         return None
     inner = following.children
     inner = inner[0].children if following.text == "_" and is_only(inner, (r"\{", "[", "(")) else inner
+    if (
+        Name.of(p.peek().text).letter == "1"
+        and events.is_event(p, inner)
+        and (named := events.event(p, inner))
+    ):
+        p.position += 2
+        return x.Indicator(named)
     if has(inner, v.RELATIONS):
         p.position += 2
         return x.Indicator(p.statement(inner))
     if has(inner, (r"\in", r"\notin")) or (p.peek().text == r"\mathbb{1}" and following.text != "_"):
         p.position += 2
+        if has(inner, (r"\in", r"\notin")) and (found := events.event(p, inner)):
+            return x.Indicator(found)
         return opaque.written(p, start, opaque.mentioned(p, inner), x.SCALAR)
     return None
 
@@ -110,13 +131,23 @@ def _pi(p: Parser) -> Expr | None:
 
 
 def _imaginary(p: Parser) -> Expr | None:
+    """A plain `i` that is no index may be the imaginary unit."""
     state, letter = p.state, p.peek().text
+    if _is_marked(p):
+        return None
     if letter in _IMAGINARY:
-        is_index = letter in state.local.indices or letter in state.indexed
-        if _IMAGINARY[letter] not in state.clues.habits or is_index:
+        if letter in state.local.indices or letter in state.indexed or letter in state.local.wholes:
             return None
-        state.guess(NotationGuess.IMAGINARY, letter)
-    return None if _is_marked(p) else _taken(p, x.IMAGINARY_UNIT)
+        if _IMAGINARY[letter] not in state.clues.habits:
+            is_meant = letter == "i" and state.otherwise(NotationGuess.IMAGINARY, letter)
+            return _taken(p, x.IMAGINARY_UNIT) if is_meant else None
+        if state.otherwise(
+            NotationGuess.REAL_VARIABLE, letter, is_offered=_IMAGINARY[letter] not in state.local.habits
+        ):
+            return None
+    if Name.of(letter).font is not Font.UPRIGHT:
+        state.guess(NotationGuess.IMAGINARY, Name.of(letter).shown)
+    return _taken(p, x.IMAGINARY_UNIT)
 
 
 def _sizes(p: Parser) -> list[Expr] | None:
@@ -174,20 +205,6 @@ def _delta(p: Parser) -> Expr | None:
     return x.Delta(*map(p.index, parts))
 
 
-def _order_term(p: Parser) -> Expr | None:
-    start = p.position
-    if p.peek(1).text != "(":
-        return None
-    is_term = p.state.depth == 1 and p.peek(-1).text in ("", *v.ADDING) and p.peek(2).text in ("", *v.ADDING)
-    p.take()
-    body = p.read(p.take().children)
-    base, order = (body.base, rational_value(body.exponent)) if isinstance(body, x.Power) else (body, 1)
-    is_small = isinstance(base, Symbol) and base.domain is x.Domain.REAL and base.shape == x.SCALAR
-    if is_term and is_small and isinstance(base, Symbol) and not base.indices and order in range(1, 20):
-        return x.BigO(base, int(order or 1))
-    return opaque.written(p, start, [body])
-
-
 def _expectation(p: Parser) -> Expr | None:
     """A plain `E` is one before a square bracket or braces, and sometimes before a round one."""
     state, letter = p.state, p.peek().text
@@ -229,14 +246,18 @@ _LETTERS = {
     for listed, read in (
         (r"e \mathrm{e}", _euler),
         (r"\pi", _pi),
-        (r"i j \mathrm{i} \mathrm{j}", _imaginary),
+        (r"i j \imath \jmath \mathrm{i} \mathrm{j}", _imaginary),
         (r"I \mathbf{I} \mathrm{I} \mathbb{I}", _identity),
         (r"\mathbf{0} \mathbf{1} \mathbb{1}", _filled),
         (r"\delta", _delta),
-        (r"O \mathcal{O} \mathrm{O}", _order_term),
+        (" ".join(orders.KINDS), orders.order_term),
+        (r"\lambda \sigma", norms.extreme_value),
         (" ".join(letters.EXPECTATIONS), _expectation),
         (r"V \mathbb{V} \mathrm{V}", _variance),
         (r"D \mathrm{D} \mathcal{D} \mathbb{D}", lambda p: None),
     )
     for letter in listed.split()
 }
+
+
+_WITH_BRACKET = frozenset({*orders.KINDS, r"\lambda", r"\sigma"})

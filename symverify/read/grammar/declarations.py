@@ -9,14 +9,15 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Shape
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
-from symverify.read.grammar import calls, heads, name_matching, passes, sets
+from symverify.read.grammar import calls, descriptions, heads, name_matching, passes, properties, sets
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.parser import Parser
 from symverify.read.grammar.state import WHOLE, ParseState
 from symverify.read.grammar.surroundings import Inferred, Notice, Surroundings
 from symverify.read.names import letters
-from symverify.read.names.clues import clues_in
+from symverify.read.names.clues import clues_in, statement_with_clues
 from symverify.read.names.glossary import (
+    UNDESCRIBED,
     Assumption,
     Distribution,
     Function,
@@ -26,6 +27,7 @@ from symverify.read.names.glossary import (
     Variable,
 )
 from symverify.read.names.name import Name
+from symverify.read.scan.stream import joined
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
@@ -34,15 +36,18 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     find,
+    is_one_name,
     is_only,
     letters_in,
+    source,
     span_of,
     split,
     units,
 )
+from symverify.read.syntax.predicates import with_predicates
 from symverify.read.syntax.typesetting import typeset
 
-_KINDS = ("random", "density", "densities")
+_DRAWN = frozenset({"random", "iid", "independent"})
 _FORMS = (
     r"write `let x \in \mathbb{R}`, `let y := ...`, `let x \sim ...`, `let f: ... \to ...`, "
     "`let X random` or `let p density`"
@@ -54,39 +59,34 @@ def declare(glossary: Glossary, tokens: Sequence[Token], origin: str = "") -> li
 
     Returns the names declared.
     """
-    spelled = "".join(token.text for token in tokens[:6])
+    spelled = joined(tokens[:6])
     keyword = "" if origin else next(word for word in ("let", "assume", "vary") if spelled.startswith(word))
-    rest, words = _trailing_words(tokens[len(keyword) :])
-    if not rest:
-        raise InputError(f"nothing follows `{keyword}`", tokens[0].span, _FORMS if keyword == "let" else "")
+    if len(tokens) == len(keyword):
+        remedy = _FORMS if keyword == "let" else ""
+        raise InputError(f"nothing follows `{keyword}`", tokens[0].span if tokens else None, remedy)
+    if keyword == "assume":
+        assume(glossary, tokens[len(keyword) :])
+    if keyword == "assume" or (origin and descriptions.adopt(glossary, tokens)):
+        return []
+    rest, predicates = with_predicates(tokens[len(keyword) :])
     items, trial = typeset(rest), glossary.copy()
     declaration = _Declaration(trial, items, origin)
     if keyword == "vary":
         declaration.vary()
-    elif keyword == "assume" or find(items, (r"\perp", r"\succ")) is not None:
-        declaration.assume([*items, *[Item(Kind.PROSE, ", ".join(words), items[-1].span)] * bool(words)])
+    elif find(items, (r"\perp", r"\succ", r"\succeq")) is not None:
+        declaration.assume(items)
     else:
-        declaration.let(words)
+        declaration.let(predicates)
     vars(glossary).update(vars(trial))
     return declaration.declared
 
 
-def _trailing_words(tokens: Sequence[Token]) -> tuple[Sequence[Token], list[str]]:
-    """Take off the words such as `symmetric` that end a declaration."""
-    words: list[str] = []
-    while True:
-        while tokens and tokens[-1].text in (",", "."):
-            tokens = tokens[:-1]
-        for word in (*v.PROPERTIES, "positive-definite", *_KINDS, *(("and", "is", "are") if words else ())):
-            length = len(word.replace(" ", ""))
-            tail = tokens[-length:]
-            is_word = len(tokens) > length and (tail[0].spaced or tokens[-length - 1].text in ("}", ","))
-            if is_word and "".join(token.text for token in tail) == word.replace(" ", ""):
-                tokens = tokens[:-length]
-                words += [word.replace("-", " ")] * (word not in ("and", "is", "are"))
-                break
-        else:
-            return tokens, words[::-1]
+def assume(glossary: Glossary, tokens: Sequence[Token], origin: str = "") -> None:
+    """Add a statement that every step about its names may use, or raise `InputError`."""
+    if not origin and descriptions.adopt(glossary, tokens):
+        return
+    items, _ = statement_with_clues(tokens)
+    _Declaration(glossary, items, origin).assume(items)
 
 
 class _Declaration:
@@ -110,17 +110,24 @@ class _Declaration:
     def assume(self, items: Items) -> None:
         state = self.parser().state
         passes.statement(state, items)
-        free = tuple(letter for letter in state.indexed if not Name.of(letter).is_capital)
+        state.used -= state.quantified
+        free = tuple(
+            letter
+            for letter in state.indexed
+            if letter not in state.quantified and not Name.of(letter).is_capital
+        )
         assumption = Assumption(
             tuple(items), origin=self.origin, letters=free, uses=frozenset(state.used - set(free))
         )
         self.glossary.assumptions += (assumption,)
 
-    def let(self, words: list[str]) -> None:
+    def let(self, predicates: list[Item]) -> None:
         items = self.items
         position = find(items, (r"\in", r"\sim", ":", "=", *v.DEFINING))
         if position is None:
-            self._kind(items, words)
+            if not predicates:
+                raise InputError("this declaration does not say what its names are", span_of(items), _FORMS)
+            self._describe(items, predicates)
             return
         left, sign, right = items[:position], items[position].text, items[position + 1 :]
         if sign == ":" and right and right[0].text == "=":
@@ -129,36 +136,62 @@ class _Declaration:
             raise InputError(
                 f"something is missing beside `{items[position].text}`", items[position].span, _FORMS
             )
-        if words and (sign != r"\in" or set(words) & set(_KINDS) - {"random"}):
-            raise InputError(f"“{words[0]}” does not go with `{sign}`", items[position].span, _FORMS)
         if sign == r"\in":
-            self._variables(left, items[position], right, words)
+            predicates = self._variables(left, items[position], right, predicates)
         elif sign == r"\sim":
             self._drawn(left, right)
         elif sign == ":":
             self._functions(left, right)
         else:
             self._definition(left, right)
+            left = left[:-1] if calls.is_bracket(left[-1]) else left
+        for predicate in predicates:
+            is_of_functions = properties.is_of_functions(predicate.text)
+            if predicate.text == "density" or (
+                sign in (r"\in", r"\sim") if is_of_functions else sign == ":" and not self.origin
+            ):
+                raise InputError(f"“{predicate.text}” does not go with `{sign}`", predicate.span, _FORMS)
+        if predicates:
+            self._describe(left, predicates)
 
-    def _kind(self, items: Items, words: list[str]) -> None:
-        if len(words) != 1 or words[0] not in _KINDS:
-            raise InputError("this declaration does not say what its names are", span_of(items), _FORMS)
-        self._name_all(items, RandomVariable("Arbitrary") if words == ["random"] else Distribution())
+    def _describe(self, listed: Items, predicates: list[Item]) -> None:
+        """Words add to what is known of a name. In a comment, `random` and `density` declare it anew."""
+        words = {predicate.text for predicate in predicates}
+        is_drawn = not self.origin and listed is self.items and "event" not in words and words & _DRAWN
+        is_new = is_drawn and not all(name.text in self.glossary.meanings for _, name in self._names(listed))
+        if "density" in words:
+            self._name_all(listed, Distribution())
+        elif is_drawn and ("random" in words or is_new):
+            self._name_all(listed, RandomVariable("Arbitrary"))
+        for predicate in predicates:
+            is_stated = properties.is_of_functions(predicate.text) or predicate.text in ("independent", "iid")
+            is_formula = predicate.text in v.PROPERTIES and not all(map(is_one_name, split(listed)))
+            for _, name in () if is_formula else self._names(listed):
+                descriptions.describe(self.glossary, name.text, predicate)
+                is_formula |= predicate.text in v.PROPERTIES and self.glossary.is_defined(name.text)
+                self.declared += [name.text] * (
+                    name.text not in self.declared
+                    and not self.origin
+                    and not self.glossary.is_declared(name.text)
+                )
+            if is_stated or is_formula:
+                self.assume([*listed, predicate])
 
-    def _variables(self, left: Items, sign: Item, right: Items, words: list[str]) -> None:
+    def _variables(self, left: Items, sign: Item, right: Items, predicates: list[Item]) -> list[Item]:
+        """Returns the predicates that are still to be dealt with."""
         space = sets.space(self.parser(), right)
-        shape = self._shape(space)
-        properties = x.Property.NONE
-        for word in words:
-            properties |= v.PROPERTIES.get(word, x.Property.NONE)
-        if properties and shape.rows != shape.columns:
-            raise InputError(f"only a square matrix can be {words[0]}", span_of(right))
-        if "random" in words:
+        shape, flags = self._shape(space), x.Property.NONE
+        for predicate in predicates:
+            flags |= v.PROPERTIES.get(predicate.text, x.Property.NONE)
+            if flags and shape.rows != shape.columns:
+                raise InputError(f"only a square matrix can be {predicate.text}", span_of(right))
+        if not self.origin and any(predicate.text in ("random", "iid") for predicate in predicates):
             self._name_all(left, RandomVariable("Arbitrary", shape=shape))
-            return
-        named = self._name_all(left, Variable(shape, space.domain, properties))
-        for part in named if space.is_restricted else ():
-            self.assume([*part, sign, *right])
+        else:
+            named = self._name_all(left, Variable(shape, space.domain, flags))
+            for part in named if space.is_restricted else ():
+                self.assume([*part, sign, *right])
+        return [predicate for predicate in predicates if self.origin or predicate.text not in v.PROPERTIES]
 
     def _shape(self, space: sets.Space) -> Shape:
         """Letters that first appear in a size are declared by that."""
@@ -193,7 +226,7 @@ class _Declaration:
             raise InputError(r"a function needs one `\to`", span_of(right), _FORMS)
         p = self.parser()
         shapes = [self._shape(sets.space(p, part)) for part in split(taken[0], (r"\times",))]
-        self._name_all(left, Function(self._shape(sets.space(p, given)), shapes == [x.SCALAR]))
+        self._name_all(left, Function(self._shape(sets.space(p, given)), tuple(shapes)))
 
     def _definition(self, left: Items, right: Items) -> None:
         head = (
@@ -208,29 +241,47 @@ class _Declaration:
         heads.define_items(self.glossary, head, right, self.origin)
         self.declared.append(head.name)
 
-    def _name_all(self, listed: Items, meaning: Meaning) -> list[Items]:
-        """Give each name the meaning. Prose leaves alone what a comment declared or the text defined."""
-        parts = split(listed)
+    def _names(self, listed: Items) -> list[tuple[Items, NameMatch]]:
+        parts = name_matching.listed(listed)
         for part in parts:
             if len(units(part)) != 1 or part[0].kind not in (Kind.LETTER, Kind.WORD):
                 raise InputError("a name is expected here", span_of(part or listed))
         patterns = [self._pattern(part, set()) for part in parts]
         # In `σ_p, σ_q` the subscripts tell two names apart.
         texts = [pattern.text for pattern in patterns]
-        labels = {
-            i[0].text for one in patterns if texts.count(one.text) > 1 for i in one.indices
-        } - letters.INDICES
-        named = []
-        for part in parts:
-            name = self._pattern(part, labels)
+        twins = {i[0].text for one in patterns if texts.count(one.text) > 1 for i in one.indices}
+        found = [(part, self._pattern(part, twins - letters.INDICES)) for part in parts]
+        for part, name in found:
             if name.length < len(part):
                 raise InputError("a name is expected here", span_of(part))
+        return found
+
+    def _as_family(self, part: Items, name: NameMatch, meaning: Meaning) -> NameMatch:
+        """Where the text gives the shape of `x_0` and goes on with `x_k`, it speaks of all of them."""
+        is_first = self.origin and len(part) == 2 and source(part[1:]) in ("_{0}", "_{1}")
+        is_vector = isinstance(meaning, Variable) and meaning.shape != x.SCALAR and not meaning.properties
+        if not (is_first and is_vector and part[0].text in self.glossary.clues.families):
+            return name
+        return NameMatch(part[0].text + "_{#}", ([Item(Kind.LETTER, "i", part[1].span)],))
+
+    def _name_all(self, listed: Items, meaning: Meaning) -> list[Items]:
+        """Give each name the meaning. Prose leaves alone what a comment declared or the text defined."""
+        named = []
+        for part, written in self._names(listed):
+            name = self._as_family(part, written, meaning)
             if self.origin and (self.glossary.is_declared(name.text) or self.glossary.is_defined(name.text)):
                 continue
             own = meaning
             old = self.glossary.meanings.get(name.text)
             if isinstance(own, RandomVariable) and own.shape is None and isinstance(old, Variable):
                 own = replace(own, shape=old.shape)
+            if (
+                self.origin
+                and isinstance(old, Variable)
+                and isinstance(own, Variable)
+                and old.shape != own.shape
+            ):
+                self.glossary.describe(name.text, UNDESCRIBED)
             self._replace(name.text)
             places = tuple(index[0].text for index in name.indices)
             self.glossary.give(name.text, replace(own, origin=self.origin, letters=places))

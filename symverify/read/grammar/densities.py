@@ -10,7 +10,7 @@ from symverify.core.expr import Expr, Symbol
 from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols
-from symverify.read.grammar import calls, name_matching, opaque
+from symverify.read.grammar import calls, name_matching, opaque, properties
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import nodes_within
@@ -166,10 +166,12 @@ def variable_or_outcome(p: Parser, part: Items) -> Expr:
     """One side of `⊥`."""
     if not is_one_name(part):
         raise InputError("independence is stated between names", span_of(part or [p.peek()]))
-    known = name_matching.known_name(p.state, part, 0)
-    if known and isinstance(p.state.meaning(known.text), RandomVariable):
+    name = (name_matching.known_name(p.state, part, 0) or name_matching.guessed_name(p.state, part, 0)).text
+    if isinstance(p.state.meaning(name), RandomVariable):
         p.state.notice(Notice.AVERAGE)
         return p.read(part)
+    if p.state.has_noticed(Notice.AVERAGE) and isinstance(drawn := properties.drawn(p, part), x.Random):
+        return drawn
     return _outcome(p, part, part, True)
 
 

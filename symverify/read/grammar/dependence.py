@@ -7,16 +7,71 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
-from symverify.core.reasons.notation import NotationDoubt
-from symverify.read.grammar import opaque
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
+from symverify.core.traverse import free_symbols
+from symverify.read.grammar import opaque, variables
+from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.trees import is_counter, name_of, names_within, outermost_name
+from symverify.read.names import letters
 from symverify.read.names.glossary import Sort
 from symverify.read.names.name import Name
-from symverify.read.syntax.items import embolden
+from symverify.read.syntax.items import Items, embolden, source, units
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
+
+
+def stated(p: Parser, name: NameMatch, start: int) -> Expr | None:
+    """`u`, `u'`, `u̇` or `u_{xx}`, where the text says what `u` is a function of."""
+    state, parts = p.state, Name.of(name.text)
+    key, order = name.text.rstrip("'"), len(name.text) - len(name.text.rstrip("'"))
+    if parts.accents[:1] in ((r"\dot",), (r"\ddot",)) and not order:
+        key, order = parts.base[len(parts.accents[0]) + 1 : -1] + parts.scripts, parts.accents[0].count("d")
+    written, by = state.described(key).arguments, list[Items]()
+    if not written and order and not state.knows(name.text) and parts.letter in letters.DIFFERENTIATED:
+        return _of_defined(p, NameMatch(key, name.indices), order, start)
+    if not written and parts.has_subscript and p.position - start == 2:
+        key, by = parts.base, units(p.peek(-1).children)
+        written = state.described(key).arguments
+    if not written or state.is_settled(key) or state.is_expanding(key) or (order and len(written) > 1):
+        return None
+    if not set(map(source, by)) <= set(map(source, written)) or (state.is_defined(key) and not (order or by)):
+        return None
+    with state.binding(state.bound, expanding=key):
+        values = tuple(map(p.read, written))
+    indices = () if by else name.indices
+    if not all(isinstance(value, Symbol) for value in values):
+        return None
+    if state.is_defined(key):
+        found = variables.value(p, NameMatch(key, indices), start)
+    else:
+        full = f"{key}({', '.join('#' * len(values))})"
+        shape = state.variable(key).shape if state.knows(key) else state.guessed_shape(full)
+        found = x.Apply(full, (*map(p.index, indices), *values), shape, span=p.since(start))
+        state.undeclared.setdefault(full, found)
+        state.used.update((key, full))
+    for variable in [*values[:1] * order, *map(p.read, by)]:
+        found = x.Derivative(found, variable, span=p.since(start))
+    return found
+
+
+def _of_defined(p: Parser, name: NameMatch, order: int, start: int) -> Expr | None:
+    """`y'`, where `y` is defined by a formula in one variable."""
+    state = p.state
+    if state.is_expanding(name.text) or not (state.is_defined(name.text) or state.latest_function(name.text)):
+        return None
+    found = variables.value(p, name, start)
+    free = [one for one in free_symbols(found).values() if not is_counter(one)]
+    free = free if len(free) == 1 else [one for one in free if one.name in letters.INDEPENDENT_VARIABLES]
+    if len(free) != 1 or free[0].indices or free[0].shape != x.SCALAR or not isinstance(found, x.Use):
+        return None
+    if state.otherwise(NotationGuess.PRIME_NAMES):
+        return None
+    state.guess(NotationGuess.PRIME_DIFFERENTIATES, free[0], within=found)
+    for _ in range(order):
+        found = x.Derivative(found, free[0], span=p.since(start))
+    return found
 
 
 def is_shown(p: Parser, body: Expr, variable: Expr) -> bool:

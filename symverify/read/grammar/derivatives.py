@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 _MARKS = (*v.DIFFERENTIALS, r"\partial")
+OPENERS = frozenset({*_MARKS, r"\nabla", r"\frac", r"\pdv", r"\dv", "("})
 _HIGHEST_ORDER = 8
 
 

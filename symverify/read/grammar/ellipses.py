@@ -10,11 +10,11 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
 from symverify.core.printing import enclosed, latex, signed_term
-from symverify.core.reasons.notation import NotationDoubt
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.sizes import linear_form, same_size, total_size
 from symverify.core.source import Span
 from symverify.core.traverse import free_symbols, rational_value, substitute, walk
-from symverify.read.grammar import opaque
+from symverify.read.grammar import opaque, orders
 from symverify.read.grammar.members import at, is_member
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter
@@ -50,6 +50,9 @@ def total(p: Parser, terms: list[Expr], span: Span) -> Expr:
     while (gap := _gap(terms)) is not None:
         is_steady = gap and isinstance(terms[gap - 1], x.Neg) == isinstance(terms[gap], x.Neg)
         found = _alternating(terms, gap) or (is_steady and _pattern(terms, gap)) or _from_last(terms, gap)
+        rest = orders.after_terms(p, terms[:gap]) if gap == len(terms) - 1 else None
+        if rest is not None and (found is None or p.state.otherwise(NotationGuess.SHOWN_TERMS)):
+            return x.Add((*terms[:gap], rest), span=span)
         if found is None:
             text = latex(terms[0]) + "".join(map(signed_term, terms[1:]))
             return _unclear(p, text, terms, span)

@@ -10,9 +10,10 @@ from symverify.core.fitting import likely_shape
 from symverify.core.plaintext import plain_text
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import free_symbols
-from symverify.read.grammar import densities, opaque
+from symverify.read.grammar import densities, events, opaque
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import names_within, nodes_within
+from symverify.read.names import letters
 from symverify.read.names.glossary import RandomVariable
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
@@ -148,15 +149,14 @@ def _distribution(p: Parser, lowered: Items) -> x.Density | None:
 def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Items) -> tuple[Expr, ...] | None:
     """The random variables that are held fixed, or `None` if that cannot be told."""
     state = p.state
-    if len(conditions) > 1 or any(has(part, v.RELATIONS) for part in conditions):
+    stated = [events.condition(p, part) for side in conditions for part in split(side)]
+    given = [one for one in stated if one is not None]
+    if len(conditions) > 1 or len(given) < len(stated):
         return None
-    given = [p.read(part) for side in conditions for part in split(side)]
-    for tree in given:
-        is_loose = isinstance(tree, x.Symbol) and tree.name in state.undeclared
-        if not isinstance(tree, x.Random) and not is_loose:
-            return None
     if not lowered:
         return tuple(given)
+    if _is_time(p, lowered, bodies):
+        return (*given, events.past(p, r"\mathcal{F}", lowered))
     if _restates(p, lowered):
         averaged = _random_letters(p, lowered)
         nodes = (node for body in bodies for node in nodes_within(body) if isinstance(node, x.Random))
@@ -178,6 +178,18 @@ def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Item
         within=x.And(tuple(bodies)),
     )
     return tuple(given)
+
+
+def _is_time(p: Parser, lowered: Items, bodies: list[Expr]) -> bool:
+    """Whether it is the `k` of `E_k[x_{k+1}]`, which is given all that has happened up to `k`."""
+    letter = lowered[0].text
+    if letter not in letters.TIMES or source(lowered[1:]) not in ("", "-1", "+1"):
+        return False
+    members = (
+        node for body in bodies for node in nodes_within(body) if isinstance(node, x.Symbol | x.Random)
+    )
+    is_index = any(letter in free_symbols(index) for member in members for index in member.indices)
+    return is_index and not isinstance(p.state.meaning(letter), RandomVariable)
 
 
 def _is_bare_or_p(lowered: Items) -> bool:

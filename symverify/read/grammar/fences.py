@@ -10,7 +10,7 @@ from symverify.core.fitting import likely_shape
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
-from symverify.read.grammar import derivatives, ellipses, expectations, opaque
+from symverify.read.grammar import derivatives, ellipses, expectations, labels, norms, opaque
 from symverify.read.names import letters
 from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
@@ -19,25 +19,30 @@ from symverify.read.syntax.items import Item, Items, Kind, has, is_only, source,
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
-_NORMS = {"": "2", "2": "2", "F": "F", r"\mathrm{F}": "F", r"\mathrm{Fro}": "F", "1": "1", r"\infty": "inf"}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
 
 def fenced(p: Parser) -> Expr:
+    is_labelled = labels.is_used(p, p.peek())
     start, item = p.position, p.take()
     inner = item.children
+    if is_labelled:
+        return labels.labelled(p, item)
     match item.text:
         case "|":
             return _bars(p, inner, start)
         case r"\|":
-            return _norm(p, p.read(inner), start)
+            return norms.norm(p, p.read(inner), start)
         case r"\lfloor" | r"\lceil":
             return x.call("floor" if item.text == r"\lfloor" else "ceiling", p.read(inner))
         case r"\langle":
             return _angles(p, inner, start)
         case ".":
             return derivatives.evaluated(p, p.read(inner), start)
-    if item.text == r"\{" and has(inner, v.SEPARATORS):
+    # Braces round one letter or decimal, with nothing to act on them, are a set or a fractional part.
+    is_lone = len(inner) == 1 and (inner[0].kind is Kind.LETTER or "." in inner[0].text)
+    is_lone = is_lone and p.peek(-2).text in ("", *v.ADDING) and p.state.depth == 1
+    if item.text == r"\{" and (is_lone or has(inner, v.SEPARATORS)):
         return opaque.written(p, start, opaque.mentioned(p, inner), x.SCALAR)
     if has(inner, v.RELATIONS) and item.text == "[":
         return x.Indicator(p.statement(inner))
@@ -70,6 +75,8 @@ def _listed(p: Parser, inner: Items) -> Expr:
 def _bars(p: Parser, inner: Items, start: int) -> Expr:
     if len(inner) == 1 and inner[0].kind is Kind.TABLE:
         return x.Determinant(table(p, inner[0]))
+    if len(inner) == 2 and inner[0].text == r"\|" and source(inner[1].children) == r"\text{|||}":
+        return opaque.written(p, start, [p.read(inner[0].children)], x.SCALAR)
     if inner and Name.of(inner[0].text).font is Font.CALLIGRAPHIC and not p.state.knows(inner[0].text):
         return opaque.written(p, start, opaque.mentioned(p, inner), x.SCALAR)
     body = p.read(inner)
@@ -80,21 +87,9 @@ def _bars(p: Parser, inner: Items, start: int) -> Expr:
         if any(Name.of(name).is_capital and name in p.state.undeclared for name in free_symbols(body)):
             p.state.doubt(NotationDoubt.BARS, within=body)
         return x.call("abs", body)
-    return x.call("abs", body) if p.state.otherwise(NotationGuess.ENTRYWISE_BARS) else _norm(p, body, start)
-
-
-def _norm(p: Parser, body: Expr, start: int) -> Expr:
-    lowered = p.script("_")
-    order, shape = _NORMS.get(source(lowered)), likely_shape(body)
-    is_matrix = shape is not None and x.ONE not in shape
-    if is_matrix and lowered and order != "F":
-        # These subscripts mean an operator norm to some authors, and an entrywise one to others.
-        p.state.doubt(NotationDoubt.MATRIX_NORM, within=body)
-        if not p.state.otherwise(NotationGuess.ENTRYWISE_NORM):
-            order = None
-    if order is not None:
-        return x.Norm(body, order)  # type: ignore[arg-type]
-    return opaque.written(p, start, [body, *opaque.mentioned(p, lowered)], x.SCALAR)
+    return (
+        x.call("abs", body) if p.state.otherwise(NotationGuess.ENTRYWISE_BARS) else norms.norm(p, body, start)
+    )
 
 
 def _angles(p: Parser, inner: Items, start: int) -> Expr:

@@ -29,6 +29,9 @@ class Findings:
         """The parts of opaque quantities, which still show what their names are."""
         self.derivatives: dict[x.Derivative, None] = {}
         """As written, including those that became opaque."""
+        self.alike: dict[x.Relation, None] = {}
+        """Pairs that have one shape, as an argument has that of its function's variable."""
+        self.quantified: set[str] = set()
         self.cycles: set[str] = set()
         """The names of which it was asked whether they are being expanded."""
 
@@ -47,6 +50,8 @@ class Findings:
         self.drawn |= other.drawn
         self.hidden |= other.hidden
         self.derivatives |= other.derivatives
+        self.alike |= other.alike
+        self.quantified |= other.quantified
         self.cycles |= other.cycles
 
     def notice(self, what: Notice, name: str = "") -> None:

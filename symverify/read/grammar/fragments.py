@@ -48,7 +48,14 @@ def _earlier(key: Hashable) -> list[_Fragment]:
 def remembered(read: Reader, state: ParseState, items: Items) -> Expr:
     """`read(state, items)`, which sees nothing that `state` has found so far."""
     items = tuple(items)
-    place = items[0].span, len(items), frozenset(state.bound.items()), state.depth, len(state.expanding)
+    place = (
+        items[0].span,
+        len(items),
+        frozenset(state.bound.items()),
+        state.depth,
+        len(state.expanding),
+        state.is_result,
+    )
     earlier = _earlier((read, *place))
     found = next((fragment for fragment in earlier if fragment.holds(state, items)), None)
     if found is None:
@@ -69,6 +76,7 @@ def _read(read: Reader, outer: ParseState, items: Items) -> _Fragment:
         outer.depth,
         outer.holes,
     )
+    state.is_result = outer.is_result
     try:
         tree = read(state, items)
     finally:

@@ -12,6 +12,7 @@ from symverify.read.grammar.definitions import CycleError
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.surroundings import Surroundings
+from symverify.read.grammar.trees import nodes_within
 from symverify.read.names.clues import clues_in, typeset_with_clues
 from symverify.read.names.glossary import Defined, Glossary
 from symverify.read.names.name import Name
@@ -50,12 +51,16 @@ def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
     head = head_of(items, _with_numbers_as_labels(items, name))
     if head is None or glossary.is_defined(head.name):
         return head
-    if head.arguments and (densities.is_density_letter(state, first) or name.text.endswith("'")):
+    if head.arguments and (
+        first.text == "O" or densities.is_density_letter(state, first) or name.text.endswith("'")
+    ):
         return None
     if first.text.startswith(r"\Delta "):
         return head
     tree = passes.expression(state, items)
     is_taken = isinstance(tree, x.Entry | x.Expectation | x.Covariance | x.NormalDensity | x.Mean | x.Prime)
+    is_taken = is_taken or isinstance(tree, x.Probability | x.Eigenvalue | x.SingularValue | x.Derivative)
+    is_taken = is_taken or (isinstance(tree, x.Order) and tree.kind != "Omega")
     return None if is_taken or tree == x.PI or head.name == r"\Gamma(#)" else head
 
 
@@ -114,16 +119,17 @@ def define_items(glossary: Glossary, head: Head, body: Items, origin: str) -> No
         letters=head.letters,
     )
     try:
-        uses = _names_used(glossary, head, meaning)
+        meaning = _checked(glossary, head, meaning)
     except CycleError:
         if not head.indices:
             raise
         meaning = replace(meaning, pinned=True)
-        uses = _names_used(glossary, head, meaning)
-    glossary.give(head.name, replace(meaning, uses=uses - {head.name}))
+        meaning = _checked(glossary, head, meaning)
+    glossary.give(head.name, meaning)
 
 
-def _names_used(glossary: Glossary, head: Head, meaning: Defined) -> frozenset[str]:
+def _checked(glossary: Glossary, head: Head, meaning: Defined) -> Defined:
+    """With what reading its body shows."""
     trial = glossary.copy()
     trial.give(head.name, meaning)
     state = ParseState(Surroundings(trial, clues_in(meaning.body)))
@@ -131,5 +137,8 @@ def _names_used(glossary: Glossary, head: Head, meaning: Defined) -> frozenset[s
     bound: dict[str, x.Expr] = {letter: state.variable(letter) for letter in head.letters}
     bound.update({letter: x.Symbol(letter, domain=x.Domain.INTEGER) for letter in counters})
     with state.binding(bound, expanding=head.name):
-        passes.expression(state, meaning.body)
-    return frozenset(state.used)
+        body = passes.expression(state, meaning.body)
+    is_complex = x.IMAGINARY_UNIT in (node for node in nodes_within(body) if isinstance(node, x.Constant))
+    return replace(
+        meaning, uses=frozenset(state.used - state.quantified - {head.name}), is_complex=is_complex
+    )

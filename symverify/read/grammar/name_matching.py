@@ -8,12 +8,13 @@ from itertools import product
 from typing import NamedTuple
 
 from symverify.core import expr as x
+from symverify.core.expr import Symbol
 from symverify.core.reasons.notation import NotationGuess
 from symverify.read.grammar.state import ParseState
 from symverify.read.names import letters
 from symverify.read.names.clues import Habit
-from symverify.read.names.glossary import Defined, Variable
-from symverify.read.names.name import Name
+from symverify.read.names.glossary import Defined, Sort, Variable
+from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -21,6 +22,7 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     has,
+    is_one_name,
     is_only,
     letters_in,
     source,
@@ -53,14 +55,16 @@ def literal(items: Items) -> str:
 
 
 def label(script: Item) -> NameMatch:
-    if script.text == "'":
-        return NameMatch("'")
-    # `\mathrm{ML}`, `\text{ML}` and `ML` are one label.
-    parts = script.children
-    if len(parts) == 1 and (parts[0].kind is Kind.WORD or parts[0].text.startswith(r"\mathrm{")):
-        word = parts[0].text.removeprefix(r"\mathrm{").removesuffix("}")
-        return NameMatch(f"{script.text}{{{word}}}")
-    return NameMatch(f"{script.text}{{{source(parts)}}}".replace(r"\star", "*"))
+    return NameMatch("'" if script.text == "'" else f"{script.text}{{{label_text(script.children)}}}")
+
+
+def label_text(parts: Items) -> str:
+    """`\\mathrm{ML}`, `\\text{ML}` and `ML` are one label."""
+    if len(parts) == 1 and parts[0].kind is Kind.WORD:
+        return parts[0].text
+    if len(parts) == 1 and (name := Name.of(parts[0].text)).font is Font.UPRIGHT and not name.accents:
+        return name.letter
+    return source(parts).replace(r"\star", "*")
 
 
 def index_parts(lowered: Items) -> list[Items]:
@@ -213,6 +217,8 @@ def _is_member(state: ParseState, single: NameMatch, family: NameMatch) -> bool:
 def guessed_name(state: ParseState, items: Items, start: int) -> NameMatch:
     """The name that starts here, going by how it is written."""
     name = NameMatch(letter_of(items[start]))
+    if start + 1 == len(items) or items[start + 1].kind is not Kind.SCRIPT:
+        return name
     end = min(after_scripts(items, start + 1), start + 1 + _MOST_SCRIPTS)
     for position in range(start + 1, end):
         script = items[position]
@@ -232,7 +238,7 @@ def guessed_name(state: ParseState, items: Items, start: int) -> NameMatch:
 
 def _guessed_subscript(state: ParseState, letter: str, script: Item) -> NameMatch:
     parts = index_parts(script.children)
-    is_family = letter in state.clues.families
+    is_family = letter in state.clues.families or bool(state.described(letter + "_{#}").sorts)
     if len(script.children) == 1 and script.children[0].kind is Kind.NUMBER and len(parts) == 2:
         is_family = f"{letter}," in state.clues.families
     flags = [is_index(state, part) or (is_family and is_count(state, part)) for part in parts]
@@ -253,9 +259,7 @@ def _guessed_subscript(state: ParseState, letter: str, script: Item) -> NameMatc
 def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> NameMatch | None:
     raised = script.children
     if is_only(raised, v.MARKS):
-        known = state.meaning(name.text)
-        is_conjugate = isinstance(known, Variable) and known.domain is x.Domain.COMPLEX
-        return None if is_conjugate else label(script)
+        return None if is_complex_name(state, name.text) else label(script)
     if has(raised, (",",)):
         return _listed_superscript(state, script)
     if not raised or raised[-1].text in v.TRANSPOSES:
@@ -271,9 +275,16 @@ def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> Na
         return label(script)
     if is_only(raised, ("(", "[")) and raised[0].kind is Kind.GROUP:
         return _bracketed_superscript(state, name, script)
-    if state.is_settled(name.text) or not all(item.kind is not Kind.GROUP for item in raised):
+    if any(item.kind is Kind.GROUP for item in raised):
         return None
-    found = letters_in(raised)
+    found, known = letters_in(raised), state.bound.get(name.text) or state.meaning(name.text)
+    shape = known.shape if isinstance(known, Symbol | Variable) else None
+    # A vector has no powers.
+    is_vector = state.rank(name.text) == "vector" if shape is None else shape.columns == x.ONE != shape.rows
+    if is_only(raised, ("0", "1")) and (is_vector or name.text in state.clues.iterates):
+        return superscript(script)
+    if state.is_settled(name.text) and not (is_vector and is_index(state, raised)):
+        return None
     is_counted = found == [raised[0].text] and found[0] in state.clues.raised
     if is_counted and is_arithmetic(raised) and name.text not in letters.BASES:
         return None if state.otherwise(NotationGuess.RAISED_EXPONENT, found[0]) else superscript(script)
@@ -283,13 +294,19 @@ def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> Na
         return label(script)
     if not is_index(state, raised) or len(found) != 1:
         return None
-    # A vector has no powers, and `x_i^n` under a sum over `n` often counts the data.
-    is_vector = state.rank(name.text) == "vector"
+    # `x_i^n` under a sum over `n` often counts the data.
     counts = found[0] in state.bound and found[0] in state.local.indices and bool(name.indices)
     if not (is_vector or counts) or found[0] in letters_in([i for part in name.indices for i in part]):
         return None
     is_power = not is_vector and state.otherwise(NotationGuess.RAISED_EXPONENT, found[0])
     return None if is_power else superscript(script)
+
+
+def is_complex_name(state: ParseState, name: str) -> bool:
+    known = state.meaning(name)
+    return (isinstance(known, Variable) and known.domain is x.Domain.COMPLEX) or state.is_a(
+        name, Sort.COMPLEX
+    )
 
 
 def _listed_superscript(state: ParseState, script: Item) -> NameMatch:
@@ -337,3 +354,18 @@ def _is_prime_an_operator(state: ParseState, name: NameMatch, items: Items, end:
     if Habit.PRIMES_TRANSPOSE not in state.clues.habits:
         return False
     return state.either(True, NotationGuess.PRIME_TRANSPOSES, NotationGuess.PRIME_NAMES)
+
+
+def listed(items: Items) -> list[Items]:
+    """The parts between commas. `x_1, …, x_n` is the one family `x_i`."""
+    parts = split(items)
+    while (gap := next((n for n, part in enumerate(parts) if is_only(part, (r"\dots",))), None)) is not None:
+        first = parts[gap - 1] if gap else ()
+        if len(first) != 2 or not is_one_name(first):
+            break
+        own = [n for n, part in enumerate(parts) if len(part) == 2 and part[0].text == first[0].text] + [gap]
+        index: Items = (Item(Kind.LETTER, "i", first[1].span),)
+        if is_only(first[1].children, ("(",)):
+            index = (first[1].children[0]._replace(children=tuple(index)),)
+        parts[min(own) : max(own) + 1] = [[first[0], first[1]._replace(children=tuple(index))]]
+    return parts

@@ -12,7 +12,8 @@ from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
 from symverify.core.functions import FUNCTIONS
 from symverify.core.reasons.notation import NotationGuess
-from symverify.core.traverse import contains, fresh_symbol, inline, walk
+from symverify.core.source import InputError
+from symverify.core.traverse import contains, fresh_symbol, inline, rational_value, walk
 from symverify.read.grammar import (
     binders,
     calls,
@@ -20,11 +21,24 @@ from symverify.read.grammar import (
     ellipses,
     expectations,
     opaque,
+    quantifiers,
     scripts,
     variables,
 )
+from symverify.read.grammar.trees import holds, nodes_within
+from symverify.read.names.glossary import Custom
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, has, is_one_name, is_only, source, split
+from symverify.read.syntax.items import (
+    Item,
+    Items,
+    Kind,
+    has,
+    is_additive,
+    is_one_name,
+    is_only,
+    source,
+    split,
+)
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -44,7 +58,9 @@ _OF_MATRICES: dict[str, Callable[[Expr], Expr]] = {
     "det": x.Determinant,
     "logdet": lambda matrix: x.call("log", x.Determinant(matrix)),
     "diag": x.Diag,
+    "vec": x.Vec,
 }
+_CIRCULAR = frozenset("sin cos tan cot sec csc arcsin arccos arctan".split())
 _BRACKETS = ("(", "[", r"\{", "{")
 
 
@@ -53,6 +69,9 @@ def word(p: Parser) -> Expr:
     name = v.OPERATOR_WORDS.get(item.text) or v.FUNCTION_WORDS.get(item.text, "")
     if found := calls.known_call(p):
         return found
+    if item.text in ("mod", "Mod") and len(parts := split(p.peek(1).children)) == 2:
+        p.position += 2
+        return x.call("mod", *map(p.read, parts))
     if not name and item.children and all(p.state.is_settled(letter.text) for letter in item.children):
         p.splice()
         return p.factor()
@@ -72,9 +91,11 @@ def word(p: Parser) -> Expr:
             return densities.divergence(p, start)
         case "lim":
             return binders.limit(p)
-        case "max" | "min" if p.peek(1).text == "_":
+        case "max" | "min" if p.peek(1).text == "_" and binders.counts(p):
             return binders.ranged(p, x.Maximum if name == "max" else x.Minimum)
-        case "argmax" | "argmin" | "sup" | "inf" | "limsup" | "liminf":
+        case _ if name in quantifiers.OPTIMA and (p.peek(1).text == "_" or name not in ("max", "min")):
+            return quantifiers.optimum(p, name)
+        case "limsup" | "liminf":
             p.take()
             return binders.unknown_operator(p, start, [*p.script("_"), *p.script("^")])
     return _function(p, name)
@@ -96,6 +117,8 @@ def _unknown(p: Parser) -> Expr:
     """A word is a name, unless it is a command or stands before a bare operand."""
     start, item = p.position, p.peek()
     following = p.peek_past_scripts()
+    if p.peek(-1).kind is Kind.NUMBER and following.kind is Kind.NUMBER:
+        raise InputError(f"the text “{item.text}” is not understood as mathematics", item.span)
     if following.kind is not Kind.GROUP and item.text in v.WORD_COMMANDS:
         p.take()
         label = [*p.script("_"), *p.script("^")]
@@ -119,6 +142,8 @@ def _function(p: Parser, name: str) -> Expr:
     found = _applied(p, name, arguments, lowered)
     if spelling == "log" and not lowered and isinstance(found, x.Call):
         found = _in_another_base(p, found)
+    elif name in _CIRCULAR and isinstance(found, x.Call) and not primes:
+        found = _with_angles(p, found)
     is_inverse = source(power) == "-1" and name not in _OF_MATRICES
     if found is None or is_inverse or (primes and not isinstance(found, x.Call)):
         known = [argument for argument in arguments if not isinstance(argument, ellipses.Dots)]
@@ -131,12 +156,30 @@ def _function(p: Parser, name: str) -> Expr:
 def _in_another_base(p: Parser, logarithm: x.Call) -> Expr:
     """Bits and decibels show themselves in the logarithm of a number, or of a power of the base."""
     [argument] = logarithm.arguments
+    if stated := p.state.custom(Custom.LOG_BASE):
+        return logarithm if source(stated) == "e" else x.call("logbase", p.read(stated), argument)
     for base in (2, 10):
         is_power = any(isinstance(node, x.Power) and node.base == x.wrap(base) for node in walk(argument))
         is_number = not contains(argument, (x.Symbol, x.Constant, x.Use, x.Apply, x.Density, x.Random))
         if p.state.otherwise(NotationGuess.LOG_BASE, str(base), is_offered=is_power or is_number):
             return x.call("logbase", base, argument)
     return logarithm
+
+
+def _with_angles(p: Parser, call: x.Call) -> Expr:
+    """`sin 30` may be in degrees, and is so where the text says that angles are."""
+    [argument], degree = call.arguments, x.Unit("degree")
+    is_inverse, value = call.function.startswith("arc"), rational_value(argument)
+    if not is_inverse and (holds([argument], x.Unit) or x.PI in nodes_within(argument)):
+        return call
+    if p.state.custom(Custom.DEGREES):
+        is_meant = not p.state.otherwise(NotationGuess.RADIANS)
+    else:
+        is_round = value is not None and not is_inverse and abs(value) > 7
+        is_meant = value is not None and p.state.otherwise(NotationGuess.DEGREES, is_offered=is_round)
+    if not is_meant:
+        return call
+    return x.Div(call, degree) if is_inverse else call.replace(arguments=(x.Mul((argument, degree)),))
 
 
 def _arguments(p: Parser, name: str) -> list[Expr]:
@@ -147,6 +190,11 @@ def _arguments(p: Parser, name: str) -> list[Expr]:
         return [p.factor()]
     inner = bracket.children
     inner = inner[0].children if bracket.text == "{" and is_only(inner, _BRACKETS) else inner
+    is_sum = bracket.text == "{" and inner is bracket.children and is_additive(inner) and name in FUNCTIONS
+    # `\sin{a + b}` prints sin a + b. With the physics package, `\exp{…}` prints its braces.
+    if is_sum and name != "exp" and not p.state.otherwise(NotationGuess.BRACES_GROUP):
+        p.splice()
+        return [_bare_argument(p)]
     if has(inner, (",",)):
         p.take()
         return list(map(p.read, split(inner)))
@@ -161,8 +209,8 @@ def _arguments(p: Parser, name: str) -> list[Expr]:
 
 def _takes_power(p: Parser, name: str, inner: Items, raised: Items) -> bool:
     """`ln(1 - p)^n` is more often the logarithm of a power, and `ln(x)^n` or `sin(a + b)^2` is never."""
-    if name in ("tr", "det", "vec") and is_only(raised, v.TRANSPOSES):
-        return name != "vec"
+    if name in ("tr", "det") and is_only(raised, v.TRANSPOSES):
+        return True
     if name == "log" and not is_one_name(inner):
         is_likely = not is_only(raised, ("2",))
         return p.state.either(is_likely, NotationGuess.POWER_OF_ARGUMENT, NotationGuess.POWER_OF_FUNCTION)
@@ -198,7 +246,7 @@ def _applied(p: Parser, name: str, arguments: list[Expr], lowered: Items) -> Exp
         return _diagonal(arguments)
     if any(isinstance(argument, ellipses.Dots) for argument in arguments):
         return None
-    if name in ("max", "min"):
+    if name in ("max", "min", "gcd", "lcm"):
         return reduce(lambda a, b: x.call(name, a, b), arguments) if len(arguments) > 1 else None
     if len(arguments) > 1 or (lowered and name != "log"):
         return None

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from fractions import Fraction
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.limits import DISPLAY_DEPTH
-from symverify.core.reasons.notation import NotationGuess
+from symverify.core.plaintext import plain_text
+from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError, Span
+from symverify.core.statements import congruent
 from symverify.read.grammar import (
     binders,
     calls,
@@ -18,6 +20,8 @@ from symverify.read.grammar import (
     ellipses,
     fences,
     integrals,
+    labels,
+    numbers,
     opaque,
     operators,
     products,
@@ -28,6 +32,8 @@ from symverify.read.grammar import (
 from symverify.read.grammar.fragments import remembered
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
+from symverify.read.grammar.trees import holds
+from symverify.read.names.glossary import Custom
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.brackets import too_deep
 from symverify.read.syntax.items import (
@@ -35,16 +41,22 @@ from symverify.read.syntax.items import (
     Items,
     Kind,
     after_scripts,
+    find,
+    has,
     is_additive,
     letters_in,
     source,
     span_of,
     split,
+    units,
 )
 
 _DEEPEST = DISPLAY_DEPTH + 10
+_TEXT = (Kind.WORD, Kind.PROSE)
+_BEFORE_UNITS = (r"\mathrm", r"\frac", *v.CURRENCIES)
+_OPEN_TERMS = v.ADDING | {"{"}
 _SIMPLE = (Kind.LETTER, Kind.NUMBER)
-_OPERAND_SIGNS = v.BIG_OPERATORS | {r"\infty", r"\partial", r"\nabla", r"\dots"}
+_OPERAND_SIGNS = v.BIG_OPERATORS | {r"\infty", r"\partial", r"\nabla", r"\dots", *v.CURRENCIES}
 
 
 class Parser:
@@ -73,10 +85,12 @@ class Parser:
         return item
 
     def at(self, *texts: str) -> bool:
-        return self.peek().text in texts and self.peek().kind is not Kind.PROSE
+        item = self.peek()
+        return item.text in texts and item.kind is not Kind.PROSE
 
     def at_sign(self, *texts: str) -> bool:
-        return self.peek().kind is Kind.SIGN and self.peek().text in texts
+        item = self.peek()
+        return item.kind is Kind.SIGN and item.text in texts
 
     def script(self, text: str) -> Items:
         """The contents of this script, which is consumed, or nothing if it does not come next."""
@@ -84,11 +98,15 @@ class Parser:
 
     def splice(self) -> None:
         """Replace the next item by its children."""
+        for item in self.peek().children:
+            if item.guessed:
+                self.state.guess(NotationGuess.COMMAND, *item.guessed)
         self.items[self.position : self.position + 1] = self.peek().children
 
     def since(self, start: int) -> Span:
-        ends = self.items[start : start + 1] + self.items[self.position - 1 : self.position]
-        return span_of(ends or [self._end])
+        if start >= self.position - 1 or self.position > len(self.items):
+            return self.peek(start - self.position).span
+        return self.items[start].span.through(self.items[self.position - 1].span)
 
     def error(self) -> InputError:
         item = self.peek()
@@ -108,10 +126,24 @@ class Parser:
 
     def whole(self) -> Expr:
         is_single = len(self.items) == 1 and self.items[0].kind in _SIMPLE
-        expression = self.factor() if is_single else self.expression()
+        expression = self.factor() if is_single else self._remainder() or self.expression()
         if self.position < len(self.items):
             raise self.error()
         return expression
+
+    def _remainder(self) -> Expr | None:
+        """`a + b mod n` is mostly the remainder of the sum."""
+        place = find(self.items, (r"\bmod",))
+        if (
+            place is None
+            or not is_additive(self.items[:place])
+            or has(self.items[place + 1 :], (*v.ADDING, r"\bmod"))
+        ):
+            return None
+        if not self.state.either(True, NotationGuess.REMAINDER_OF_SUM, NotationGuess.REMAINDER_OF_TERM):
+            return None
+        self.position = len(self.items)
+        return x.call("mod", self.read(self.items[:place]), self.read(self.items[place + 1 :]))
 
     def read(self, items: Items) -> Expr:
         """All of `items` as one expression."""
@@ -140,11 +172,11 @@ class Parser:
         terms = [self._signed_term(stop)]
         while self.at_sign(*v.ADDING) and len(self.items) - self.position > left:
             terms.append(self._signed_term(stop))
-        return ellipses.total(self, terms, self.since(start))
+        return terms[0] if len(terms) == 1 else ellipses.total(self, terms, self.since(start))
 
     def _signed_term(self, stop: Callable[[], bool] | None) -> Expr:
         start, signs = self.position, []
-        while self.at_sign(*v.ADDING) or (self.at("{") and self._opens_with_sign()):
+        while self.peek().text in _OPEN_TERMS and (not self.at("{") or self._opens_with_sign()):
             if self.at("{"):
                 self.splice()
             else:
@@ -152,8 +184,10 @@ class Parser:
         term = products.term(self, stop)
         for sign in reversed(signs):
             if sign.text in (r"\pm", r"\mp"):
-                term = x.Mul((opaque.atom(self, r"(\pm 1)", [], sign.span), term), span=self.since(start))
-            if sign.text in ("-", r"\mp"):
+                if start and isinstance(term, x.Number) and term.decimals:
+                    self.state.doubt(NotationDoubt.TOLERANCE)
+                term = x.PlusMinus(term, sign.text == r"\mp", span=self.since(start))
+            elif sign.text == "-":
                 term = x.Neg(term, span=self.since(start))
         return term
 
@@ -162,10 +196,16 @@ class Parser:
         return bool(inner) and inner[0].text in v.ADDING and self.looks_through_braces()
 
     def looks_through_braces(self) -> bool:
-        """Invisible braces group nothing on the page, but an author may have meant them to."""
+        """Braces and boxes group nothing on the page, but an author may have meant them to."""
+        item = self.peek()
+        if labels.is_used(self, item):
+            return False
         is_alone = self.position == 0 and self.peek(1).kind is Kind.END
-        matters = is_additive(self.peek().children) or self.peek(1).text == "^"
-        return is_alone or not matters or not self.state.otherwise(NotationGuess.BRACES_GROUP)
+        is_raised = self.peek(1).text in ("^", "!", "'") and len(units(item.children)) > 1
+        is_term = self.peek(-1).text in ("", "+") and self.peek(1).text in ("", *v.ADDING)
+        matters = is_raised or (is_additive(item.children) and not is_term)
+        kind = NotationGuess.MARK_GROUPS if item.mark else NotationGuess.BRACES_GROUP
+        return is_alone or not matters or not self.state.otherwise(kind)
 
     def starts_operand(self, ahead: int = 0) -> bool:
         item = self.peek(ahead)
@@ -182,17 +222,23 @@ class Parser:
         factor = self._operand()
         if factor.span is None:
             factor = factor.replace(span=self.since(start))
-        factor = scripts.postfix(self, factor, start)
+        following = self.peek()
+        if following.kind is Kind.SCRIPT or following.text in scripts.POSTFIXES:
+            factor = scripts.postfix(self, factor, start)
+            following = self.peek()
+        following = self.peek(1) if following.text == "/" else following
+        if following.kind in _TEXT or following.text.startswith(_BEFORE_UNITS):
+            factor = numbers.with_unit(self, factor, start)
         state.depth -= 1
         return factor
 
     def _operand(self) -> Expr:
         item = self.peek()
-        if derivative := derivatives.derivative(self):
+        if item.text in derivatives.OPENERS and (derivative := derivatives.derivative(self)):
             return derivative
         match item.kind:
             case Kind.NUMBER:
-                return self._number()
+                return constants.indicator(self) or numbers.number(self)
             case Kind.LETTER:
                 return constants.builtin(self) or variables.named(self)
             case Kind.WORD:
@@ -209,6 +255,8 @@ class Parser:
                 return binders.ranged(self)
             case Kind.SIGN if item.text in v.BIG_OPERATORS:
                 return integrals.integral(self)
+            case Kind.SIGN if item.text in v.CURRENCIES:
+                return numbers.money(self)
             case Kind.SIGN if item.text in (r"\infty", r"\dots"):
                 return x.INFINITY.replace() if self.take().text == r"\infty" else ellipses.DOTS
         raise self.error()
@@ -217,21 +265,8 @@ class Parser:
         """Whether the text is a quantity, such as "number of states", rather than a remark."""
         words = self.peek().text.lower().split()
         stands_alone = self.peek(1).kind in (Kind.END, Kind.SIGN)
-        return stands_alone and words[0].isalpha() and words[0] not in v.CONNECTIVES
-
-    def _number(self) -> Expr:
-        if indicator := constants.indicator(self):
-            return indicator
-        text = self.take().text
-        if self.peek().kind is Kind.NUMBER:
-            raise InputError("two numbers stand side by side", self.peek().span, "put \\cdot between them")
-        if (
-            text.isdecimal()
-            and _is_proper_fraction(self.peek())
-            and self.state.otherwise(NotationGuess.MIXED_NUMBER)
-        ):
-            return x.Add((x.Number(Fraction(text)), self.factor()))
-        return x.Number(Fraction(text), len(text.partition(".")[2]) or None)
+        is_beside_number = Kind.NUMBER in (self.peek(-1).kind, self.peek(1).kind)
+        return stands_alone and not is_beside_number and words[0].isalpha() and words[0] not in v.CONNECTIVES
 
     def _command(self, item: Item) -> Expr:
         if item.text in v.ACCENTS:
@@ -239,29 +274,48 @@ class Parser:
         if item.text == r"\binom" and len(counts := split(item.children[1].children)) > 1:
             parts = calls.arguments(self, [item.children[0].children, *counts])
             return opaque.written(self, self.position - 1, parts, x.SCALAR)
-        return self._of_parts(item)
+        if item.text == r"\pmod":
+            raise InputError("a modulus belongs at the end of a congruence", item.span)
+        first, *others = (part.children for part in item.children)
+        top = self.read(first)
+        if item.text == r"\frac":
+            is_rate = bool(others[0]) and others[0][0].kind is not Kind.NUMBER and holds([top], x.Unit)
+            return x.Div(top, (is_rate and numbers.per_unit(self, others[0])) or self.read(others[0]))
+        if item.text == r"\binom":
+            return x.call("binomial", top, self.read(others[0]))
+        return x.Root(self.read(others[0]), top) if others else self._square_root(top)
 
-    def _of_parts(self, item: Item) -> Expr:
-        parts = [self.read(part.children) for part in item.children]
-        match item.text:
-            case r"\frac":
-                return x.Div(*parts)
-            case r"\binom":
-                return x.call("binomial", *parts)
-        return x.Root(*reversed(parts))
+    def _square_root(self, radicand: Expr) -> Expr:
+        if radicand == x.Neg(x.ONE):
+            return x.IMAGINARY_UNIT.replace()
+        is_negative = isinstance(radicand, x.Neg) and isinstance(radicand.operand, x.Number)
+        if is_negative and self.state.otherwise(NotationGuess.IMAGINARY_ROOT):
+            return x.IMAGINARY_UNIT * x.Root(radicand.children[0])
+        return x.Root(radicand)
 
 
 def read_expression(state: ParseState, items: Items) -> Expr:
-    return Parser(state, items, items[-1].span).whole()
+    """One side of a relation, which may be a ratio or end in a modulus."""
+    p = Parser(state, items, items[-1].span)
+    if items[-1].text == r"\pmod" and len(items) > 1:
+        return _modulo(p.read(items[:-1]), p.read(items[-1].children[0].children))
+    parts = split(items, (":",))
+    if len(parts) == 2 and all(part and not is_additive(part) for part in parts):
+        if re.fullmatch(r"[012]?\d:[0-5]\d", source(items)):
+            state.doubt(NotationDoubt.CLOCK, source(items))
+        return x.Div(*map(p.read, parts), span=span_of(items))
+    found, modulus = p.whole(), None if state.expanding else state.custom(Custom.MODULUS)
+    if modulus and state.otherwise(NotationGuess.MODULO, plain_text(source(modulus))):
+        return _modulo(found, p.read(modulus))
+    return found
+
+
+def _modulo(value: Expr, modulus: Expr) -> Expr:
+    return congruent(value, x.ZERO, modulus).left.replace(span=value.span)
 
 
 def read_statement(state: ParseState, items: Items) -> Expr:
     return statements.statement(Parser(state, items, items[-1].span))
-
-
-def _is_proper_fraction(item: Item) -> bool:
-    parts = [source(part.children) for part in item.children] if item.text == r"\frac" else []
-    return len(parts) == 2 and all(map(str.isdecimal, parts)) and int(parts[0]) < int(parts[1])
 
 
 def _is_known_sign(text: str) -> bool:
@@ -272,4 +326,6 @@ def _is_known_sign(text: str) -> bool:
         r"\partial",
         r"\forall",
         r"\odot",
+        r"\div",
+        r"\bmod",
     )

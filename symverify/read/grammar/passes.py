@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
-from symverify.core.fitting import Fitter, other_layouts
+from symverify.core.fitting import Fitter, likely_shape, other_layouts
 from symverify.core.limits import EXPANDED_NODES
 from symverify.core.reasons import Doubt, Guess
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.sizes import is_anonymous, is_hole
 from symverify.core.source import InputError
-from symverify.core.traverse import free_symbols, rewrite, substitute, walk
-from symverify.read.grammar import dependence, ellipses, randomness, ranges, ranks
+from symverify.core.traverse import conjuncts, free_symbols, rewrite, substitute, walk
+from symverify.read.grammar import (
+    dependence,
+    ellipses,
+    events,
+    properties,
+    quantities,
+    randomness,
+    ranges,
+    ranks,
+)
 from symverify.read.grammar.fragments import remembered
 from symverify.read.grammar.parser import read_expression, read_statement
 from symverify.read.grammar.shadowing import unshadowed
@@ -68,6 +78,16 @@ class Pass:
     def surroundings(self) -> Surroundings:
         return self.state.record.surroundings
 
+    def others(self) -> list[Expr]:
+        """The statements and assumptions."""
+        return [*filter(None, self.statements), *(tree for tree, _ in self.assumptions)]
+
+    def change(self, changed: Callable[[Expr], Expr | None]) -> None:
+        """A statement or assumption for which there is no new tree is left out."""
+        self.trees = [changed(tree) or tree for tree in self.trees]
+        self.statements = [tree and changed(tree) for tree in self.statements]
+        self.assumptions = [(new, one) for tree, one in self.assumptions if (new := changed(tree))]
+
     def written_out(self) -> list[Expr]:
         """The sides as one relation, and the statements, without definitions."""
         stated = (written_out(tree) for tree in self.statements if tree is not None)
@@ -97,9 +117,28 @@ def settled(
         found = _read(text, inferred, taken)
     found.certain = certain
     _check_antiderivatives(found)
+    _settle_units_and_pasts(found)
     _fit(found)
     _note_guesses(found)
     return found
+
+
+def _settle_units_and_pasts(found: Pass) -> None:
+    state, others = found.state, found.others()
+    if holds((*found.trees, *others), x.Unit):
+        found.change(quantities.settled(state, found.trees, others))
+    if holds((*found.trees, *others), x.Past):
+        told, names = events.with_known([*found.trees, *found.others()])
+        found.change(told)
+        if names:
+            state.guess_of_all(NotationGuess.KNOWN_SO_FAR, list(map(Name.of, names)))
+    free = (
+        {name for tree in (*found.trees, *others) for name in names_within(tree)}
+        if state.quantified
+        else set()
+    )
+    for name in state.quantified - free:
+        state.undeclared.pop(name, None)
 
 
 def _check_antiderivatives(found: Pass) -> None:
@@ -131,7 +170,11 @@ def _checked(tree: Expr, items: Items) -> Expr:
 
 def _read(text: Text, inferred: Inferred, taken: tuple[Choice, ...]) -> Pass:
     state = ParseState(Surroundings(text.glossary, text.local, inferred, taken))
-    found = Pass(state, [expression(state, side) for side in text.sides], [], [])
+    found = Pass(state, [], [], [])
+    for side in text.sides:
+        found.trees.append(expression(state, side))
+        state.is_result = Habit.LABELS in text.local.habits
+    stated, state.is_result = dict(state.facts), False
     for items in text.statements:
         found.statements.append(_optional(state, items) if items else None)
     waiting = list(text.glossary.assumptions)
@@ -145,9 +188,10 @@ def _read(text: Text, inferred: Inferred, taken: tuple[Choice, ...]) -> Pass:
                 tree = _optional(state, assumption.statement)
             if tree is None:
                 _doubt_about(state, NotationDoubt.UNREAD_ASSUMPTION, assumption)
-            else:
+            elif tree != properties.NOTHING:
                 found.assumptions.append((tree, assumption))
                 names |= names_within(tree)
+    state.facts = stated
     found.vary = [symbol for items in text.glossary.vary for symbol in _varied(state, items)]
     return found
 
@@ -203,7 +247,8 @@ def _next_inferred(found: Pass) -> Inferred:
 
 def _ranks(found: Pass, boldness: Boldness) -> tuple[Mapping[str, Rank], frozenset[str]]:
     state, surroundings = found.state, found.surroundings
-    trees = (*found.written_out(), *map(written_out, state.hidden))
+    assumed = (tree for tree, _ in found.assumptions if holds([tree], x.Every, x.Has))
+    trees = (*found.written_out(), *map(written_out, (*state.hidden, *state.alike, *state.facts, *assumed)))
     labels = ranks.mere_labels(trees, surroundings.glossary.meanings)
     loose = frozenset(
         name
@@ -295,7 +340,7 @@ def _fit(found: Pass) -> None:
     except ShapeError as error:
         fitter, joined, found.mismatch = Fitter(), _joined(found.trees), error
     others: list[Expr | None] = []
-    for tree in (*found.statements, *(tree for tree, _ in found.assumptions)):
+    for tree in (*found.statements, *(tree for tree, _ in found.assumptions), *state.facts):
         try:
             trial, arranged = _arranged(fitter, tree) if tree else (fitter, None)
         except ShapeError:
@@ -305,6 +350,9 @@ def _fit(found: Pass) -> None:
         )
         fitter = trial if is_harmless else fitter
         others.append(arranged if is_harmless else None)
+    for pair in state.alike:
+        with suppress(ShapeError):
+            fitter, _ = _arranged(fitter, pair) if likely_shape(pair.left) != x.SCALAR else (fitter, pair)
     ranges.unite(fitter, [written_out(tree) for tree in (joined, *others) if tree])
     if found.mismatch is None:
         joined = _with_named_dimension(state, fitter, joined)
@@ -321,11 +369,19 @@ def _fit(found: Pass) -> None:
         found.mismatch = ShapeError(f"{Name.of(name_of(node)).shown} would have to be a number here", node)
     found.trees = list(joined.children)
     found.statements, assumed = others[: len(found.statements)], others[len(found.statements) :]
-    for tree, (_, assumption) in zip(assumed, found.assumptions, strict=True):
+    labelled = assumed[len(found.assumptions) :]
+    if None in labelled and found.mismatch is None:
+        found.mismatch = ShapeError("a label does not have the shape of its term", joined)
+    found.facts += filter(None, labelled)
+    for tree, (_, assumption) in zip(assumed, found.assumptions, strict=False):
         if tree is None:
             _doubt_about(state, NotationDoubt.UNFIT_ASSUMPTION, assumption)
         else:
-            found.facts.append(ranges.for_all(tree, assumption.letters))
+            # A sample is stated of its whole family.
+            parts = conjuncts(tree) if holds([tree], x.Sample) else [tree]
+            found.facts += [
+                one if isinstance(one, x.Sample) else ranges.for_all(one, assumption.letters) for one in parts
+            ]
     if found.mismatch is None:
         found.facts += ranges.of_free_indices([written_out(joined)], state.undeclared)
     found.vary = [symbol.map(fitter.resolve) for symbol in found.vary]

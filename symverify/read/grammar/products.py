@@ -11,25 +11,26 @@ from symverify.core.fitting import likely_shape
 from symverify.core.printing import enclosed
 from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import Span
+from symverify.core.statements import congruent
 from symverify.core.traverse import walk
 from symverify.read.grammar import derivatives, ellipses, opaque
 from symverify.read.grammar.trees import name_of
 from symverify.read.names import letters
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Kind
+from symverify.read.syntax.items import Item, Kind, is_additive
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
-_SIGNS = (*v.MULTIPLYING, *v.UNKNOWN_PRODUCTS, r"\odot")
+_SIGNS = v.MULTIPLYING | v.UNKNOWN_PRODUCTS | {r"\odot", r"\div", r"\bmod"}
 
 
 def term(p: Parser, stop: Callable[[], bool] | None = None) -> Expr:
     """`stop` is asked after each factor whether the term ends there."""
     start = p.position
     factors = _run(p, stop)
-    while p.at_sign(*_SIGNS) and not (stop and stop()):
+    while p.peek().text in _SIGNS and not (stop and stop()):
         left = (factors, p.since(start))
         sign, middle = p.take(), p.position
         if p.at_sign("-"):
@@ -42,11 +43,11 @@ def term(p: Parser, stop: Callable[[], bool] | None = None) -> Expr:
 
 
 def _product(p: Parser, factors: list[Expr], start: int) -> Expr:
-    return ellipses.product(p, factors, p.since(start))
+    return factors[0] if len(factors) == 1 else ellipses.product(p, factors, p.since(start))
 
 
 def _factor(p: Parser) -> Expr:
-    while p.peek().kind is Kind.GROUP and p.at("{") and p.peek().children[0].text not in v.ADDING:
+    while p.peek().text == "{" and p.peek().children and p.peek().children[0].text not in v.ADDING:
         if not p.looks_through_braces():
             break
         p.splice()
@@ -57,21 +58,30 @@ def _run(p: Parser, stop: Callable[[], bool] | None) -> list[Expr]:
     """Factors side by side, with the slashes and evaluation bars that act on them."""
     start, factors = p.position, [_factor(p)]
     while not (stop and stop()):
-        if p.at_sign("/"):
+        following = p.peek()
+        if following.text == "/":
             above = _product(p, factors, start)
             p.take()
-            factors = [x.Div(above, _denominator(p, above), span=p.since(start))]
-        elif p.at_sign(r"\mid") and p.peek(1).text == "_":
+            factors = [_quotient(above, _denominator(p, above)).replace(span=p.since(start))]
+        elif following.text == r"\mid" and p.peek(1).text == "_":
             body = _product(p, factors, start)
             p.take()
             factors = [derivatives.evaluated(p, body, start)]
-        elif p.at("{") and p.peek().children[0].text in v.ADDING:
+        elif following.text == "{" and following.children and following.children[0].text in v.ADDING:
             p.splice()
         elif p.starts_operand():
             factors.append(_factor(p))
         else:
             break
     return factors
+
+
+def _quotient(above: Expr, below: Expr) -> Expr:
+    """`1/2 hour` is half an hour."""
+    match above, below:
+        case x.Number(), x.Mul(factors=(x.Number() as number, x.Unit() as unit)) if unit.name != "%":
+            return x.Mul((x.Div(above, number), unit))
+    return x.Div(above, below)
 
 
 def _denominator(p: Parser, numerator: Expr) -> Expr:
@@ -81,7 +91,7 @@ def _denominator(p: Parser, numerator: Expr) -> Expr:
         p.take()
         return x.Neg(p.factor(), span=p.since(start))
     is_closed = p.peek().kind is Kind.GROUP
-    factors = [p.factor()]
+    factors = [_factor(p) if p.at("{") and is_additive(p.peek().children) else p.factor()]
     if not _continues_denominator(p):
         return factors[0]
     is_fraction = isinstance(numerator, x.Number) and isinstance(factors[0], x.Number) and p.peek().spaced
@@ -111,7 +121,15 @@ def _joined(
         if not _is_column(right_shape):
             return factors
     first, second = ellipses.product(p, *left), ellipses.product(p, *right)
+    if sign.text == r"\div":
+        return [x.Div(first, second, span=span)]
+    if sign.text == r"\bmod":
+        return [congruent(first, x.ZERO, second).left.replace(span=span)]
     shapes = likely_shape(first), likely_shape(second)
+    if sign.text == r"\otimes" and x.SCALAR not in shapes and not all(map(_is_column, shapes)):
+        return [x.Kronecker(first, second, span=span)]
+    if sign.text == r"\otimes":
+        p.state.hidden[x.Kronecker(first, second)] = None
     are_columns = all(map(_is_column, shapes))
     if sign.text == r"\odot" or (sign.text == r"\circ" and x.SCALAR not in shapes):
         return factors if x.SCALAR in shapes else [x.Hadamard(first, second, span=span)]

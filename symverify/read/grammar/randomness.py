@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.traverse import walk
+from symverify.core.traverse import contains, walk
 from symverify.read.grammar.trees import is_counter
 from symverify.read.names import letters
 from symverify.read.names.name import Name
@@ -33,10 +33,21 @@ def surely_random(trees: Iterable[Expr], loose: Collection[str]) -> set[str]:
     found: set[str] = set()
     for node in averages(trees):
         for part in node.children:
-            names = {variable.name for variable in _variables(part)}
+            names = {variable.name for variable in _variables(part)} - set(_thresholds(node))
             if len(names) == 1:
                 found |= names
     return found & set(loose)
+
+
+def _thresholds(average: Expr) -> Iterator[str]:
+    """The `t` of `P(X ≥ t)`, and the `x` of `E[Y | X = x]`."""
+    stated = [part for part in average.children if x.is_statement(part)]
+    for relation in (node for part in stated for node in walk(part) if isinstance(node, x.Relation)):
+        variables = list(_variables(relation))
+        drawn = [one for one in variables if isinstance(one, x.Random) or Name.of(one.name).is_capital]
+        yield from (
+            one.name for one in (variables if drawn else _variables(relation.right)) if one not in drawn
+        )
 
 
 def random_names(
@@ -49,6 +60,7 @@ def random_names(
     outside = {variable.name for tree in trees for variable in _variables(tree, inside=False)}
     laws = (node for tree in trees for node in walk(tree) if isinstance(node, x.Random))
     outside |= {variable.name for law in laws for part in law.parameters for variable in _variables(part)}
+    outside |= {name for node in averages(trees) for name in _thresholds(node)}
     found = surely_random(trees, loose)
     if named:
         return found | named
@@ -57,7 +69,11 @@ def random_names(
         names = {variable.name for variable in variables if variable.name in loose}
         found |= {name for name in names if name in known}
         found |= {name for name in names - outside if Name.of(name).letter not in letters.NOT_RANDOM}
-        if not found & names and not any(isinstance(variable, x.Random) for variable in variables):
+        if (
+            not found & names
+            and not contains(node, x.Event)
+            and not any(isinstance(variable, x.Random) for variable in variables)
+        ):
             found |= names - outside or names
     return found
 

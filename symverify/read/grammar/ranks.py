@@ -15,7 +15,8 @@ from symverify.read.names import letters
 from symverify.read.names.glossary import Rank
 from symverify.read.names.name import Font, Name
 
-_OF_MATRICES = (x.Transpose, x.Norm, x.Trace, x.Determinant, x.Diag)
+_ONLY_OF_MATRICES = (x.Trace, x.Determinant, x.Has, x.Eigenvalue, x.SingularValue, x.Vec)
+_OF_MATRICES = (x.Transpose, x.Norm, x.Diag, *_ONLY_OF_MATRICES)
 _ROUNDS = 12
 
 
@@ -33,9 +34,9 @@ class Inference:
     def run(self, known: Mapping[str, Rank], capitals: bool) -> dict[str, Rank]:
         """`known` ranks come from the formulas around. With `capitals`, those side by side are matrices."""
         for node in nodes_within(self.tree):
-            if isinstance(node, _OF_MATRICES) and name_of(node.operand) in self.loose:
-                self.scalars.discard(Name.of(name_of(node.operand)).kin)
-                self.certain.add(Name.of(name_of(node.operand)).kin)
+            if isinstance(node, _OF_MATRICES) and name_of(node.children[0]) in self.loose:
+                self.scalars.discard(Name.of(name_of(node.children[0])).kin)
+                self.certain.add(Name.of(name_of(node.children[0])).kin)
         for name in self.loose:
             if Name.of(name).kin in known and Name.of(name).kin not in self.scalars:
                 self.ranks[Name.of(name).kin] = known[Name.of(name).kin]
@@ -82,6 +83,8 @@ class Inference:
                 return [name for name in self.candidates(node.base) if Name.of(name).is_capital]
             case x.Derivative():
                 return self.candidates(node.body) + self.candidates(node.variable)
+            case x.Prime():
+                return self.candidates(node.call.children[-1]) if isinstance(node.call, x.Apply) else []
             case x.Call() if node.function not in ("abs", "log", "exp", "gamma"):
                 return self.candidates(node.arguments[-1])
         return []
@@ -120,7 +123,7 @@ def has_evidence(tree: Expr) -> bool:
         known = tree.__dict__["_evidence"] = (
             any(map(has_evidence, tree.children))
             if is_joined
-            else holds([tree], *_OF_MATRICES, x.Identity, x.Blocks, x.Stack, x.Entry)
+            else holds([tree], *_OF_MATRICES, x.Identity, x.Blocks, x.Stack, x.Entry, x.Kronecker)
             or any(getattr(node, "shape", SCALAR) != SCALAR for node in nodes_within(tree))
         )
     return known
@@ -157,10 +160,13 @@ def operands_are_matrices(inference: Inference, node: Expr) -> None:
     """Nobody transposes a number, or takes its trace."""
     if isinstance(node, x.Entry) and likely_shape(node.matrix) == SCALAR:
         inference.promote(node.matrix, node.column != x.ONE)
-    if isinstance(node, _OF_MATRICES) and likely_shape(node.operand) == SCALAR:
-        is_matrix = isinstance(node, x.Trace | x.Determinant) or getattr(node, "order", "") == "F"
-        if not contains(node.operand, x.Transpose):
-            inference.promote(node.operand, is_matrix)
+    if isinstance(node, x.Kronecker):
+        for part in node.children:
+            inference.promote(part)
+    if isinstance(node, _OF_MATRICES) and likely_shape(node.children[0]) == SCALAR:
+        is_matrix = isinstance(node, _ONLY_OF_MATRICES) or getattr(node, "order", "") in ("F", "op")
+        if not contains(node.children[0], x.Transpose):
+            inference.promote(node.children[0], is_matrix)
 
 
 def rows_meet_columns(inference: Inference, node: Expr) -> None:

@@ -13,20 +13,23 @@ from symverify.core import expr as x
 from symverify.core.claim import Fact
 from symverify.core.expr import Expr
 from symverify.core.printing import latex
+from symverify.core.reasons import Cost
 from symverify.core.reasons.notation import NotationGuess
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
 from symverify.core.traverse import walk
 from symverify.read.grammar import passes, randomness, ranges
 from symverify.read.grammar.passes import Boldness, Pass, Text
+from symverify.read.grammar.statements import relation
 from symverify.read.grammar.surroundings import Choice
 from symverify.read.grammar.trees import is_counter
-from symverify.read.names.clues import Habit, typeset_with_clues
+from symverify.read.names.clues import Habit, statement_with_clues, typeset_with_clues
 from symverify.read.names.glossary import Clues, Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Items, Kind, split
+from symverify.read.syntax.items import Items, Kind, span_of, split
+from symverify.read.syntax.signs import Link
 
 _MOST_CHOICES = 8
 _MOST_ALTERNATIVES = 4
@@ -35,10 +38,21 @@ _VERBS = (*v.RELATIONS, *v.DEFINING, r"\in", r"\sim")
 
 _LAST_RESORTS = (NotationGuess.ROWS, NotationGuess.LOOSE_SIZES)
 """Choices that are taken only where the shapes do not fit otherwise."""
-_INFORMAL = (NotationGuess.LOG_BASE, NotationGuess.MIXED_NUMBER, NotationGuess.IMAGINARY_ROOT)
+_INFORMAL = (
+    NotationGuess.DECIMAL_COMMA,
+    NotationGuess.DEGREES,
+    NotationGuess.IMAGINARY,
+    NotationGuess.IMAGINARY_ROOT,
+    NotationGuess.LOG_BASE,
+    NotationGuess.MIXED_NUMBER,
+    NotationGuess.UNITS_IGNORED,
+    NotationGuess.UNITS_LABEL,
+    NotationGuess.WHOLE_TIMES_FRACTION,
+)
 """Liberties that no step under `claim` may take."""
+_FIRST = (NotationGuess.LOOSE_SIZES, NotationGuess.AS_LABELLED, NotationGuess.MODULO)
 _UNSETTLED = (
-    *_INFORMAL,
+    NotationGuess.LOG_BASE,
     NotationGuess.DERIVATIVE_LONG,
     NotationGuess.DERIVATIVE_SHORT,
     NotationGuess.DIMENSION,
@@ -67,27 +81,31 @@ class Parse:
     def _is_declared(self) -> bool:
         return all(map(is_counter, self.undeclared.values()))
 
+    def relation(self, link: Link) -> x.Relation:
+        assert link.sign is not None
+        return relation(self.trees[0], link.sign, self.trees[1], link.span)
+
     def alternatives(self, informal: bool = False) -> Iterator[Parse]:
         """Each other reading whose shapes fit, and that differs from this one in one choice."""
         if self.mismatch is None:
             yield from islice(self._others(at_a_loss=False, informal=informal), _MOST_ALTERNATIVES)
 
     def _others(self, at_a_loss: bool, informal: bool = False) -> Iterator[Parse]:
-        state, seen = self._state, {(self.trees, self.statements)}
+        state, seen = self._state, {(self.trees, self.statements, self.facts)}
         choices = [
             choice
             for choice in state.choices
             if choice not in self._surroundings.taken
-            and (at_a_loss or choice.kind not in _LAST_RESORTS)
+            and (choice.kind.cost is Cost.USUAL if at_a_loss else choice.kind not in _LAST_RESORTS)
             and (informal or choice.kind not in _INFORMAL)
             and not (choice.against_rule and self._is_declared)
         ]
-        choices.sort(key=lambda choice: (choice.kind is not NotationGuess.LOOSE_SIZES, choice.against_rule))
+        choices.sort(key=lambda choice: (choice.kind not in _FIRST, choice.against_rule))
         for choice in choices[:_MOST_CHOICES]:
             with suppress(InputError):
                 other = self._with((*self._surroundings.taken, choice))
-                if other.mismatch is None and (other.trees, other.statements) not in seen:
-                    seen.add((other.trees, other.statements))
+                if other.mismatch is None and (other.trees, other.statements, other.facts) not in seen:
+                    seen.add((other.trees, other.statements, other.facts))
                     yield other
 
     def _with(self, taken: tuple[Choice, ...]) -> Parse:
@@ -160,14 +178,19 @@ def parse(
     clues = [found for _, found in own]
     for tokens in statements:
         try:
-            items, found = typeset_with_clues(tokens)
+            items, found = statement_with_clues(tokens)
         except InputError:
             stated.append(None)
         else:
             stated.append(items)
             clues.insert(0, found)
     text = Text(glossary, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
-    return Parse(text, passes.settled(text)).mended()
+    try:
+        return Parse(text, passes.settled(text)).mended()
+    except RecursionError:
+        raise InputError(
+            "this is nested too deeply once its definitions are expanded", span_of(text.sides[0])
+        ) from None
 
 
 def learn(glossary: Glossary, formulas: Iterable[Sequence[Token]]) -> None:

@@ -16,17 +16,18 @@ from symverify.read.names import letters
 from symverify.read.names.clues import Habit
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Items, Kind, is_only, units
+from symverify.read.syntax.items import Item, Items, Kind, is_only, source, units
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
+POSTFIXES = ("!", r"\%", r"\degree", "‰")
 MINUS_ONE = x.Neg(x.ONE)
 _ADJOINTS = ("H", r"\mathrm{H}", r"\dagger")
 
 
 def postfix(p: Parser, base: Expr, start: int) -> Expr:
-    while p.peek().kind is Kind.SCRIPT or p.at_sign("!", r"\%"):
+    while p.peek().kind is Kind.SCRIPT or p.at_sign(*POSTFIXES):
         item = p.take()
         p.state.count_node(item.span)
         if item.text == "^":
@@ -38,7 +39,11 @@ def postfix(p: Parser, base: Expr, start: int) -> Expr:
         elif item.text == "'":
             base = _primed(p, base, start)
         elif item.text == r"\%":
-            base = base / 100
+            base = x.Mul((base, x.Unit("%", span=item.span)))
+        elif item.text == "‰":
+            base = base / 1000
+        elif item.text == r"\degree":
+            base = _in_degrees(p, base)
         elif p.at_sign("!"):
             p.take()
             base = opaque.written(p, start, [base])
@@ -61,8 +66,12 @@ def superscript(p: Parser, base: Expr, raised: Items, start: int) -> Expr:
         return x.Transpose(x.call("conjugate", base))
     if is_only(raised, ("+",)) and likely_shape(base) == x.SCALAR and not _may_be_matrix(p, base):
         return x.call("relu", base)
-    if is_only(raised, (r"\circ",)) and rational_value(base) is not None:
-        return base * x.PI / 180
+    if (
+        is_only(raised, (r"\circ", r"\degree"))
+        and likely_shape(base) == x.SCALAR
+        and not _may_be_matrix(p, base)
+    ):
+        return _in_degrees(p, base)
     if is_only(raised, v.MARKS) or (is_only(raised, _ADJOINTS) and likely_shape(base) != x.SCALAR):
         return opaque.written(p, start, [base])
     exponent = p.read(raised)
@@ -75,6 +84,13 @@ def superscript(p: Parser, base: Expr, raised: Items, start: int) -> Expr:
             p.state.guess(NotationGuess.SQUARED_LENGTH, within=base)
             return x.Power(x.Norm(base, span=base.span), exponent)
     return x.Power(base, exponent)
+
+
+def _in_degrees(p: Parser, value: Expr) -> Expr:
+    """An angle or, before `C` or `F`, a temperature."""
+    scale = Name.of(p.peek().text).letter if p.peek().kind is Kind.LETTER else ""
+    p.position += scale in ("C", "F")
+    return x.Mul((value, x.Unit(f"°{scale}" if scale in ("C", "F") else "degree")))
 
 
 def _transposes(p: Parser, base: Expr, raised: Items) -> bool:
@@ -145,6 +161,8 @@ def entry(p: Parser, matrix: Expr, lowered: Items) -> Expr | None:
 def _entry(p: Parser, base: Expr, lowered: Items, start: int) -> Expr:
     if is_only(lowered, ("+",)):
         return x.call("relu", base)
+    if numeral := _in_base(p.items[start], lowered) if p.position - start <= 3 else None:
+        return numeral
     is_index = all(
         item.kind is not Kind.LETTER
         or p.state.is_whole(item.text)
@@ -156,3 +174,14 @@ def _entry(p: Parser, base: Expr, lowered: Items, start: int) -> Expr:
     may_have_entries = likely_shape(base) != x.SCALAR or _may_be_matrix(p, base)
     found = entry(p, base, lowered) if is_index and may_have_entries else None
     return found or opaque.written(p, start, [base, *opaque.mentioned(p, lowered)])
+
+
+def _in_base(digits: Item, lowered: Items) -> Expr | None:
+    """`1011_2`."""
+    radix = source(lowered)
+    if digits.kind is not Kind.NUMBER or not (
+        digits.text.isdecimal() and radix.isdecimal() and len(radix) < 3
+    ):
+        return None
+    is_numeral = int(max(digits.text)) < int(radix) and 2 <= int(radix) <= 36
+    return x.wrap(int(digits.text, int(radix))) if is_numeral else None

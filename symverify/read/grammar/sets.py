@@ -95,7 +95,7 @@ def membership(p: Parser, element: Expr, items: Items) -> Expr:
     elif found.sizes and base.text == r"\{":
         raise InputError("a vector of listed values is not supported here", base.span)
     elif base.text == r"\{" and not has(base.children, (r"\dots",)):
-        values = [value for part in split(base.children) for value in _values(p, part)]
+        values = [value for part in split(base.children) for value in values_of(p, part)]
         return x.Or(tuple(Relation(element, "=", value) for value in values))
     else:
         lower, upper = whole_range(p, [base]) or map(p.read, split(base.children))
@@ -109,7 +109,7 @@ def membership(p: Parser, element: Expr, items: Items) -> Expr:
     return parts[0] if len(parts) == 1 else x.And(tuple(parts) or (Relation(element, "=", element),))
 
 
-def _values(p: Parser, part: Items) -> list[Expr]:
+def values_of(p: Parser, part: Items) -> list[Expr]:
     if part and part[0].text == r"\pm":
         return [x.Neg(p.read(part[1:])), p.read(part[1:])]
     return [p.read(part)]

@@ -12,6 +12,7 @@ from functools import lru_cache
 from symverify.core import expr as x
 from symverify.core.conditions import is_whole
 from symverify.core.expr import Expr, Shape, Symbol
+from symverify.core.fitting import likely_shape
 from symverify.core.limits import EXPANDED_NODES
 from symverify.core.reasons import Subject
 from symverify.core.reasons.notation import NotationGuess
@@ -59,6 +60,8 @@ class ParseState(Findings):
         self.bound: dict[str, Expr] = {}
         self.expanding: tuple[str, ...] = ()
         self.depth = 0
+        self.is_result = False
+        """Whether it is the right side of a step."""
         self.holes = 0
         self._nodes = 0
 
@@ -123,14 +126,20 @@ class ParseState(Findings):
             return is_whole(known)
         return isinstance(known, Symbol | Variable) and known.domain in WHOLE and known.shape == x.SCALAR
 
-    def otherwise(
+    def chooses(
         self, kind: NotationGuess, *about: Subject | Name, against_rule: bool = False, is_offered: bool = True
     ) -> bool:
         """Whether to read this notation the less likely way. One place in a step offers it for all."""
         choice = Choice(kind, about, against_rule)
         if is_offered:
             self.choices[choice] = None
-        is_taken = choice in self.record["own", "taken"]
+        return choice in self.record["own", "taken"]
+
+    def otherwise(
+        self, kind: NotationGuess, *about: Subject | Name, against_rule: bool = False, is_offered: bool = True
+    ) -> bool:
+        """Like `chooses`, and the choice is listed as a guess."""
+        is_taken = self.chooses(kind, *about, against_rule=against_rule, is_offered=is_offered)
         if is_taken:
             self.guess(kind, *about)
         return is_taken
@@ -179,6 +188,23 @@ class ParseState(Findings):
         if rank == "matrix":
             return Shape(rows, rows if self.is_a(name, Sort.SQUARE) else columns)
         return Shape(x.ONE, rows) if self.otherwise(NotationGuess.ROWS) else Shape(rows, x.ONE)
+
+    def argument_shape(self, function: str) -> Shape:
+        """That of the argument which this step gives a function."""
+        rows, columns = unknown_size(f"argument of {function}".replace("#", "·"))
+        if self.has_noticed(Notice.MATRIX_ARGUMENT, function):
+            return Shape(rows, columns)
+        return x.vector(rows) if self.has_noticed(Notice.VECTOR_ARGUMENT, function) else x.SCALAR
+
+    def note_argument(self, function: str, value: Expr, shape: Shape | None = None) -> None:
+        """All arguments of a function have one shape: the declared `shape`, or that of any of them."""
+        own = likely_shape(value)
+        if shape is None and own != x.SCALAR and self.is_a(function, Sort.FUNCTION):
+            self.notice(Notice.VECTOR_ARGUMENT if x.ONE in own else Notice.MATRIX_ARGUMENT, function)
+        if shape is None and self.is_a(function, Sort.FUNCTION):
+            shape = self.argument_shape(function)
+        if shape not in (None, x.SCALAR, own):
+            self.alike[x.Relation(value, "=", Symbol("argument", shape=shape or own))] = None
 
     def guessed_domain(self, name: str) -> x.Domain:
         shown: x.Domain | None = self.record["own", "domain"].get(name)

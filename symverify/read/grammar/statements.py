@@ -3,29 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import partial
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.source import InputError
-from symverify.read.grammar import densities, sets
-from symverify.read.names import letters
+from symverify.core.fitting import likely_shape
+from symverify.core.source import InputError, Span
+from symverify.core.statements import congruent
+from symverify.core.traverse import contains, rewrite
+from symverify.read.grammar import densities, name_matching, properties, quantifiers, sets
+from symverify.read.grammar.trees import names_within
+from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, find, has, is_only, source, span_of, split
+from symverify.read.syntax.items import Item, Items, Kind, find, has, is_only, span_of, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 _SIGNS: dict[str, x.Sign] = {**v.RELATIONS, **dict.fromkeys(v.DEFINING, "=")}
-_VERBS = (*_SIGNS, r"\in", r"\notin", r"\perp", r"\succ")
+_VERBS = (*_SIGNS, r"\in", r"\notin", r"\perp")
+_FOR_ALL = (r"\forall", "for all", "for every", "for each", "for any", "and all", "for")
+_DEFINITE = {"succ": x.Property.POSITIVE_DEFINITE, "succeq": x.Property.POSITIVE_SEMIDEFINITE}
+_ENTRYWISE: dict[x.Sign, x.Sign] = {"preceq": "<=", "prec": "<", "succeq": ">=", "succ": ">"}
 
 
 def statement(p: Parser) -> Expr:
-    items = _without_quantifier(p.items)
+    items = p.items
     if not items:
         raise p.error()
     p.position = len(p.items)
+    if quantified := _quantified(p, items):
+        return quantified.replace(span=span_of(items))
     for words, join in (((r"\lor", "or"), x.Or), ((r"\land", "and"), x.And)):
         parts = _split_at(items, words)
         if len(parts) > 1:
@@ -33,14 +43,24 @@ def statement(p: Parser) -> Expr:
     return _simple(p, items).replace(span=span_of(items))
 
 
-def _without_quantifier(items: Items) -> Items:
-    """A free index already means "for all"."""
-    parts = _split_at(items, (r"\forall", "for all", "for every", "for each"))
-    if len(parts) != 2 or not all(item.kind is Kind.LETTER or item.text == "," for item in parts[1]):
-        return items
-    if not all(item.text in letters.INDICES or item.text == "," for item in parts[1]):
-        return items
-    return parts[0][:-1] if parts[0] and parts[0][-1].text == "," else parts[0]
+def _quantified(p: Parser, items: Items) -> Expr | None:
+    """`… ∀ x, y`, or `∀ x, y: …`."""
+    statement, *rest = _split_at(items, _FOR_ALL)
+    if not rest:
+        return None
+    comma = Item(Kind.SIGN, ",", items[0].span)
+    written = [item for part in rest for item in (*part, comma) if item.text != "and"][:-1]
+    if not statement:
+        ends = [n for n, item in enumerate(written) if item.text in (":", ",") or (n and item.apart)]
+        end = next((n for n in ends if written[n].text == ":"), ends[-1] if ends else 0)
+        written, statement = (
+            written[:end],
+            written[end + (written[end].kind is Kind.SIGN) :] if written else [],
+        )
+    statement = statement[:-1] if statement and statement[-1].text == "," else statement
+    if not statement or not written:
+        raise InputError("“for all” needs its variables and a statement", span_of(items))
+    return quantifiers.for_all(p, statement, written)
 
 
 def _split_at(items: Items, words: Collection[str]) -> list[Items]:
@@ -58,8 +78,9 @@ def _simple(p: Parser, items: Items) -> Expr:
         return x.Not(p.statement(items[1:]))
     if is_only(items, ("(", "{", r"\{")) and items[0].kind is Kind.GROUP:
         return p.statement(items[0].children)
-    if items[-1].kind in (Kind.PROSE, Kind.WORD) and (flags := _properties(items[-1].text)):
-        return _all([x.Has(p.read(part), flags) for part in split(items[:-1])])
+    if predicates := [item for item in items if item.kind is Kind.PREDICATE]:
+        subjects = name_matching.listed(items[: -len(predicates)])
+        return _all([properties.stated(p, subjects, predicate) for predicate in predicates])
     if has(items, (r"\perp",)):
         return _independence(p, items)
     clauses = _clauses(items)
@@ -68,21 +89,14 @@ def _simple(p: Parser, items: Items) -> Expr:
     if (sign := find(items, (r"\in", r"\notin"))) is not None:
         found = _all([sets.membership(p, p.read(part), items[sign + 1 :]) for part in split(items[:sign])])
         return found if items[sign].text == r"\in" else x.Not(found)
-    if (sign := find(items, (r"\succ",))) is not None and source(items[sign + 1 :]) in ("0", r"\mathbf{0}"):
-        return _all([x.Has(p.read(part), x.Property.POSITIVE_DEFINITE) for part in split(items[:sign])])
+    if len(parts := split(items, (r"\mid", r"\nmid"))) == 2 and not has(items, _SIGNS):
+        divides = congruent(p.index(parts[1]), x.ZERO, p.index(parts[0]))
+        return divides if has(items, (r"\mid",)) else x.Not(divides)
     return _chain(p, items)
 
 
 def _all(parts: list[Expr]) -> Expr:
     return parts[0] if len(parts) == 1 else x.And(tuple(parts))
-
-
-def _properties(text: str) -> x.Property:
-    words = [word.strip() for word in text.removeprefix("is ").removeprefix("are ").split(",")]
-    flags = x.Property.NONE
-    for word in words if all(word in v.PROPERTIES for word in words) else ():
-        flags |= v.PROPERTIES[word]
-    return flags
 
 
 def _clauses(items: Items) -> list[Items]:
@@ -100,18 +114,57 @@ def _clauses(items: Items) -> list[Items]:
 def _chain(p: Parser, items: Items) -> Expr:
     items = [a for a, b in zip(items, [*items[1:], items[0]], strict=True) if (a.text, b.text) != (":", "=")]
     signs = [item for item in items if item.kind is Kind.SIGN and item.text in _SIGNS]
-    first, *others = split(items, _SIGNS)
-    read = p.read if p.state.depth else p.fragment
-    sides = [list(map(read, split(first))), *([read(side)] for side in others)]
+    modulus = items[-1:] if items[-1].text == r"\pmod" else []
+    first, *others = split(items[: len(items) - len(modulus)], _SIGNS)
+
+    def read(side: Items) -> Expr:
+        return p.read(side) if not side or (p.state.depth and not modulus) else p.fragment([*side, *modulus])
+
+    sides = [list(map(read, name_matching.listed(first))), *([read(side)] for side in others)]
     if not signs:
         raise InputError("a relation such as = or > is missing here", span_of(items))
     return _all(
         [
-            x.Relation(left, _SIGNS[sign.text], right, span=sign.span)
+            _as_premise(relation(left, _SIGNS[sign.text], right, sign.span))
             for sign, pair in zip(signs, pairwise(sides), strict=True)
             for left, right in product(*pair)
         ]
     )
+
+
+def relation(left: Expr, sign: x.Sign, right: Expr, span: Span) -> x.Relation:
+    """Between vectors, `⪯` is the order of the entries."""
+    shape = next((shape for side in (left, right) if (shape := likely_shape(side)) != x.SCALAR), None)
+    is_entrywise = sign in _ENTRYWISE and shape is not None and x.ONE in shape
+    return x.Relation(left, _ENTRYWISE[sign] if is_entrywise else sign, right, span=span)
+
+
+def both_signs(stated: x.Relation) -> tuple[x.Relation, ...]:
+    """With the upper and with the lower signs, or the relation itself if it has no `±`."""
+
+    def signed(node: Expr, is_lower: bool) -> Expr:
+        if not isinstance(node, x.PlusMinus):
+            return node
+        return x.Neg(node.operand, span=node.span) if node.flipped != is_lower else node.operand
+
+    if not contains(stated, x.PlusMinus):
+        return (stated,)
+    return tuple(
+        stated.map(partial(rewrite, change=partial(signed, is_lower=lower))) for lower in (False, True)
+    )
+
+
+def _as_premise(stated: x.Relation) -> Expr:
+    """`x = ±1` gives one of the two."""
+    is_zero = stated.right == x.ZERO or (isinstance(stated.right, x.Filled) and not stated.right.value)
+    if is_zero and stated.sign in _DEFINITE and _may_be_matrix(stated.left):
+        return x.Has(stated.left, _DEFINITE[stated.sign], span=stated.span)
+    cases = both_signs(stated)
+    return stated if len(cases) == 1 else x.Or(cases, span=stated.span)
+
+
+def _may_be_matrix(tree: Expr) -> bool:
+    return x.ONE not in likely_shape(tree) or any(Name.of(name).is_capital for name in names_within(tree))
 
 
 def _independence(p: Parser, items: Items) -> Expr:

@@ -11,7 +11,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.reasons import Subject
 from symverify.core.reasons.notation import NotationGuess
-from symverify.read.names.glossary import Clues, Glossary, Rank, Sort
+from symverify.read.names.glossary import Clues, Custom, Glossary, Rank, Sort
 from symverify.read.names.name import Name
 from symverify.read.syntax.items import Items
 
@@ -41,8 +41,8 @@ class Notice(enum.IntEnum):
     """Two members of this family stand in one density."""
     EVENTS = enum.auto()
     FROBENIUS = enum.auto()
-    OPERATOR_NORM = enum.auto()
-    MIXED_NUMBER = enum.auto()
+    VECTOR_ARGUMENT = enum.auto()
+    MATRIX_ARGUMENT = enum.auto()
 
 
 Noticed = tuple[Notice, str]
@@ -121,6 +121,7 @@ class Surroundings:
         if is_size or (Notice.SIZE, key) in inferred.noticed:
             return x.Domain.NATURAL
         is_whole = key in local.indices or key in inferred.indexed or Sort.INTEGER in sorts
+        is_whole = is_whole or key in local.wholes or Custom.MODULUS in self.glossary.customs
         return x.Domain.INTEGER if is_whole else None
 
 

@@ -10,12 +10,23 @@ from symverify.core.fitting import likely_shape
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
-from symverify.read.grammar import calls, definitions, densities, laws, name_matching, opaque, scripts
+from symverify.read.grammar import (
+    calls,
+    definitions,
+    densities,
+    dependence,
+    events,
+    laws,
+    name_matching,
+    opaque,
+    scripts,
+)
 from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import loosened
+from symverify.read.grammar.surroundings import Notice
 from symverify.read.names import letters
 from symverify.read.names.clues import Habit
-from symverify.read.names.glossary import Defined, Distribution, Function, RandomVariable, Variable
+from symverify.read.names.glossary import Defined, Distribution, Function, RandomVariable, Sort, Variable
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import Item, Items, Kind, embolden, has, letters_in, source
@@ -24,10 +35,23 @@ if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 
+_INCREMENTS = ("d", r"\mathrm{d}", r"\Delta", r"\delta")
+
+
 def named(p: Parser) -> Expr:
     state, start = p.state, p.position
-    if found := densities.density(p) or calls.known_call(p) or _conjugate(p) or _increment(p):
+    item, following = p.peek(), p.peek_past_scripts()
+    if following.kind is Kind.GROUP and (
+        found := events.probability(p) or densities.density(p) or calls.known_call(p)
+    ):
         return found
+    if item.children and (found := _conjugate(p)):
+        return found
+    if item.text in _INCREMENTS and (found := _increment(p)):
+        return found
+    if following.kind is not Kind.GROUP and following is p.peek(1):
+        p.position += 1
+        return value(p, NameMatch(name_matching.letter_of(item)), start)
     _split_minus(p)
     if _is_entry_of_result(p):
         p.position += 1
@@ -81,13 +105,17 @@ def value(p: Parser, name: NameMatch, start: int) -> Expr:
         return use.replace(span=span)
     if meaning is None and (use := definitions.without_arguments(p, name)):
         return use.replace(span=span)
-    indices = tuple(map(p.index, name.indices))
+    if not isinstance(meaning, RandomVariable) and (found := dependence.stated(p, name, start)):
+        return found
+    indices, description = tuple(map(p.index, name.indices)), state.described(name.text)
     if isinstance(meaning, RandomVariable) and laws.matters(state, meaning):
         return laws.random_variable(p, name.text, meaning, indices).replace(span=span)
     if isinstance(meaning, Function | Distribution) and not meaning.origin:
         raise InputError(f"{Name.of(name.text).shown} needs its arguments here", span)
     if isinstance(meaning, Variable):
         symbol = Symbol(name.text, indices, meaning.shape, meaning.domain, meaning.properties, span=span)
+        if description.properties and meaning.shape.rows == meaning.shape.columns != x.ONE:
+            symbol = symbol.replace(properties=meaning.properties | description.properties)
         if meaning.origin and meaning.shape != x.SCALAR and state.otherwise(NotationGuess.LOOSE_SIZES):
             symbol = symbol.replace(shape=loosened(name.text, meaning.shape))
         if not meaning.origin and all(map(_is_count, indices)):
@@ -97,7 +125,9 @@ def value(p: Parser, name: NameMatch, start: int) -> Expr:
         if mean := _sample_mean(p, name):
             return mean
     state.undeclared.setdefault(name.text, symbol)
-    if name.text in state.inferred.random:
+    if name.text in state.inferred.random or (
+        Sort.RANDOM in description.sorts and state.has_noticed(Notice.AVERAGE)
+    ):
         return x.Random(name.text, indices, symbol.shape, span=span)
     hidden = state.inferred.dependences.get(name.text) or ()
     if hidden or not all(map(_is_count, indices)):
@@ -112,8 +142,9 @@ def _is_count(index: Expr) -> bool:
 
 def _sample_mean(p: Parser, name: NameMatch) -> Expr | None:
     """A barred letter that nothing defines may be the mean of the family with that letter."""
-    state, letter = p.state, Name.of(name.text).kin
-    if name.text != rf"\bar{{{letter}}}" or letter not in state.local.families:
+    state, parts = p.state, Name.of(name.text)
+    letter = parts.kin
+    if parts.accents != (r"\bar",) or parts.scripts or letter not in state.local.families:
         return None
     known = state.local.ranges.values() or state.clues.ranges.values()
     if not known:
@@ -133,31 +164,28 @@ def _sample_mean(p: Parser, name: NameMatch) -> Expr | None:
 def _conjugate(p: Parser) -> Expr | None:
     """A bar over a complex name."""
     item = p.peek()
-    if not item.text.startswith(r"\bar{") or name_matching.known_name(p.state, p.items, p.position):
+    if Name.of(item.text).accents[:1] != (r"\bar",) or name_matching.known_name(p.state, p.items, p.position):
         return None
-    plain = [item.children[0], *p.items[p.position + 1 : p.position + 4]]
-    name = name_matching.known_name(p.state, plain, 0)
-    meaning = name and p.state.meaning(name.text)
-    if not name or not isinstance(meaning, Variable | Defined):
-        return None
-    if isinstance(meaning, Variable) and meaning.domain is not x.Domain.COMPLEX:
-        return None
-    if isinstance(meaning, Defined) and not _is_complex_formula(p, meaning):
+    bare = [item.children[0], *p.items[p.position + 1 : p.position + 4]]
+    name = name_matching.known_name(p.state, bare, 0) or name_matching.guessed_name(p.state, bare, 0)
+    meaning = p.state.meaning(name.text)
+    is_formula = isinstance(meaning, Defined) and _is_complex_formula(p, meaning)
+    if not is_formula and not name_matching.is_complex_name(p.state, name.text):
         return None
     p.position += name.length
     return x.call("conjugate", value(p, name, p.position - name.length))
 
 
 def _is_complex_formula(p: Parser, meaning: Defined) -> bool:
-    known = (p.state.meaning(name) for name in meaning.uses)
-    has_variable = any(isinstance(one, Variable) and one.domain is x.Domain.COMPLEX for one in known)
-    return has_variable or r"\mathrm{i}" in letters_in(meaning.body)
+    return meaning.is_complex or any(
+        name_matching.is_complex_name(p.state, name) for name in sorted(meaning.uses)
+    )
 
 
 def _increment(p: Parser) -> Expr | None:
     """`dS` and `Δx` are one quantity each, and `d(xy)` is an unknown one."""
     state, start, item, following = p.state, p.position, p.peek(), p.peek(1)
-    if item.text not in ("d", r"\mathrm{d}", r"\Delta", r"\delta") or state.knows(item.text):
+    if state.knows(item.text) or state.described(item.text).sorts:
         return None
     is_call = following.kind is Kind.WORD or (following.text == "(" and item.text in ("d", r"\mathrm{d}"))
     if following.text == "(" and has(following.children, v.SEPARATORS):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from symverify.read.names import letters
-from symverify.read.names.glossary import Clues
+from symverify.read.names.glossary import Clues, Rank
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
@@ -19,6 +19,7 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     every_item,
+    every_run,
     find,
     has,
     is_one_name,
@@ -28,11 +29,16 @@ from symverify.read.syntax.items import (
     source,
     split,
     stem,
+    terms_of,
     units,
 )
+from symverify.read.syntax.predicates import with_predicates
 from symverify.read.syntax.typesetting import typeset
 
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial", r"\nabla")
+
+
+_LOEWNER = (r"\preceq", r"\prec", r"\succeq", r"\succ")
 
 
 class Habit(enum.StrEnum):
@@ -48,6 +54,10 @@ class Habit(enum.StrEnum):
     """A `d` stands where it is no differential."""
     MATRICES = enum.auto()
     BOLD_CAPITALS = enum.auto()
+    DECIMAL_COMMAS = enum.auto()
+    LABELS = enum.auto()
+    """A brace or stroke says something of its term."""
+    SEVERAL_STROKES = enum.auto()
     GAMMA = enum.auto()
     AVERAGES = enum.auto()
     PLAIN_AVERAGES = enum.auto()
@@ -56,9 +66,25 @@ class Habit(enum.StrEnum):
     """It has a π, a floor or a power of −1, so that whole numbers may be special."""
 
 
+_IMAGINARY = {"i": Habit.IMAGINARY_I, "j": Habit.IMAGINARY_J}
+
+
 def typeset_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
     items = _typeset(tuple(tokens))
     return items, clues_in(items)
+
+
+def statement_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
+    """A statement may end in words, as `A \\text{ symmetric}` does."""
+    if (
+        len(tokens) < 4
+        or not tokens[-3].text.isalpha()
+        or any(token.text in ("=", "<", ">") for token in tokens)
+    ):
+        return typeset_with_clues(tokens)
+    subject, predicates = with_predicates(tokens)
+    items, clues = typeset_with_clues(subject)
+    return (*items, *predicates), clues
 
 
 @lru_cache(maxsize=4096)
@@ -72,24 +98,56 @@ def clues_in(items: Items) -> Clues:
 
 @lru_cache(maxsize=4096)
 def _clues_in(items: tuple[Item, ...]) -> Clues:
-    finder = _Finder()
+    finder = _Finder(items)
     finder.run(items)
-    finder.found["raised"].update(_raised_counter(items))
+    finder.whole_formula(items)
     sets: dict[str, Any] = {name: frozenset(found) for name, found in finder.found.items()}
     densities = {letter: tuple(found.values()) for letter, found in finder.densities.items()}
-    return Clues(**sets, ranges=finder.ranges, gradients=finder.gradients, densities=densities)
+    return Clues(
+        **sets, ranks=finder.ranks, ranges=finder.ranges, gradients=finder.gradients, densities=densities
+    )
 
 
 class _Finder:
-    def __init__(self) -> None:
+    def __init__(self, top: Items) -> None:
+        self.top = top
         self.found: dict[str, set[str]] = defaultdict(set)
         self.ranges: dict[str, tuple[Items, Items]] = {}
         self.gradients: dict[str, Items] = {}
         self.densities: dict[str, dict[str, Item]] = {}
+        self.ranks: dict[str, Rank] = {}
+        self.raised: list[tuple[str, Items]] = []
+        self.strokes = 0
+
+    def whole_formula(self, items: Items) -> None:
+        for base, counter in (*_raised_counter(items), *_iterates(items, self.raised)):
+            self.found["iterates"].add(base)
+            self.found["raised"].add(counter)
+        if self.strokes > 1:
+            self.found["habits"].add(Habit.SEVERAL_STROKES)
+        if has(items, _LOEWNER):
+            for side in split(items, v.RELATIONS):
+                for start, end in terms_of(side) if side else ():
+                    last = units(side[start:end])[-1]
+                    name = Name.of(stem(last, 0).rstrip("_"))
+                    if last[0].kind is Kind.LETTER and name.is_capital and name.letter != "I":
+                        self.ranks[name.kin + "_{#}" * (stem(last, 0) != name.key)] = "matrix"
+            self.found["habits"].add(Habit.MATRICES)
+        if source(items[:5]) in ("i^{2}=-1", "j^{2}=-1"):
+            self.found["habits"].add(_IMAGINARY[items[0].text])
 
     def run(self, items: Items) -> None:
         owner = None
         for position, item in enumerate(items):
+            if item.mark is not None and item.mark.label:
+                self.found["habits"].add(Habit.LABELS)
+                self.strokes += item.mark.command == r"\cancel"
+            if item.kind in (Kind.WORD, Kind.PROSE) or item.text.startswith(r"\mathrm"):
+                self.word(items, position)
+            elif item.text in (r"\pmod", r"\bmod") and r"\pi" not in (found := letters_in(items)):
+                self.found["wholes"].update(found)
+            elif item.kind is Kind.NUMBER and item.closer == ",":
+                self.found["habits"].add(Habit.DECIMAL_COMMAS)
             if item.kind is Kind.SCRIPT:
                 self.script(owner, items, position)
                 continue
@@ -110,6 +168,52 @@ class _Finder:
             elif item.children:
                 self.compound(item)
 
+    def word(self, items: Items, position: int) -> None:
+        item, following = items[position], items[position + 1 : position + 2]
+        before = items[position - 1] if position else None
+        is_first = (
+            before is None
+            and len(items) > after_scripts(items, 1)
+            and items[after_scripts(items, 1)].text != "/"
+        )
+        is_after_sign = before is not None and before.text in (*v.ADDING, *v.RELATIONS, r"\times")
+        if is_first or is_after_sign or (before is None and items is self.top):
+            self.found["alone"].add(source([item]))
+        inner = following[0].children if following else ()
+        if item.text in ("gcd", "lcm"):
+            self.found["wholes"].update(letters_in(inner))
+        elif item.text in ("Re", "Im", "arg"):
+            self.complex_number(inner or following, is_sure=True)
+        elif item.text in ("Pr", "Prob"):
+            self.events(inner)
+
+    def complex_number(self, items: Items, is_sure: bool = False) -> None:
+        """`i` between bars or under `Re`, as in `|a + ib|` and `|1 + i|`."""
+        terms = (
+            [
+                units([item for item in items[start:end] if item.text not in v.ADDING])
+                for start, end in terms_of(items)
+            ]
+            if items
+            else []
+        )
+        for term in terms:
+            for letter in (unit[0].text for unit in term if len(unit) == 1 and unit[0].text in _IMAGINARY):
+                is_scaled = len(term) > 1 and (
+                    letter == "i" or not any(unit[0].kind is Kind.NUMBER for unit in term)
+                )
+                is_beside_number = letter == "i" and term is terms[-1] and items[0].kind is Kind.NUMBER
+                if is_sure or (len(terms) > 1 and (is_scaled or is_beside_number)):
+                    self.found["habits"].add(_IMAGINARY[letter])
+
+    def events(self, items: Items) -> None:
+        for part in split(items, (r"\mid", ",")):
+            is_complement = bool(part) and source(part[-1:]) in ("^{c}", r"^{\mathrm{c}}", r"^{\complement}")
+            if (is_complement or has(part, (r"\cap", r"\cup", r"\bigcap", r"\bigcup"))) and not has(
+                part, v.RELATIONS
+            ):
+                self.found["events"].update(item.text for item in part if item.kind is Kind.LETTER)
+
     def gradient(self, parts: list[Items]) -> None:
         shown = script_in(parts[0], "_")
         if not shown and len(parts) > 2 and parts[1][0].kind is Kind.LETTER and parts[2][0].text == "(":
@@ -129,6 +233,8 @@ class _Finder:
                 self.found["varying"].add(stem(above[0], 0))
         if item.text in (r"\lfloor", r"\lceil") or source(item.children) == "-1":
             self.found["habits"].add(Habit.PERIODIC)
+        if item.text in ("|", r"\bar"):
+            self.complex_number(item.children[0].children if item.kind is Kind.COMMAND else item.children)
         if item.text == r"\|":
             self.found["habits"].add(Habit.MATRICES)
         if item.text == r"\binom":
@@ -152,6 +258,8 @@ class _Finder:
             self.found["integrated"].add(own)
         if item.text == r"\mathbb{E}" or (own == "E" and following and following.text in ("[", r"\{")):
             self.found["habits"].add(Habit.AVERAGES)
+        if own in letters.PROBABILITIES and following is not None:
+            self.events(following.children)
         if own == r"\pi":
             self.found["habits"].add(Habit.PERIODIC)
         if own == "E" and following and following.text in ("[", r"\{"):
@@ -185,6 +293,8 @@ class _Finder:
         inner = script.children
         if owner is None or owner.text in (r"\sum", r"\prod"):
             return
+        if script.text == "^" and owner.kind is Kind.LETTER:
+            self.raised.append((owner.text, inner))
         if script.text == "'":
             self.prime(owner, items[position + 1 : position + 2])
         elif script.text == "_" and owner.kind is not Kind.SIGN:
@@ -262,7 +372,25 @@ class _Finder:
             self.found["habits"].add(Habit.IMAGINARY_J)
 
 
-def _raised_counter(items: Items) -> list[str]:
+def _iterates(items: Items, raised: list[tuple[str, Items]]) -> list[tuple[str, str]]:
+    """The `x` and `k` of `x^k` beside `x^*`, or in `∇f(x^k)`."""
+    starred = {base for base, inner in raised if is_only(inner, ("*", r"\star"))}
+    has_gradient = bool(raised) and has(items, (r"\nabla",))
+    for parts in map(units, every_run(items) if has_gradient else ()):
+        for sign, _, bracket in zip(parts, parts[1:], parts[2:], strict=False):
+            if sign[0].text == r"\nabla" and is_one_name(bracket[0].children):
+                starred.add(bracket[0].children[0].text)
+    return [
+        (base, inner[0].text)
+        for base, inner in raised
+        if base in starred
+        and inner
+        and inner[0].text in letters.TIMES
+        and source(inner[1:]) in ("", "+1", "-1")
+    ]
+
+
+def _raised_counter(items: Items) -> list[tuple[str, str]]:
     """The letter that counts layers in `z^l = …`, or iterations in `x^{k+1} = x^k - …`."""
     parts = units(items[:12])
     if len(parts) < 4 or parts[1][0].text != "=" or parts[0][0].kind is not Kind.LETTER:
@@ -270,13 +398,13 @@ def _raised_counter(items: Items) -> list[str]:
     raised = script_in(parts[0], "^")
     letter, shift = (raised[0].text, source(raised[1:])) if raised else ("", "")
     if letter in letters.LAYERS and shift in ("", "+1"):
-        return [letter]
+        return [("", letter)]
     is_update = (
         shift == "+1"
         and source(parts[2]) == source(parts[0]).replace("+1", "")
         and parts[3][0].text in v.ADDING
     )
-    return [letter] if is_update and letter in letters.INDICES else []
+    return [(parts[0][0].text, letter)] if is_update and letter in letters.INDICES else []
 
 
 def _outside_scripts(items: Items) -> list[Item]:

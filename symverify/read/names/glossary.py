@@ -40,7 +40,7 @@ class RandomVariable(Meaning):
 @dataclass(frozen=True)
 class Function(Meaning):
     shape: Shape
-    takes_scalar: bool = False
+    takes: tuple[Shape, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class Defined(Meaning):
     arguments: tuple[Items, ...] = ()
     pinned: bool = False
     """Whether it gives only the member at these very indices, as a recurrence does."""
+    is_complex: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,14 @@ class Clues:
     """Letters that may multiply their bracket or be applied to it."""
     raised: frozenset[str] = frozenset()
     """Letters that count layers or iterations in a superscript without brackets."""
+    iterates: frozenset[str] = frozenset()
+    """Letters that carry such a superscript."""
+    wholes: frozenset[str] = frozenset()
+    """Letters in a congruence, a remainder or a common divisor."""
+    events: frozenset[str] = frozenset()
+    """Letters that are joined or complemented in a probability."""
+    alone: frozenset[str] = frozenset()
+    """Words and upright letters that follow no number somewhere, and so are no units."""
     integrated: frozenset[str] = frozenset()
     gradients: Mapping[str, Items] = field(default_factory=dict)
     """What a `∇` is taken by, where that is shown."""

@@ -12,6 +12,8 @@ INDICES = _letters("i j k l m n t")
 SPARE_INDICES = _letters("c d p q r s")
 """Indices in a declaration, if they have no other meaning."""
 MATRIX_INDICES = _letters("i j k l")
+TIMES = _letters("k t")
+"""Under `E`, these mean "given all that has happened so far"."""
 LAYERS = _letters(r"l \ell")
 NEW_INDICES = tuple("ijklmnrs")
 """For an index that we supply, in this order."""
@@ -39,6 +41,9 @@ SMALL = (r"\epsilon", r"\varepsilon", "h", r"\delta", r"\eta", "x", "t", "u", "z
 FUNCTIONS = _letters(r"f g h F G \phi \varphi \psi \Phi \Gamma \sigma \ell \mathcal{L} \boldsymbol{\phi}")
 TRAJECTORIES = _letters("x y u")
 """Variables that are also written as functions, as in `x^2(t)`."""
+DIFFERENTIATED = _letters("f g h u v w y F")
+"""With a prime, these are a derivative rather than a new name."""
+INDEPENDENT_VARIABLES = _letters("x t")
 SIGNALS = _letters("f g h")
 INTEGRANDS = _letters("f g h p q u v w y F P")
 """Under an integral sign, these are functions even without their argument."""

@@ -73,7 +73,7 @@ class Name:
 
     @cached_property
     def is_capital(self) -> bool:
-        return (len(self.letter) == 1 or self.letter in v.GREEK) and self.letter.lstrip("\\")[0].isupper()
+        return (len(self.letter) == 1 or self.letter in v.GREEK) and self.letter.lower() != self.letter
 
     @property
     def has_subscript(self) -> bool:

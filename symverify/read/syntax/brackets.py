@@ -13,7 +13,7 @@ _BARS = ("|", r"\|", r"\mid")
 _SIDED_BARS = {r"\lvert": "|", r"\lVert": r"\|", r"\rvert": "|", r"\rVert": r"\|"}
 _CLOSERS = frozenset(v.CLOSERS.values())
 _BRACKETS = _CLOSERS | {*v.CLOSERS, r"\left.", r"\right."}
-_ENDS_OPERAND = ("!", r"\infty", r"\dots", r"\%")
+_ENDS_OPERAND = ("!", r"\infty", r"\dots", r"\%", r"\degree")
 _SPLIT_WORDS = {
     ("arg", "max"): "argmax",
     ("arg", "min"): "argmin",
@@ -68,6 +68,9 @@ def _without_idle_braces(items: Items) -> list[Item]:
             kept.append(item)
             continue
         inner = _without_idle_braces(item.children)
+        if inner and _has_label(item):
+            kept.append(item._replace(children=tuple(inner)))
+            continue
         owner = next((other for other in reversed(kept) if other.kind is not Kind.SCRIPT), None)
         is_argument = owner is not None and (owner.kind is Kind.WORD or owner.text == r"\mathbb{E}")
         opened = sum((i.text in v.CLOSERS) - (i.text in _CLOSERS) for i in inner if i.kind is Kind.SIGN)
@@ -77,6 +80,15 @@ def _without_idle_braces(items: Items) -> list[Item]:
         elif inner:
             kept += [inner[0]._replace(spaced=item.spaced, apart=item.apart), *inner[1:]]
     return kept
+
+
+def _has_label(item: Item) -> bool:
+    """Whether a mark says something of the group, which is then a whole formula."""
+    if item.mark is None or not item.mark.label or _ends_open(item.children):
+        return False
+    return (
+        sum((i.text in v.CLOSERS) - (i.text in _CLOSERS) for i in item.children if i.kind is Kind.SIGN) == 0
+    )
 
 
 def _ends_open(items: Items) -> bool:
@@ -124,7 +136,10 @@ def _closes(opener: str, closer: str, run: Items) -> bool:
 
 def _fenced(opener: Item, run: Items, closer: Item) -> Item:
     text, children = opener.text.replace(r"\mid", "|"), _tidy(run)
-    if text == "|" and is_only(children, ("|",)) and children[0].kind is Kind.GROUP:
+    if text == "|" and is_only(children, (r"\|",)) and children[0].kind is Kind.GROUP:
+        # Three bars are some other norm.
+        children = (children[0], Item(Kind.SCRIPT, "_", closer.span, (Item(Kind.PROSE, "|||", closer.span),)))
+    elif text == "|" and is_only(children, ("|",)) and children[0].kind is Kind.GROUP:
         text, children = r"\|", children[0].children
     ending = text if text in _BARS else closer.text
     span = opener.span.through(closer.span)
@@ -153,6 +168,8 @@ def _tidy(run: Items) -> tuple[Item, ...]:
 
 
 def _is_idle(braces: Item, before: Items) -> bool:
+    if braces.mark and braces.mark.label:
+        return False
     if len(units(braces.children)) == 1:
         return braces.children[0].kind is not Kind.LETTER and len(braces.children) == 1
     return has(braces.children, _DIVIDING) and not (before and before[-1].kind is not Kind.SIGN)

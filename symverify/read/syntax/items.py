@@ -28,7 +28,16 @@ class Kind(enum.IntEnum):
     """A fraction, root or the like, with one group for each argument."""
     TABLE = enum.auto()
     """A group for each row, holding a group for each cell."""
+    PREDICATE = enum.auto()
+    """A word that ends a declaration, such as `convex`. Its children are its constant or variables."""
     END = enum.auto()
+
+
+class Mark(NamedTuple):
+    """A box, line, brace or stroke that is drawn on a group."""
+
+    command: str
+    label: tuple[Item, ...] = ()
 
 
 class Item(NamedTuple):
@@ -41,13 +50,16 @@ class Item(NamedTuple):
     apart: bool = False
     """Whether a spacing command such as `\\,` stands before it."""
     closer: str = ""
+    """The closing bracket of a group. For a number, `,` if that is its decimal mark."""
     late: bool = False
     """Whether this subscript was typed after a superscript."""
     guessed: tuple[str, str] | None = None
     """The undefined command that it was typed as, and the LaTeX that this was taken for."""
+    mark: Mark | None = None
 
 
 Items = Sequence[Item]
+_COMMAND = re.compile(r"\\[A-Za-z]+$")
 
 
 def span_of(items: Items) -> Span:
@@ -143,8 +155,8 @@ def source(items: Items) -> str:
     """The items as LaTeX, the same however they were spaced or spelled."""
     text = ""
     for item in items:
-        part = _source(item)
-        text += f" {part}" if part[:1].isalpha() and re.search(r"\\[A-Za-z]+$", text) else part
+        part = item.text if item.kind is Kind.LETTER else _source(item)
+        text += f" {part}" if part[:1].isalpha() and text[-1:].isalpha() and _COMMAND.search(text) else part
     return text
 
 
@@ -159,6 +171,8 @@ def _source(item: Item) -> str:
             return f"{opener}{' ' * opener[-1].isalpha()}{source(item.children)}{closer}"
         case Kind.GROUP:
             return f"{{{source(item.children)}}}"
+        case Kind.SIGN if item.text == r"\degree":
+            return r"^{\circ}"
         case Kind.SCRIPT if item.text != "'":
             return f"{item.text}{{{source(item.children)}}}"
         case Kind.COMMAND if item.text in (r"\pdv", r"\dv") and item.children[0].text != "[":

@@ -10,6 +10,7 @@ from symverify.core.source import InputError
 from symverify.read.scan.pieces import DISPLAY_ENVIRONMENTS
 from symverify.read.scan.stream import Stream, joined
 from symverify.read.scan.tokens import Token, spell
+from symverify.read.syntax.respelling import respelled
 from symverify.read.syntax.signs import ARROWS, PAIRS, is_sign
 
 ROW = "\\\\"
@@ -47,7 +48,7 @@ Item = Token | Tag | list[Token]
 
 
 def unwrap(tokens: Sequence[Token], environment: str = "") -> list[Item]:
-    stream = Stream(tokens)
+    stream = Stream(respelled(tokens))
     items: list[Item] = []
     if environment.startswith(_WITH_COLUMNS):
         _skip_columns(stream)
@@ -103,7 +104,7 @@ def _token(token: Token, stream: Stream, items: list[Item]) -> None:
     elif name == "end":
         _argument(token, stream)
     else:
-        items.append(_respelled(token, stream, items))
+        items.append(_normalised(token, stream, items))
 
 
 def _argument(command: Token, stream: Stream) -> list[Token]:
@@ -117,7 +118,7 @@ def _argument(command: Token, stream: Stream) -> list[Token]:
     return group[1:-1]
 
 
-def _respelled(token: Token, stream: Stream, items: list[Item]) -> Token:
+def _normalised(token: Token, stream: Stream, items: list[Item]) -> Token:
     if token.text == ROW:
         stream.accept("*")
         ahead = "".join(stream.peek(i) for i in range(12)) if stream.peek() == "[" else ""

@@ -4,14 +4,30 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
+from symverify.core.units import SPELLINGS
 from symverify.read.scan.stream import joined
 from symverify.read.scan.tokens import Token, spell
 from symverify.read.syntax.layout import ROW, Item, Tag, text_of
 from symverify.read.syntax.signs import ARROWS, Arrow, Link, is_sign, link
 
 OPERATORS = frozenset(
-    ("+", "-", "/", "*", r"\times", r"\cdot", r"\pm", r"\mp", r"\div", r"\odot", r"\otimes", r"\circ")
+    (
+        "+",
+        "-",
+        "/",
+        "*",
+        r"\times",
+        r"\cdot",
+        r"\pm",
+        r"\mp",
+        r"\div",
+        r"\odot",
+        r"\otimes",
+        r"\circ",
+        r"\bmod",
+    )
 )
 SPACES = frozenset((r"\,", r"\;", r"\:", r"\!", "\\ ", r"\>", r"\enspace", r"\thinspace", r"\space"))
 _OPENERS = frozenset(("(", "[", r"\{", r"\langle", r"\lbrack", r"\lfloor", r"\lceil", r"\llbracket"))
@@ -22,9 +38,16 @@ _CONNECTIVE = re.compile(
     r"(?i)[\s,.;(]*(?:and|or|if|iff|for|where|when|whence|with|since|because|so|then|thus|hence|therefore|now|"
     r"let|but|as|at|by|from|using|given|provided|i\.e\.|s\.t\.|subject to|such that|otherwise)(?![a-z])"
 )
+_ACTS = re.compile(r"\b(?:of|than|from|into|per|twice|half|double|remainder|negative)$|^[Rr]$")
+_NOUNS = re.compile(r"[a-z][a-z-]*(?: [A-Za-z-]+)*")
+_NO_NOUN = re.compile(
+    r"(?:is|are|was|has|does|not?|holds|which|that|to|on|also|always|approx|almost|about|up|true|false|"
+    r"everywhere|elsewhere|else|yields|gives|implies|means|unless|until|whenever|only|[a-z]+ly)\b"
+)
+_FRACTIONS = (r"\frac", r"\tfrac", r"\dfrac")
 _UPRIGHT_PROSE = re.compile(r"and|or|if|for|where|when|with|since|otherwise|\w+:")
 _WORD_COMMANDS = {r"\because": "because", r"\forall": "for all", r"\exists": "for some"}
-_WORD_COMMANDS |= {r"\lor": "or", r"\land": "and"}
+_WORD_COMMANDS |= {r"\lor": "or", r"\land": "and", r"\checkmark": ""}
 
 
 @dataclass(frozen=True)
@@ -37,7 +60,7 @@ class Words:
 
 Operand = list[Token]
 Mark = Operand | Link | Arrow | Words | Tag | str
-"""A string is a break: `&`, `\\\\`, `\\quad` or `,`."""
+"""A string is a break: `&`, `\\\\`, `\\quad`, `,` or `:`."""
 
 
 def marks_of(items: list[Item]) -> list[Mark]:
@@ -86,9 +109,15 @@ def _read_mark(items: list[Item], position: int, marks: list[Mark]) -> int:
     elif following and isinstance(following[0], list) and _is_text(text, following[0]):
         _read_text(item, following[0], items[position + 2 : position + 6], marks)
         return position + 2
+    elif text == ":" and _is_ratio(items[position - 1 : position + 2]):
+        marks.append([item])
     else:
         marks.append(_plain_mark(item))
     return position + 1
+
+
+def _is_ratio(around: list[Item]) -> bool:
+    return len(around) == 3 and text_of(around[0]).isdigit() and text_of(around[2]).isdigit()
 
 
 def _is_text(command: str, group: list[Token]) -> bool:
@@ -105,9 +134,9 @@ def _letters(group: list[Token]) -> str:
 def _plain_mark(token: Token) -> Mark:
     if token.text in _WORD_COMMANDS:
         return Words(_WORD_COMMANDS[token.text])
-    if token.text in (",", ";", ":"):
+    if token.text == ";":
         return ","
-    return token.text if token.text in ("&", ROW, r"\quad") else ARROWS.get(token.text, [token])
+    return token.text if token.text in (",", ":", "&", ROW, r"\quad") else ARROWS.get(token.text, [token])
 
 
 def _sign_under(command: Token, above: Item, below: Item) -> Link | Arrow | None:
@@ -125,6 +154,9 @@ def _read_text(command: Token, group: list[Token], following: list[Item], marks:
         return
     before = next((mark for mark in reversed(marks) if not is_space(mark)), ROW)
     after = next((item for item in following if text_of(item) not in ("&", *SPACES)), None)
+    if _belongs_to_number(text.strip(), marks, after):
+        marks.append([command, *group])
+        return
     is_prose = bool(_CONNECTIVE.match(text)) or text.strip()[0] in ",.;:(-" or "intertext" in command.text
     if not is_prose and not (isinstance(before, Link) or is_operator(before)):
         is_phrase = " " in text or "$" in text or text.endswith(":")
@@ -139,6 +171,32 @@ def _read_text(command: Token, group: list[Token], following: list[Item], marks:
         marks += [ROW, _words(group[1:-1]), ROW]
     else:
         marks.append(_words(group[1:-1]))
+
+
+def _belongs_to_number(text: str, marks: list[Mark], after: Item | None) -> bool:
+    """Whether dropping the words would change a value: they are its unit, or act on it as "half of" does."""
+    side = list(takewhile(lambda mark: isinstance(mark, list), reversed(marks[-40:])))
+    operands = [mark for mark in side if isinstance(mark, list) and not is_space(mark)]
+    following, words = text_of(after), text.rstrip(".,").replace("/", " ").split()
+    is_before_number = following.isdigit() or following in (r"\frac", r"\$")
+    if is_before_number and not _CONNECTIVE.match(text) and _ACTS.search(text):
+        return True
+    if not operands or is_operator(operands[0]) or not words or len(words) > 4 or "$" in text:
+        return False
+    if words[0] in SPELLINGS and all(word.isalpha() for word in words) and not _CONNECTIVE.match(text):
+        return words[0] != "in" or (len(words) == 1 and not following.isalpha() and following != r"\mathbb")
+    if words[0] in (r"\%", "°C", "°F") or (
+        words[0] == "and" and following in _FRACTIONS and _is_whole(operands)
+    ):
+        return True
+    if not _NOUNS.fullmatch(" ".join(words)) or _CONNECTIVE.match(text) or _NO_NOUN.match(text):
+        return False
+    is_numeric = not any(mark[0].text.isalpha() and len(mark) == 1 for mark in operands)
+    return is_sign(following) or following in OPERATORS or (is_numeric and not following.isalnum())
+
+
+def _is_whole(side: list[Operand]) -> bool:
+    return all(mark[0].text.isdigit() for mark in side)
 
 
 def _words(tokens: list[Token]) -> Words:

@@ -1,20 +1,25 @@
-"""From tokens to items: TeX's arguments, fonts and environments, with everything decorative left out."""
+"""From tokens to items: TeX's arguments, fonts and environments, without what prints nothing."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from symverify.core.limits import DISPLAY_DEPTH, EXPANDED_NODES
 from symverify.core.source import InputError, Span
-from symverify.read.scan.tokens import Token, tokenize
-from symverify.read.syntax import conventions
+from symverify.read.scan.tokens import Token, spell, tokenize
+from symverify.read.syntax import conventions, lettering
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.brackets import nest, too_deep
-from symverify.read.syntax.items import Item, Items, Kind, embolden, group
+from symverify.read.syntax.items import Item, Items, Kind, Mark, group
+from symverify.read.syntax.numerals import Numerals
+from symverify.read.syntax.respelling import respelled
 
 _LONGEST_NUMBER = 4000
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_MARKS = v.BRACES | {r"\boxed", r"\underline", r"\cancel", r"\cancelto"}
+_TEXT_FONTS = {r"\textit": r"\mathit", r"\emph": r"\mathit", r"\textsf": r"\mathsf", r"\texttt": r"\mathtt"}
 _CELL_ENDS = ("&", "\\\\", r"\end")
 
 
@@ -22,7 +27,7 @@ def typeset(tokens: Sequence[Token]) -> tuple[Item, ...]:
     """Raises `InputError` for unbalanced brackets, and past the limits on size and depth."""
     if len(tokens) > 5 * EXPANDED_NODES:
         raise InputError(f"this formula is over the limit of {EXPANDED_NODES:,} nodes", tokens[0].span)
-    items = _Typesetter(tokens).sequence(())
+    items = _Typesetter(respelled(tokens)).sequence(())
     while items and items[-1].kind is Kind.SIGN and items[-1].text in (".", ",", ";"):
         items.pop()
     if not items:
@@ -33,13 +38,17 @@ def typeset(tokens: Sequence[Token]) -> tuple[Item, ...]:
 class _Typesetter:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
+        self.texts = [v.SYNONYMS.get(token.text, token.text) for token in tokens]
         self.position = 0
         self.depth = 0
 
     def peek(self, ahead: int = 0) -> str:
         position = self.position + ahead
-        text = self.tokens[position].text if 0 <= position < len(self.tokens) else ""
-        return v.SYNONYMS.get(text, text)
+        return self.texts[position] if 0 <= position < len(self.texts) else ""
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals(self.tokens)
 
     def take(self) -> Token:
         if self.position == len(self.tokens):
@@ -70,9 +79,13 @@ class _Typesetter:
                 return [Item(Kind.COMMAND, _INFIX[text], self.since(token), parts)]
             elif token.text in v.FONT_SWITCHES:
                 self.position += 1
-                items += _in_font(text, self.deeper(token, ends))
+                items += lettering.in_font(text, self.deeper(token, ends))
             elif found := self.number() or self.atom():
-                items += [found[0]._replace(spaced=token.spaced, apart=apart), *found[1:]]
+                first, apart = found[0], apart or found[0].apart
+                if first.mark and first.mark.label and _needs_sign(first, items):
+                    items.append(Item(Kind.SIGN, "+", first.span))
+                is_moved = token.spaced or apart or first.spaced
+                items += [first._replace(spaced=token.spaced, apart=apart) if is_moved else first, *found[1:]]
                 apart = False
         return items
 
@@ -113,29 +126,17 @@ class _Typesetter:
         return self.tokens[start : self.position - 1]
 
     def number(self) -> list[Item]:
-        first, text = self.tokens[self.position], ""
-        while True:
-            if _is_digit(self.peek()) and not (text and self.tokens[self.position].spaced):
-                text += self.take().text
-            elif self.peek() == "." and "." not in text and self._digits_follow(1, 1):
-                if not text and self.position and not first.spaced and self.peek(-1).isalpha():
-                    break
-                text += self.take().text
-            elif text and (width := self._thousands_separator()):
-                self.position += width
-            else:
-                break
+        first = self.tokens[self.position]
+        if not _is_digit(first.text) and (
+            first.text != "." or (not first.spaced and self.peek(-1).isalpha())
+        ):
+            return []
+        text, length = self.numerals.at(self.position)
         if len(text) > _LONGEST_NUMBER:
             raise InputError(f"this number is over the limit of {_LONGEST_NUMBER:,} digits", first.span)
-        return [Item(Kind.NUMBER, text, self.since(first))] if text else []
-
-    def _digits_follow(self, ahead: int, count: int) -> bool:
-        digits = all(_is_digit(self.peek(ahead + n)) for n in range(count))
-        return digits and not self.tokens[self.position + ahead].spaced
-
-    def _thousands_separator(self) -> int:
-        width = 1 if self.peek() == r"\," else 3 * ([self.peek(n) for n in range(3)] == ["{", ",", "}"])
-        return width if width and self._digits_follow(width, 3) and not _is_digit(self.peek(width + 3)) else 0
+        has_comma = "." in text and "." not in self.texts[self.position : self.position + length]
+        self.position += length
+        return [Item(Kind.NUMBER, text, self.since(first), closer="," * has_comma)] if text else []
 
     def atom(self) -> list[Item]:
         text = self.peek()
@@ -181,22 +182,44 @@ class _Typesetter:
             return self.nested(token, [t._replace(text=",") if t.text == "\\\\" else t for t in rows])
         if text in v.WRAPPERS:
             return [self.grouped_argument()]
-        if text in v.BRACES:
-            contents = self.grouped_argument()
-            if self.skip("_" if "under" in text else "^"):
-                self.raw_argument() if self.peek() == "{" else self.argument()
-            return [contents]
+        if text in _MARKS:
+            return self.marked(text, token)
         if text in v.OPENING_SIZES or text in v.CLOSING_SIZES:
             return [self.delimiter(text in v.OPENING_SIZES, token)]
         if text == r"\underset":
             below = self.grouped_argument()
-            return [*self.argument(), Item(Kind.SCRIPT, "_", below.span, below.children)]
+            base = self.argument()
+            if len(base) == 1 and base[0].mark:
+                return [base[0]._replace(mark=Mark(base[0].mark.command, _label(below.children)))]
+            return [*base, Item(Kind.SCRIPT, "_", below.span, below.children)]
         if text in (r"\overset", r"\stackrel"):
             above, base = self.raw_argument(), self.argument()
             if all(item.kind is Kind.SIGN and item.text not in v.BIG_OPERATORS for item in base):
                 return base
-            return [*base, Item(Kind.SCRIPT, "^", token.span, tuple(self.nested(token, above)))]
+            if len(base) == 1 and base[0].mark:
+                return [base[0]._replace(mark=Mark(base[0].mark.command, self.label(token, above)))]
+            return lettering.overset(self.nested(token, above), base, token.span)
         return None
+
+    def marked(self, text: str, token: Token) -> list[Item]:
+        label = self.label(token, self.raw_argument()) if text == r"\cancelto" else ()
+        contents = self.grouped_argument()
+        if text == r"\underline" and lettering.is_letter(lettering.unbraced(contents.children)):
+            return lettering.accented(text, contents.children, self.since(token))
+        self.skip(r"\limits")
+        if text in v.BRACES and self.skip("_" if "under" in text else "^"):
+            is_grouped = self.peek() == "{"
+            label = self.label(token, self.raw_argument()) if is_grouped else _label(self.argument())
+        elif text == r"\cancel":
+            label = (Item(Kind.NUMBER, "0", token.span),)
+        return [contents._replace(mark=Mark(text, label))]
+
+    def label(self, command: Token, tokens: Sequence[Token]) -> tuple[Item, ...]:
+        """A fault in a label does not cost its formula."""
+        try:
+            return _label(self.nested(command, tokens))
+        except InputError:
+            return (Item(Kind.PROSE, spell(tokens), command.span),)
 
     def nested(self, opening: Token, tokens: Sequence[Token]) -> list[Item]:
         inner = _Typesetter(tokens)
@@ -216,13 +239,19 @@ class _Typesetter:
         return Item(Kind.SIGN, sided[text][not opens] if text in sided else text, self.since(size))
 
     def command(self, text: str, token: Token) -> list[Item]:
+        if token.text == r"\textbf" and self.is_bold_text():
+            return self.words(token)
+        if text.startswith(r"\up") and f"\\{text[3:]}" in v.GREEK:
+            return [Item(Kind.LETTER, rf"\mathrm{{\{text[3:]}}}", token.span)]
         if text in v.FONTS:
             return [item._replace(span=item.span.through(token.span)) for item in self.font(text, token)]
         if text in (r"\text", r"\operatorname"):
             self.skip("*")
             return self.words(token)
+        if text == r"\pmod":
+            return [Item(Kind.COMMAND, text, self.since(token), (self.grouped_argument(),))]
         if text in v.ACCENTS:
-            return _accented(text, self.argument(), self.since(token))
+            return lettering.accented(text, self.argument(), self.since(token))
         if text == r"\begin":
             return self.environment(token)
         if text in v.FENCE_COMMANDS:
@@ -266,7 +295,7 @@ class _Typesetter:
         return [Item(Kind.WORD, "KL", token.span), group(inner, self.since(token), "(")]
 
     def font(self, font: str, token: Token) -> list[Item]:
-        items = _in_font(font, self.argument())
+        items = lettering.in_font(font, self.argument())
         return [items[0]._replace(span=self.since(token))] if len(items) == 1 else items
 
     def with_arguments(self, text: str, token: Token) -> Item:
@@ -282,6 +311,11 @@ class _Typesetter:
             parts.append(self.grouped_argument())
         return Item(Kind.COMMAND, text, self.since(token), tuple(parts))
 
+    def is_bold_text(self) -> bool:
+        """`\\textbf` holds vectors, as in `\\textbf{Ax}`, or else words."""
+        ahead = "".join(self.texts[self.position : self.position + 40]).partition("}")[0]
+        return re.search(r"(?<![\\a-zA-Z])[A-Za-z][a-z]{3}|\([A-E]\)", ahead) is not None
+
     def words(self, command: Token) -> list[Item]:
         """The argument of `\\text`: a word, prose, or either with formulas in it."""
         pieces: list[list[Token]] = [[]]
@@ -293,7 +327,16 @@ class _Typesetter:
         items = []
         for number, piece in enumerate(pieces):
             is_formula = number % 2 or (len(piece) > 0 and piece[0].text in v.GREEK)
-            items += self.nested(command, piece) if is_formula else _text(piece, self.since(command))
+            items += self.nested(command, piece) if is_formula else lettering.text(piece, self.since(command))
+        if any(token.text == r"\boldmath" for token in pieces[0]):
+            return lettering.in_font(r"\mathbf", items)
+        if (
+            command.text in _TEXT_FONTS
+            and len(items) == 1
+            and len(pieces[0]) == 1
+            and pieces[0][0].text.isalpha()
+        ):
+            return lettering.in_font(_TEXT_FONTS[command.text], [items[0]._replace(text=pieces[0][0].text)])
         return items
 
     def environment(self, begin: Token) -> list[Item]:
@@ -332,59 +375,13 @@ def _is_digit(text: str) -> bool:
     return len(text) == 1 and text in "0123456789"
 
 
-def _text(tokens: Sequence[Token], span: Span) -> list[Item]:
-    visible = (t for t in tokens if t.text not in ("{", "}", r"\!") and not t.text[1:].isalpha())
-    text = "".join(" " if t.text in v.GAPS else " " * t.spaced + t.text for t in visible)
-    text = " ".join(re.sub(r"[#\\^_%&]", " ", text).split())
-    bare = text.rstrip(".")
-    if not any(character.isalnum() for character in text):
-        return [Item(Kind.SIGN, character, span) for character in text if character != " "]
-    if re.fullmatch(r"\d{1,20}(\.\d{1,20})?", text, re.ASCII):
-        return [Item(Kind.NUMBER, text, span)]
-    if re.fullmatch("[A-Za-z]", text):
-        return [Item(Kind.LETTER, rf"\mathrm{{{text}}}", span)]
-    if bare.replace(" ", "") in ("argmax", "argmin"):
-        bare = bare.replace(" ", "")
-    if re.fullmatch("[A-Za-z][A-Za-z0-9-]*", bare) and bare.lower() not in v.CONNECTIVES:
-        return [Item(Kind.WORD, bare, span)]
-    return [Item(Kind.PROSE, text, span)]
+def _label(items: Items) -> tuple[Item, ...]:
+    return nest(lettering.unbraced(items))
 
 
-def _in_font(font: str, items: Items) -> list[Item]:
-    if font in (r"\mathrm", r"\mathit"):
-        return _upright(items, font)
-    changed = []
-    for item in items:
-        if item.kind is Kind.LETTER or (item.kind is Kind.NUMBER and item.text in ("0", "1")):
-            text = embolden(item.text) if font == r"\mathbf" else f"{font}{{{item.text}}}"
-            item = item._replace(kind=Kind.LETTER, text=text)
-        elif item.kind is Kind.GROUP:
-            item = item._replace(children=tuple(_in_font(font, item.children)))
-        changed.append(item)
-    return changed
-
-
-def _upright(items: Items, font: str) -> list[Item]:
-    count = next((n for n, item in enumerate(items) if not item.text.isalpha() or item.children), len(items))
-    word, rest = "".join(item.text for item in items[:count]), list(items[count:])
-    if not word or (len(word) == 1 and font == r"\mathit"):
-        return list(items)
-    if len(word) == 1 or word in ("dx", "dy", "dz", "dt", "du"):
-        return [items[0]._replace(text=rf"\mathrm{{{word[0]}}}"), *items[1:]]
-    kind = Kind.PROSE if word in v.CONNECTIVES else Kind.WORD
-    return [
-        Item(kind, word, items[0].span.through(items[count - 1].span)),
-        *rest[len(rest) == 1 and rest[0].text == "." :],
-    ]
-
-
-def _accented(accent: str, items: Items, span: Span) -> list[Item]:
-    while len(items) == 1 and items[0].text == "{":
-        items = items[0].children
-    # A bar over a power is the mean of that power, whereas a hat belongs to the letter.
-    movable = ("_",) if accent == r"\bar" else ("_", "^")
-    if items and items[0].kind in (Kind.LETTER, Kind.WORD) and all(i.text in movable for i in items[1:]):
-        letter = items[0].text if items[0].kind is Kind.LETTER else rf"\mathrm{{{items[0].text}}}"
-        guessed = items[0].guessed
-        return [Item(Kind.LETTER, f"{accent}{{{letter}}}", span, (items[0],), guessed=guessed), *items[1:]]
-    return [Item(Kind.COMMAND, accent, span, (group(items, span),))]
+def _needs_sign(marked: Item, before: Items) -> bool:
+    """In `a \\underbrace{- b}_{=0}`, the group is a term of its own."""
+    is_after_operand = bool(before) and (
+        before[-1].kind is not Kind.SIGN or before[-1].text in (")", "]", "!")
+    )
+    return is_after_operand and bool(marked.children) and marked.children[0].text in v.ADDING

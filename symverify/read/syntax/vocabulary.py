@@ -17,7 +17,8 @@ def _synonyms(table: dict[str, str]) -> dict[str, str]:
 GREEK = _commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi "
     "pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi "
-    "Sigma Upsilon Phi Psi Omega ell hbar"
+    "Sigma Upsilon Phi Psi Omega ell hbar imath jmath aleph wp digamma "
+    "varGamma varDelta varTheta varLambda varXi varPi varSigma varUpsilon varPhi varPsi varOmega"
 )
 
 SYNONYMS = _synonyms(
@@ -36,7 +37,22 @@ SYNONYMS = _synonyms(
         r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotso \hdots \vdots \ddots",
         r"\cdot": r"\cdotp \centerdot \bullet \vdot",
         "*": r"\ast",
-        "/": r"\div \slash",
+        "/": r"\slash",
+        r"\preceq": r"\preccurlyeq",
+        r"\succeq": r"\succcurlyeq",
+        r"\sharp": r"\#",
+        r"\degree": r"\textdegree °",
+        r"\$": r"\textdollar \dollar",
+        r"\pounds": r"\textsterling £",
+        r"\euro": r"\texteuro €",
+        r"\setminus": r"\backslash \smallsetminus",
+        r"\dagger": r"\dag",
+        r"\underline": r"\underbar \uline",
+        r"\utilde": r"\undertilde",
+        r"\check": r"\widecheck",
+        r"\boxed": r"\Aboxed",
+        r"\cancel": r"\bcancel \xcancel",
+        r"\emptyset": r"\varnothing",
         ":": r"\colon",
         r"\top": r"\intercal",
         r"\perp": r"\bot \indep \independent \Perp \upmodels",
@@ -56,19 +72,20 @@ SYNONYMS = _synonyms(
         r"\epsilon": r"\eps",
         r"\hat": r"\widehat",
         r"\tilde": r"\widetilde",
-        r"\bar": r"\overline",
+        r"\bar": r"\overline \widebar \overbar",
         r"\vec": r"\overrightarrow",
-        r"\mathbf": r"\boldsymbol \bm \pmb \bf \textbf \mathbfit \symbf \bold \boldmath \vb",
-        r"\mathbb": r"\mathds \mathbbm \Bbb \mathbold",
-        r"\mathcal": r"\cal \mathscr",
-        r"\mathrm": r"\rm \mathsf \sf \mathtt \tt \mathup",
+        r"\mathbf": r"\boldsymbol \bm \pmb \bf \textbf \mathbfit \symbf \bold \boldmath \vb \mathbold",
+        r"\mathbb": r"\mathds \mathbbm \Bbb",
+        r"\mathcal": r"\cal",
+        r"\mathrm": r"\rm \mathup",
+        r"\mathsf": r"\sf",
+        r"\mathtt": r"\tt",
         r"\mathit": r"\it \mathnormal",
-        r"\text": r"\textrm \textit \textsf \texttt \textnormal \textup \textsc \mbox \hbox \emph",
+        r"\text": r"\textrm \textit \textsf \texttt \textnormal \textup \textsc \mbox \hbox \emph \fbox",
         r"\pdv": r"\partialderivative \pderivative",
         r"\dv": r"\derivative \odv",
         r"\\": r"\cr \newline",
         "_": r"\_",
-        **{f"\\{name}": f"\\var{name}" for name in "Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega".split()},
     }
 )
 
@@ -82,13 +99,13 @@ USUAL_MACROS = _synonyms(
         r"\mathbb{P}": r"\P \PP \Prob \prob",
         r"\mathbb{1}": r"\ind \indicator",
         r"\mathrm{d}": r"\diff \dd \dif \ud \differential",
-        r"\mathrm{i}": r"\imath \jmath",
         r"\mathrm{T}": r"\T \transpose \tran \trans",
     }
 )
 """The letters that these commands usually stand for, in a document that never defines them."""
 
 GAPS = _commands("quad qquad enspace thinspace medspace thickspace space , ; : >") | {"\\ "}
+THIN_GAPS = GAPS - _commands("quad qquad") | {r"\!"}
 INVISIBLE = _commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag allowbreak strut "
     "mathstrut middle big Big bigg Bigg bigm Bigm biggm Biggm small footnotesize scriptsize tiny large Large "
@@ -98,14 +115,16 @@ OPENING_SIZES = _commands("left bigl Bigl biggl Biggl mleft")
 CLOSING_SIZES = _commands("right bigr Bigr biggr Biggr mright")
 DROPPED_WITH_ARGUMENT = _commands("label tag hspace vspace phantom hphantom vphantom color mspace")
 WRAPPERS = _commands(
-    "cancel bcancel xcancel boxed ensuremath mathop mathrel mathbin mathord smash mathclap mathllap mathrlap "
-    "underline alert lefteqn shoveleft shoveright substack"
+    "ensuremath mathop mathrel mathbin mathord smash mathclap mathllap mathrlap alert lefteqn shoveleft "
+    "shoveright"
 )
-WRAPPERS_WITH_OPTION = _commands("textcolor colorbox cancelto mathcolor")
+WRAPPERS_WITH_OPTION = _commands("textcolor colorbox mathcolor")
 BRACES = _commands("underbrace overbrace underbracket overbracket")
-FONTS = _commands("mathbf mathbb mathcal mathfrak mathrm mathit")
+FONTS = _commands("mathbf mathbb mathcal mathscr mathfrak mathrm mathit mathsf mathtt")
 FONT_SWITCHES = _commands("bf rm cal it sf tt boldmath")
-ACCENTS = _commands("hat tilde bar vec dot ddot check breve mathring")
+ACCENTS = _commands(
+    "hat tilde bar vec dot ddot dddot check breve mathring acute grave underline utilde overleftarrow"
+)
 FENCE_COMMANDS = {
     r"\abs": "|",
     r"\norm": r"\|",
@@ -140,13 +159,18 @@ RELATIONS: dict[str, x.Sign] = {
     r"\ge": ">=",
     r"\propto": "propto",
     r"\approx": "approx",
+    r"\preceq": "preceq",
+    r"\prec": "prec",
+    r"\succeq": "succeq",
+    r"\succ": "succ",
 }
 DEFINING = _commands("coloneqq coloneq triangleq equiv doteq")
 DIFFERENTIALS = ("d", r"\mathrm{d}")
 SEPARATORS = frozenset({",", ";", ":", r"\mid", r"\|"})
 ADDING = frozenset({"+", "-", r"\pm", r"\mp"})
 MULTIPLYING = frozenset({r"\cdot", r"\times", "*", "."})
-UNKNOWN_PRODUCTS = _commands("otimes oplus circ star circledast oslash bmod cup cap setminus land lor")
+UNKNOWN_PRODUCTS = _commands("otimes oplus circ star circledast oslash cup cap setminus land lor")
+CURRENCIES = {r"\$": "$", r"\pounds": "£", r"\euro": "€", "¥": "¥", "₹": "₹"}
 BIG_OPERATORS = _commands("sum prod int iint iiint oint")
 TRANSPOSES = frozenset({"T", r"\top", r"\mathrm{T}", r"\mathbf{T}"})
 MARKS = frozenset({"*", r"\star", "+", "-", r"\dagger", r"\circ", r"\perp"})
@@ -159,6 +183,7 @@ OPERATOR_WORDS = _synonyms(
         "det": "det Det",
         "logdet": "logdet",
         "diag": "diag Diag",
+        "vec": "vec Vec",
         "softmax": "softmax Softmax",
         "Var": "Var var VAR Variance",
         "Cov": "Cov cov COV Covariance",
@@ -172,7 +197,7 @@ OPERATOR_WORDS = _synonyms(
         "liminf": "liminf",
     }
 )
-WORD_COMMANDS = frozenset({*FUNCTION_WORDS, *OPERATOR_WORDS, *"arg Pr rank dim ker gcd deg lg const".split()})
+WORD_COMMANDS = frozenset({*FUNCTION_WORDS, *OPERATOR_WORDS, *"arg Pr rank dim ker deg lg const".split()})
 """Commands that print their own name."""
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "Const", "cte"})
 BARE_WORDS = frozenset(
@@ -203,6 +228,8 @@ PROPERTIES = {
     "invertible": x.Property.INVERTIBLE,
     "nonsingular": x.Property.INVERTIBLE,
     "positive definite": x.Property.POSITIVE_DEFINITE,
+    "positive semidefinite": x.Property.POSITIVE_SEMIDEFINITE,
+    "idempotent": x.Property.IDEMPOTENT,
     "orthogonal": x.Property.ORTHOGONAL,
     "diagonal": x.Property.DIAGONAL,
 }
