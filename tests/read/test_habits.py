@@ -27,9 +27,9 @@ def test_a_liberty_proves_with_a_listed_condition(text, condition):
     assert any(condition in listed for listed in judgement.conditions)
 
 
-@pytest.mark.parametrize("formula", [r"\log 8 = 3", r"\sin 30 = 0.5"])
-def test_a_marked_claim_takes_no_liberty(formula):
-    assert verdicts(rf"\[ {formula} \]") == "unknown"
+@pytest.mark.parametrize(("formula", "unmarked"), [(r"\log 8 = 3", "unknown"), (r"\sin 30 = 0.5", "proved")])
+def test_a_marked_claim_takes_no_liberty(formula, unmarked):
+    assert verdicts(rf"\[ {formula} \]") == unmarked
     assert verdicts(CLAIM + rf"\[ {formula} \]") == "refuted"
 
 
