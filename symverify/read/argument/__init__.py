@@ -1,5 +1,12 @@
-"""From a document's formulas to steps: what each sign claims, and in which context."""
+"""From a document's sentences to steps: what each sign claims, and from what.
+
+`walk` goes through the regions and `chains` through each statement. For one sign, `roles` says why it is
+there, `premises` what it may use, `readings` what that comes to as claims, and `doubts` what might excuse a
+failure. `recording` then enters it in its `scope`.
+"""
 
 from symverify.read.argument.walk import read_steps
+
+READS_REGIONS = True
 
 __all__ = ["read_steps"]

@@ -1,9 +1,11 @@
-"""Meanings for undefined names that come from afar: a later line, another section, or custom."""
+"""Formulas for a step's names other than their definitions: found earlier, given afar, or customary."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.printing import latex
@@ -12,85 +14,159 @@ from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
 from symverify.core.traverse import walk
-from symverify.read.argument.context import Defined, place
-from symverify.read.argument.names import definitions_in, initial, letters_of, names_in, shown, with_letters
+from symverify.read.argument.names import (
+    definitions_in,
+    initial,
+    letters_of,
+    names_in,
+    shown,
+    undecorated,
+    with_letters,
+)
 from symverify.read.argument.situation import Situation
-from symverify.read.argument.spellings import other_spellings
-from symverify.read.grammar import Glossary, define, parse
+from symverify.read.argument.spellings import twins
+from symverify.read.argument.stated import Stated
+from symverify.read.grammar import Glossary, Head, define, parse, read_head
+from symverify.read.prose.cues import Cue
+from symverify.read.prose.statements import Statement
 from symverify.read.scan.tokens import spell, tokenize
+from symverify.read.syntax.chains import Side
 
 _BARRED = re.compile(r"\\(?:bar|overline)\{(?P<inner>.*)\}")
 _ROUNDS = 2
 
 
-def scopes(
-    s: Situation, scope: Glossary, free: Collection[str]
-) -> Iterator[tuple[Glossary, tuple[Guess, ...]]]:
-    """With definitions of the names that are most in need of one, and then of all but the `free`."""
+class _Formula(NamedTuple):
+    head: Head
+    body: Side
+    guess: Guess | None = None
+    stated: Stated | None = None
+    later: Statement | None = None
+
+
+Borrowed = tuple[Glossary, tuple[Stated, ...], tuple[Guess, ...]]
+"""A glossary, with the statements and the guesses that went into it."""
+
+
+def glossaries(s: Situation, glossary: Glossary, free: Collection[str]) -> Iterator[Borrowed]:
+    """With formulas for the names that are most in need of one, and then for all but the `free`."""
     undefined = [name for name in s.parse.undeclared if name not in free]
     needy = [name for name in undefined if name in s.one_sided or "(#" in name]
-    taken: list[str] = []
-    for names, rounds in ((needy, 1), (undefined, _ROUNDS)):
-        wider, guesses = _with_definitions(s, scope, names, rounds, free)
-        if guesses and list(guesses) != taken:
-            taken = list(guesses)
-            yield wider, tuple(guesses.values())
+    taken: list[list[str]] = [[]]
+    for names, rounds in ((needy, 1), ([*s.uses, *needy], 1), ([*s.uses, *undefined], _ROUNDS)):
+        wider, formulas = _with_formulas(s, glossary, names, rounds, free)
+        if sorted(formulas) not in taken:
+            taken.append(sorted(formulas))
+            s.ledger.borrowed.update(one.later for one in formulas.values() if one.later)
+            stated = tuple(one.stated for one in formulas.values() if one.stated)
+            yield wider, stated, tuple(one.guess for one in formulas.values() if one.guess)
 
 
-def lacks_definition(s: Situation, wider: Glossary) -> bool:
-    return any(wider.is_defined(name) for name in s.one_sided)
+def with_cited_definitions(
+    s: Situation, glossary: Glossary, cited: Sequence[Stated]
+) -> tuple[Glossary, tuple[Stated, ...]]:
+    taken = []
+    for one in cited:
+        if one.is_definition and one.head and not glossary.is_defined(one.head.name):
+            with suppress(InputError):
+                define(trial := glossary.copy(), one.head, one.body)
+                glossary = trial
+                taken.append(one)
+    return glossary, tuple(taken)
 
 
-def declaration(defined: Defined) -> str:
-    return f"let {with_letters(defined.head.name, defined.head.letters)} := {spell(defined.body)}"
+def special_values(s: Situation, equations: Sequence[Stated]) -> tuple[Glossary, tuple[Guess, ...]]:
+    """An equation in θ is solved by giving a formula for θ̂ or θ*."""
+    before = frozenset[str]().union(*(one.names for one in equations))
+    glossary, guesses = s.glossary, []
+    for name in s.quantities if equations else ():
+        bare = undecorated(name)
+        if bare == name or bare not in before or bare in s.quantities or s.scope.is_declared(name):
+            continue
+        if any({name, bare} <= one.names for one in equations):
+            continue
+        with suppress(InputError):
+            trial = glossary.copy()
+            if head := read_head(trial, tokenize(with_letters(name))):
+                define(trial, head, tokenize(with_letters(bare)))
+                glossary = trial
+                about = (shown([name]), shown([bare]))
+                guesses.append(Guess(ArgumentGuess.SPECIAL_VALUE, about, names=frozenset({name})))
+    return glossary, tuple(guesses)
 
 
-def _with_definitions(
-    s: Situation, scope: Glossary, names: Collection[str], rounds: int, free: Collection[str]
-) -> tuple[Glossary, dict[str, Guess]]:
-    guesses: dict[str, Guess] = {}
+def _with_formulas(
+    s: Situation, glossary: Glossary, names: Collection[str], rounds: int, free: Collection[str]
+) -> tuple[Glossary, dict[str, _Formula]]:
+    formulas: dict[str, _Formula] = {}
     used: dict[str, x.Use] = {}
     for _ in range(rounds if names else 0):
-        trial, added = scope.copy(), {}
-        for defined, text in (found for name in names for found in _candidates(s, name)):
-            if not trial.is_defined(defined.head.name) and not s.context.is_known(defined.head.name):
-                try:
-                    define(trial, defined.head, defined.body)
-                except InputError:
-                    continue
-                added[defined.head.name] = Guess(ArgumentGuess.USUAL, ((text),), declaration(defined))
+        trial, added = glossary.copy(), dict[str, _Formula]()
+        for formula in (one for name in names for one in _candidates(s, name)):
+            name = formula.head.name
+            is_taken = name in added or name in formulas or s.scope.is_declared(name)
+            if not is_taken and (name in s.uses or not trial.is_defined(name)):
+                with suppress(InputError):
+                    define(trial, formula.head, formula.body)
+                    added[name] = formula
         try:
-            reading = parse(trial, [s.left, s.right]) if added else None
+            reading = parse(trial, s.link.sides(s.left, s.right)) if added else None
         except InputError:
             break
         if reading is None or reading.mismatch is not None:
             break
         used = {name: use for tree in reading.trees for name, use in definitions_in(tree).items()}
-        scope, names = trial, [name for name in reading.undeclared if name not in names and name not in free]
-        guesses |= added
-    return scope, {name: guess for name, guess in guesses.items() if name in used}
+        glossary, names = trial, [n for n in reading.undeclared if n not in names and n not in free]
+        formulas |= added
+    return glossary, {name: formula for name, formula in formulas.items() if name in used}
 
 
-def _candidates(s: Situation, name: str) -> Iterator[tuple[Defined, str]]:
-    """Whether a letter before a bracket is a function shows only once it has a definition."""
-    context, stem = s.context, name.partition("(#")[0]
-    later = [found[-1] for found in context.ahead.get(initial(name), {}).values() if found]
-    for defined in (*later, *context.elsewhere.get(initial(name), {}).values()):
-        is_general = bool(letters_of(defined.body)) or name in s.one_sided
-        if defined.head.name.partition("(#")[0] == stem and is_general and defined.body is not s.right:
-            yield defined, f"{shown([defined.head.name])} is as defined {place(defined.head.span)}"
-    yield from other_spellings(s, name)
+def _candidates(s: Situation, name: str) -> Iterator[_Formula]:
+    """The best first. Whether a letter before a bracket is a function shows only once it has a formula."""
+    scope, stem = s.scope, name.partition("(#")[0]
+
+    def fits(head: Head, body: Side) -> bool:
+        is_general = bool(letters_of(body)) or name in s.one_sided
+        return head.name.partition("(#")[0] == stem and is_general and body is not s.right
+
+    earlier = [one for one in s.ledger.formulas.get(initial(name), {}).values() if one.head]
+    visible = scope.about([name, *(one.head.name for one in earlier if one.head)])
+    for one in visible:
+        if one.head and fits(one.head, one.body) and not one.is_doubtful and one not in s.thread.states:
+            yield _Formula(one.head, one.body, stated=one)
+    if name in s.uses or not (s.is_equation or s.link.sign == "propto" or name in s.one_sided):
+        return
+    is_lopsided = bool(s.one_sided) or "(#" in name or s.is_derived or s.continues
+    is_lopsided = is_lopsided and not s.has(Cue.GENERALISES)
+    for later in s.ledger.ahead.get(initial(name), {}).values():
+        if later and fits(head := later[-1][0], body := later[-1][1].chain.sides[1]):
+            yield _Formula(head, body, _as_defined(head, body), later=later[-1][1])
+    for one in earlier:
+        if one.head and fits(one.head, one.body) and is_lopsided and scope.may_borrow(one):
+            yield _Formula(one.head, one.body, _as_defined(one.head, one.body), one)
+    for head, twin in twins(s, name):
+        guess = Guess(ArgumentGuess.SAME_NAME, (shown([name]), shown([twin])), names=frozenset({name}))
+        yield _Formula(head, tokenize(with_letters(twin)), guess)
     if mean := _sample_mean(s, name):
-        yield mean, f"{shown([name])} is a mean"
+        yield _Formula(*mean, Guess(ArgumentGuess.SAMPLE_MEAN, (shown([name]),), _declaration(*mean)))
 
 
-def _sample_mean(s: Situation, name: str) -> Defined | None:
+def _as_defined(head: Head, body: Side) -> Guess:
+    return Guess(ArgumentGuess.AS_DEFINED, (shown([head.name]),), _declaration(head, body), at=head.span)
+
+
+def _declaration(head: Head, body: Side) -> str:
+    return f"let {with_letters(head.name, head.letters)} := {spell(body)}"
+
+
+def _sample_mean(s: Situation, name: str) -> tuple[Head, Side] | None:
     """`x̄` beside a sum from 1 over the `x_i`."""
     barred = _BARRED.fullmatch(name)
-    head = barred and s.context.head(tokenize(name))
+    head = barred and s.scope.head(tokenize(name))
     if not barred or not head:
         return None
-    for total in (node for tree in s.parse.trees for node in walk(tree)):
+    trees = [*s.parse.trees, *(one.tree for one in s.thread.grounds if one.tree)]
+    for total in (node for tree in trees for node in walk(tree)):
         if not isinstance(total, x.Sum) or total.lower != x.ONE or not isinstance(total.upper, x.Symbol):
             continue
         if is_hole(total.upper):
@@ -99,5 +175,5 @@ def _sample_mean(s: Situation, name: str) -> Defined | None:
             if family in names_in(total.body):
                 size, index = latex(total.upper), total.variable.name
                 body = rf"\frac{{1}}{{{size}}} \sum_{{{index}=1}}^{{{size}}} {with_letters(family, [index])}"
-                return Defined(head, tokenize(body))
+                return head, tokenize(body)
     return None

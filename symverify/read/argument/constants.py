@@ -55,15 +55,18 @@ def other_readings(s: Situation, first: Reading) -> Iterator[Reading]:
     choices = [(claim, first.guesses)]
     for vary in [after, *((one,) for one in (*before, *after)[:4] or _in_every_term(relation))]:
         if _occur(vary, relation) and all(vary != earlier.vary for earlier, _ in choices):
-            text = f"only {', '.join(map(plain, vary))} varies"
-            guess = Guess(ArgumentGuess.USUAL, ((text),), f"vary {', '.join(map(latex, vary))}")
+            guess = Guess(
+                ArgumentGuess.ONLY_VARIES,
+                (", ".join(map(plain, vary)),),
+                f"vary {', '.join(map(latex, vary))}",
+            )
             choices.append((replace(claim, vary=vary), (*first.guesses, guess)))
-    yield from (Reading((choice,), guesses) for choice, guesses in choices[1:])
+    yield from (replace(first, claims=(choice,), guesses=guesses) for choice, guesses in choices[1:])
     if relation.sign == "propto" and is_scalar(relation.left) and _is_logarithm(opener):
         shifted = Relation(relation.left, "=", relation.right + x.Const(), span=relation.span)
-        guess = Guess(ArgumentGuess.USUAL, (("∝ between logarithms drops an added constant"),))
+        guess = Guess(ArgumentGuess.LOGARITHMS_PROPORTIONAL)
         for choice, guesses in choices[:2]:
-            yield Reading((replace(choice, relation=shifted),), (*guesses, guess))
+            yield replace(first, claims=(replace(choice, relation=shifted),), guesses=(*guesses, guess))
 
 
 def _with_lettered_constant(s: Situation, reading: Reading) -> Reading | None:
@@ -78,9 +81,8 @@ def _with_lettered_constant(s: Situation, reading: Reading) -> Reading | None:
     if relation.sign != "=" or letter.name in names_in(relation):
         return None
     claim = replace(reading.claims[0], relation=relation, vary=variables(s, s.parse, relation))
-    return Reading(
-        (claim,), (*reading.guesses, Guess(ArgumentGuess.USUAL, ((f"each {letter.name} is a new constant"),)))
-    )
+    guess = Guess(ArgumentGuess.NEW_CONSTANT, (letter.name,))
+    return replace(reading, claims=(claim,), guesses=(*reading.guesses, guess))
 
 
 def _in_every_term(relation: Relation) -> list[Symbol]:

@@ -1,149 +1,252 @@
-"""Reasons why a counterexample is not enough to refute a step. Each rule names what would settle it."""
+"""Reasons why a counterexample is not enough to refute a step. Each rule names what it concerns."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 
-from symverify.core.reasons import Doubt, Weight
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
-from symverify.read.argument import constants, cues
-from symverify.read.argument.context import names_of, place
+from symverify.core.traverse import contains, walk
+from symverify.read.argument import constants
 from symverify.read.argument.names import (
     definitions_in,
     initial,
     is_unknown_quantity,
     letters_of,
     names_in,
+    quantities_in,
     shown,
 )
-from symverify.read.argument.situation import Situation
+from symverify.read.argument.premises import Context, Premises
+from symverify.read.argument.situation import Situation, is_number
+from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Parse
 from symverify.read.grammar.trees import is_counter
+from symverify.read.prose.cues import DISOWNING, Cue
 
-_USUAL_SIZES = frozenset("DNMKdnp")
-Rule = Callable[[Situation, Parse], Iterator[Doubt]]
-
-
-def doubts_about(s: Situation, reading: Parse) -> list[Doubt]:
-    rules = (*ALWAYS, *(() if s.is_marked else UNMARKED))
-    found = {rule: list(rule(s, reading)) for rule in rules}
-    is_new = any(initial(name) not in s.context.met for name in s.one_sided)
-    if is_new and any(doubt.weight is Weight.SLIGHT for doubt in found.get(undefined_name, ())):
-        # Neither of these explains a name that comes from nowhere.
-        for rule in (unknown_function, unclear_constant):
-            found[rule] = [replace(doubt, kind=ArgumentDoubt.SLIGHT) for doubt in found[rule]]
-    return [*reading.doubts, *(doubt for doubts in found.values() for doubt in doubts)]
+_OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
+_POLYNOMIAL = (x.Symbol, x.Number, x.Add, x.Neg, x.Mul, x.Div, x.Power, x.Relation)
 
 
-def mistyped_declaration(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    if letters := sorted(s.context.mistyped & _letters(s, reading)):
-        yield Doubt(ArgumentDoubt.SERIOUS, ((f"a declaration of {shown(letters)} could not be read"),))
+@dataclass
+class FirstReading:
+    s: Situation
+    context: Context
+    premises: Premises
+    parse: Parse
+    relation: x.Relation
+    lost: list[Stated]
+
+    @cached_property
+    def names(self) -> dict[str, Expr]:
+        return names_in(self.relation)
+
+    @cached_property
+    def tied(self) -> frozenset[str]:
+        """The names that its premises say enough about."""
+        stated = (*self.premises.grounds, *self.premises.facts)
+        binding = (one for one in stated if one.is_equation or not self.s.is_equation)
+        return frozenset[str]().union(*(one.names for one in binding))
+
+    @cached_property
+    def one_sided(self) -> list[str]:
+        left, right = (names_in(side).keys() for side in self.relation.children)
+        return [name for name in self.names if (name in left) != (name in right)]
+
+    def with_letter(self, letter: str) -> frozenset[str]:
+        return frozenset(name for name in self.names if initial(name) == letter)
 
 
-def uncertain_rows(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    if s.statement.chain.uncertain:
-        yield Doubt(ArgumentDoubt.SERIOUS, (("the rows of this display could be joined in another way"),))
+def doubts_about(first: FirstReading) -> tuple[Doubt, ...]:
+    rules = (*ALWAYS, *(() if first.s.is_marked else UNMARKED))
+    return tuple(dict.fromkeys((*first.parse.doubts, *(doubt for rule in rules for doubt in rule(first)))))
 
 
-def undefined_name(s: Situation, reading: Parse) -> Iterator[Doubt]:
+def mistyped_declaration(first: FirstReading) -> Iterator[Doubt]:
+    s = first.s
+    letters = {*letters_of([*s.left, *s.right]), *map(initial, first.names)}
+    if mistyped := sorted(s.scope.mistyped & letters):
+        yield Doubt(ArgumentDoubt.MISTYPED_DECLARATION, (shown(mistyped),))
+
+
+def uncertain_rows(first: FirstReading) -> Iterator[Doubt]:
+    if first.s.statement.chain.uncertain:
+        yield Doubt(ArgumentDoubt.UNCERTAIN_ROWS)
+
+
+def lost_premise(first: FirstReading) -> Iterator[Doubt]:
+    s = first.s
+    yield from (Doubt(ArgumentDoubt.LOST_PREMISE, at=one.at) for one in first.lost)
+    is_derived = not s.continues and (s.arrow is not None or (s.is_derived and not s.can_be_worked_out))
+    if is_derived and not all(thread.states for thread in s.antecedents):
+        yield Doubt(ArgumentDoubt.UNREAD_PREMISE)
+
+
+def denial(first: FirstReading) -> Iterator[Doubt]:
+    if first.s.stance in DISOWNING or first.s.link.asks:
+        yield Doubt(ArgumentDoubt.DENIED, declaration="skip")
+
+
+def not_asserted(first: FirstReading) -> Iterator[Doubt]:
+    """An equation that stands alone may be a new one, rather than an identity or the last one rearranged."""
+    s = first.s
+    if s.continues or (s.is_declared and (s.arrow or not s.is_imposed) and not first.context.restated):
+        return
+    if s.can_be_worked_out and not s.is_arithmetic:
+        is_slope = contains(first.relation, (x.Derivative, x.Prime)) and not s.has(Cue.GENERALISES)
+        if s.is_imposed or (s.is_constraint and (is_slope or s.scope.has_task)):
+            yield Doubt(ArgumentDoubt.NOT_ASSERTED, declaration="given")
+        return
+    if s.is_arithmetic and s.heads[0] is None:
+        return
+    is_said = s.stance in (Cue.ASSERTS, Cue.ANNOUNCES) or s.is_conclusion
+    if first.context.decision.follows or first.context.restated or s.heads[0]:
+        is_closed = not _names_come_or_go(first)
+        is_sure = is_closed and (is_said or s.is_derived or (s.is_in_same_display and not s.has(Cue.LISTS)))
+        yield Doubt(
+            ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED, declaration="given"
+        )
+    elif not _looks_like_an_identity(first) and not (is_said and not first.one_sided):
+        yield Doubt(ArgumentDoubt.NOT_ASSERTED, declaration="given")
+    elif s.statement.has_lead and not is_said:
+        yield Doubt(ArgumentDoubt.MORE_GROUNDS, declaration="claim")
+
+
+def new_value(first: FirstReading) -> Iterator[Doubt]:
+    """`x = 3` after `x = 2` opens another case more often than it contradicts the first."""
+    s, earlier = first.s, first.context.restated
+    if s.continues or s.is_conclusion or s.arrow or not s.is_equation or s.can_be_worked_out:
+        return
+    before = [earlier.tree.children[1]] if earlier and earlier.tree else []
+    before += [s.parse.trees[0]] if s.heads[0] and s.scope.is_defined(s.heads[0]) else []
+    is_slight = any(len(quantities_in(tree)) < 2 for tree in before) and not s.is_in_same_display
+    is_solved = s.is_derived and any(one is not earlier for one in first.premises.grounds)
+    if is_slight and not is_solved and (not s.is_derived or is_number(s.parse.trees[1])):
+        if not (s.heads[0] and s.heads[0].arguments and s.has(Cue.REWRITES, Cue.CONCLUDES)):
+            yield Doubt(ArgumentDoubt.NEW_VALUE, (s.parse.trees[0],), "given")
+
+
+def undefined_name(first: FirstReading) -> Iterator[Doubt]:
     """A name on one side only has a definition that was not found, or is a slip of the pen."""
-    left, right = (names_in(tree).keys() for tree in reading.trees)
-    found = {name: node for tree in reading.trees for name, node in names_in(tree).items()}
-    if s.thread.grounds:
-        known = names_of(s.thread.grounds)
-        new = [name for name in s.quantities if name not in known and name in left | right]
-    else:
-        new = [name for name in reading.undeclared if (name in left) != (name in right)]
-    if names := [name for name in new if name in reading.undeclared and not s.context.is_known(name)]:
+    s, reading = first.s, first.parse
+    loose = quantities_in(first.relation) if first.premises.grounds else first.one_sided
+    names = [
+        n for n in loose if n in reading.undeclared and n not in first.tied and not s.scope.is_declared(n)
+    ]
+    if s.can_be_worked_out and not s.continues:
+        # The parameters of an integral may drop out, and a derivative by them.
+        names = [name for name in names if name not in names_in(first.relation.left)]
+    for name in names:
+        left, right = (names_in(side).keys() for side in first.relation.children)
         # What the prose speaks of may be defined there in words.
-        is_stray = s.continues and not any(initial(name) in s.context.mentioned for name in names)
-        is_stray = is_stray and not (
-            is_unknown_quantity(found[names[0]]) and initial(names[0]) in s.context.unusable
-        )
-        is_stray = is_stray and (left <= right or right <= left) and len(names) == 1
-        is_stray = is_stray and names[0] not in _USUAL_SIZES and not is_counter(reading.undeclared[names[0]])
-        verb = "is" if len(names) == 1 else "are"
-        yield Doubt(
-            ArgumentDoubt.SLIGHT if is_stray else ArgumentDoubt.SERIOUS,
-            ((f"{shown(names)} {verb} never defined"),),
-            reading.suggestion(names[0]),
-        )
+        is_stray = s.continues and len(names) == 1 and (left <= right or right <= left)
+        is_stray = is_stray and initial(name) not in (*s.scope.mentioned, *s.scope.unusable)
+        is_stray = is_stray and not is_counter(reading.undeclared[name]) and name in right
+        kind = ArgumentDoubt.STRAY_NAME if is_stray else ArgumentDoubt.UNDEFINED
+        yield Doubt(kind, (shown([name]),), reading.suggestion(name), frozenset({name}))
 
 
-def unknown_function(s: Situation, reading: Parse) -> Iterator[Doubt]:
+def unknown_function(first: FirstReading) -> Iterator[Doubt]:
     """An undeclared function, density or random variable is a particular one, not an arbitrary one."""
-    found = {name: node for tree in reading.trees for name, node in names_in(tree).items()}
-    names = [n for n in reading.undeclared if n in found and is_unknown_quantity(found[n])]
-    if names:
-        yield Doubt(
-            ArgumentDoubt.SERIOUS, ((f"nothing is known of {shown(names)}"),), reading.suggestion(names[0])
-        )
+    for name in first.parse.undeclared:
+        if (
+            name in first.names
+            and is_unknown_quantity(first.names[name])
+            and not first.s.glossary.sorts(name)
+        ):
+            declaration = first.parse.suggestion(name)
+            yield Doubt(ArgumentDoubt.UNKNOWN_QUANTITY, (shown([name]),), declaration, frozenset({name}))
 
 
-def loose_definition(s: Situation, reading: Parse) -> Iterator[Doubt]:
+def loose_definition(first: FirstReading) -> Iterator[Doubt]:
     """A name that was defined in passing, twice, or under another heading may mean something else by now."""
-    used = {name for tree in reading.trees for name in definitions_in(tree)}
-    for name in sorted(used & s.context.definitions.keys()):
-        defined = s.context.definitions[name]
-        if not defined.firm:
-            text = f"{shown([name])} may no longer be as defined {place(defined.head.span)}"
-            yield Doubt(ArgumentDoubt.SLIGHT, ((text),), "claim")
+    scope = first.s.scope
+    for name in sorted(definitions_in(first.relation).keys() & scope.loose & scope.definitions.keys()):
+        yield Doubt(ArgumentDoubt.LOOSE_DEFINITION, (shown([name]),), "claim", at=scope.definitions[name].at)
 
 
-def unused_statement(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    letters = sorted(s.context.unusable.keys() & _letters(s, reading))
-    if letters and not s.is_declared:
-        text = (
-            f"what is said of {shown(letters[:1])} {place(s.context.unusable[letters[0]])} could not be used"
-        )
-        yield Doubt(ArgumentDoubt.SLIGHT, ((text),), "claim")
+def unused_statement(first: FirstReading) -> Iterator[Doubt]:
+    scope = first.s.scope
+    for letter in sorted(set(map(initial, first.names))) if not first.s.is_declared else ():
+        for kind, places in (
+            (ArgumentDoubt.UNUSED_STATEMENT, scope.unusable),
+            (ArgumentDoubt.DESCRIBED, scope.described),
+        ):
+            if letter in places:
+                yield Doubt(kind, (shown([letter]),), "claim", first.with_letter(letter), places[letter])
 
 
-def approximation(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    if cues.APPROXIMATES.search(f"{s.statement.lead} {s.statement.trail}"):
-        yield Doubt(ArgumentDoubt.SERIOUS, (("the text speaks of an approximation"),), "claim")
+def approximation(first: FirstReading) -> Iterator[Doubt]:
+    s = first.s
+    if s.link.sign == "approx" or contains(first.relation, (x.Order, x.BigO, x.Limit)) or s.is_arithmetic:
+        return
+    if s.has(Cue.NEGLECTS):
+        yield Doubt(ArgumentDoubt.NEGLECTED, declaration="claim")
+    elif s.has(Cue.APPROXIMATES):
+        yield Doubt(ArgumentDoubt.APPROXIMATED, declaration="claim")
     elif not s.thread.is_exact:
-        yield Doubt(ArgumentDoubt.SLIGHT, (("it follows an approximation"),), "claim")
+        yield Doubt(ArgumentDoubt.AFTER_APPROXIMATION, declaration="claim")
 
 
-def denial(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    if cues.DENIES.search(f"{s.statement.lead} {s.statement.trail}"):
-        yield Doubt(ArgumentDoubt.SERIOUS, (("the text may show it as an example of what is wrong"),), "skip")
+def unused_reason(first: FirstReading) -> Iterator[Doubt]:
+    """The text gives a reason that no formula here states."""
+    s, used = first.s, first.premises.statements or first.premises.built_in
+    if s.is_declared or not s.quantities:
+        return
+    dropped = _terms_dropped(first.relation)
+    if dropped and (
+        s.has(Cue.VANISHES) or (s.has(Cue.REASON) and contains(x.Add(tuple(dropped)), _OPERATIONS))
+    ):
+        yield Doubt(ArgumentDoubt.TERMS_VANISH, declaration="claim")
+    is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not first.context.cited
+    if is_cited or (s.has(Cue.REASON, Cue.VANISHES) and not used and not first.parse.facts):
+        yield Doubt(ArgumentDoubt.UNUSED_REASON, declaration="claim")
 
 
-def borrowed_fact(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    """The text may give a reason or a restriction that no formula here states."""
-    words = f"{s.statement.lead} {s.statement.trail}"
-    is_restricted = cues.RESTRICTS.search(s.statement.trail) and not s.statement.clauses
-    if not s.is_declared and (s.link.cites or cues.BORROWS.search(words) or is_restricted):
-        yield Doubt(ArgumentDoubt.SLIGHT, (("it may rest on something that the text refers to"),), "claim")
+def unclear_constant(first: FirstReading) -> Iterator[Doubt]:
+    s = first.s
+    if constants.has_constant(first.relation) and not first.parse.vary and not s.is_declared:
+        is_named = bool(constants.variables(s, first.parse, first.relation))
+        yield Doubt(ArgumentDoubt.LOOSE_CONSTANT if is_named else ArgumentDoubt.UNCLEAR_VARIABLES)
 
 
-def unclear_constant(s: Situation, reading: Parse) -> Iterator[Doubt]:
-    relation = s.relation(reading)
-    if constants.has_constant(relation) and not reading.vary and not s.is_declared:
-        is_named = bool(constants.variables(s, reading, relation))
-        yield Doubt(
-            ArgumentDoubt.SLIGHT if is_named else ArgumentDoubt.SERIOUS,
-            (("the constant may hold more than was assumed"),),
-            "vary ...",
-        )
-
-
-ALWAYS: tuple[Rule, ...] = (mistyped_declaration, uncertain_rows)
+Rule = Callable[[FirstReading], Iterator[Doubt]]
+ALWAYS: tuple[Rule, ...] = (mistyped_declaration, uncertain_rows, lost_premise)
 UNMARKED: tuple[Rule, ...] = (
+    denial,
+    not_asserted,
+    new_value,
     undefined_name,
     unknown_function,
     loose_definition,
     unused_statement,
     approximation,
-    denial,
-    borrowed_fact,
+    unused_reason,
     unclear_constant,
 )
 
 
-def _letters(s: Situation, reading: Parse) -> set[str]:
-    names = [name for tree in reading.trees for name in names_in(tree)]
-    return {*letters_of([*s.left, *s.right]), *map(initial, names)}
+def _names_come_or_go(first: FirstReading) -> bool:
+    """An unknown can be eliminated only by a further equation."""
+    equations = [one for one in first.premises.statements if one.is_equation == first.s.is_equation]
+    own = quantities_in(first.relation).keys()
+    gone = frozenset[str]().union(*(one.quantities for one in first.premises.grounds)) - own
+    return (bool(gone) and len(gone) >= len(equations)) or bool(set(first.one_sided) & own - first.tied)
+
+
+def _looks_like_an_identity(first: FirstReading) -> bool:
+    """Both sides have the same names, and it is not the kind of equation that is set to be solved."""
+    s = first.s
+    is_polynomial = all(isinstance(node, _POLYNOMIAL) for node in walk(first.relation))
+    is_exercise = is_polynomial and len(first.names) < 2 and s.statement.has_lead
+    return not first.one_sided and not is_exercise and not s.scope.has_task
+
+
+def _terms_dropped(relation: x.Relation) -> set[Expr]:
+    """Where that is all that the step does."""
+    left, right = ({*side.terms} if isinstance(side, x.Add) else {side} for side in relation.children)
+    return left - right if right < left else set()

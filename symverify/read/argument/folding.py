@@ -1,27 +1,36 @@
-"""Other views of a step's trees: with definitions folded, or with stated values put in."""
+"""Leaner views of a step's trees, in which a defined name or an unknown quantity is a mere letter."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from symverify.core import expr as x
 from symverify.core.conditions import is_complex, is_whole
 from symverify.core.expr import Expr, Relation
 from symverify.core.printing import latex
 from symverify.core.shapes import shape_of
-from symverify.core.traverse import averaged_symbols, contains, free_symbols, rewrite, substitute, walk
+from symverify.core.traverse import (
+    averaged_symbols,
+    contains,
+    free_symbols,
+    inline,
+    rewrite,
+    walk,
+)
 from symverify.read.argument.names import definitions_in, names_in
-from symverify.read.grammar.trees import is_counter
 
-_ROUNDS = 3
+_Tree = TypeVar("_Tree", bound=Expr)
+_QUANTITIES = (x.Apply, x.Density, x.Expectation, x.Covariance, x.Mean, x.Divergence, x.Probability)
+_OPERATIONS = (x.Binder, x.Derivative, x.Prime, x.Antiderivative)
 
 
-def folded(relation: Relation, names: Collection[str]) -> Relation:
+def folded(relation: _Tree, names: Collection[str]) -> _Tree:
     """With each of these defined names as an unknown of its shape, unless that would hide a dependence."""
     uses = definitions_in(relation)
     every = [n for tree in (relation, *(use.definition.body for use in uses.values())) for n in walk(tree)]
-    if relation.sign == "propto" or any(map(_hides_dependence, every)):
+    if any(map(_hides_dependence, every)):
         return relation
     # A definition that stays written out brings its own binders and parameters.
     kept = [use.definition for name, use in uses.items() if name not in names]
@@ -55,7 +64,7 @@ def folded(relation: Relation, names: Collection[str]) -> Relation:
 def _hides_dependence(node: Expr) -> bool:
     if isinstance(node, x.Derivative):
         return contains(node.variable, (x.Use, x.Apply, x.Random))
-    return isinstance(node, x.Prime | x.Const)
+    return isinstance(node, x.Prime | x.Const) or (isinstance(node, Relation) and node.sign == "propto")
 
 
 def _can_fold(definition: x.Definition, varied: set[str], is_averaged: bool) -> bool:
@@ -89,41 +98,23 @@ def _outermost(tree: Expr) -> dict[str, x.Use]:
     return {node.definition.name: node for node in walk(tree) if isinstance(node, x.Use)}
 
 
-def kind_of(node: Expr) -> object:
-    """What any part that a stated value may stand for has in common with it."""
-    outcomes = tuple(part.variable for part in node.children if isinstance(part, x.Outcome))
-    return type(node), getattr(node, "name", None), outcomes
+def abstracted(tree: _Tree) -> _Tree:
+    """With a letter for each outermost quantity of which nothing is known, such as `E[x]` or `∂S/∂V`.
 
+    What holds for all values of the letters holds for the quantities, and takes only algebra to show.
+    """
 
-def with_values(tree: Expr, values: Sequence[Relation]) -> Expr:
-    """Each quantity that is the left side of one of `values` stands for the right side, at any index."""
-    usable = [value for value in values if value.left not in walk(value.right)]
+    def hidden(node: Expr) -> Expr:
+        if isinstance(node, x.ForAll | x.Every | x.Trait | x.Independent | x.Sample | x.Use):
+            return node
+        if not isinstance(node, _QUANTITIES + _OPERATIONS):
+            return node.map(hidden)
+        is_known = not contains(node, _QUANTITIES) and not contains(node, x.Use)
+        if is_known or is_complex(inline(node)) or contains(node, (x.Const, x.Order, x.BigO)):
+            return node
+        return x.Symbol(rf"\left({latex(node)}\right)".replace("#", ""), (), shape_of(node), span=node.span)
 
-    def replaced(node: Expr, rounds: int) -> Expr:
-        for value in usable if rounds else ():
-            binding: dict[str, Expr] = {}
-            if _matches(value.left, node, binding) and shape_of(node) == shape_of(value.right):
-                body = replaced(substitute(value.right, binding), rounds - 1)
-                return x.Use(x.Definition(latex(node), (), body), span=node.span)
-        return node.map(lambda child: replaced(child, rounds))
-
-    return replaced(tree, _ROUNDS)
-
-
-def _matches(pattern: Expr, node: Expr, binding: dict[str, Expr]) -> bool:
-    if isinstance(pattern, x.Symbol) and is_counter(pattern) and pattern.domain is x.Domain.INTEGER:
-        return binding.setdefault(pattern.name, node) == node
-    if isinstance(pattern, x.Outcome) and isinstance(node, x.Outcome) and pattern.variable == node.variable:
-        value = pattern.value
-        if isinstance(value, x.Symbol) and not value.indices and value.shape == shape_of(node.value):
-            return binding.setdefault(value.name, node.value) == node.value
-    if type(pattern) is not type(node) or len(pattern.children) != len(node.children):
-        return False
-    if isinstance(pattern, x.Binder):
-        return pattern == node
-    pairs = zip(pattern.children, node.children, strict=True)
-    is_alike = pattern.map(lambda _: x.ZERO) == node.map(lambda _: x.ZERO)
-    return is_alike and all(_matches(first, second, binding) for first, second in pairs)
+    return tree.map(hidden)
 
 
 def agrees(tree: Expr, names: Mapping[str, Expr]) -> bool:

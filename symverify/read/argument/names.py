@@ -9,6 +9,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.plaintext import plain_text
 from symverify.core.sizes import is_hole
+from symverify.core.source import Span
 from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.trees import is_counter
 from symverify.read.scan.tokens import Token, tokenize
@@ -88,3 +89,7 @@ def with_letters(name: str, letters: Iterable[str] = "ijklmn") -> str:
     for letter in letters:
         name = name.replace("#", f" {letter}" if re.search(r"\\[A-Za-z]+#", name) else letter, 1)
     return name
+
+
+def place(span: Span) -> str:
+    return f"on line {span.line}" + (f" of cell {span.cell}" if span.cell else "")

@@ -1,286 +1,300 @@
-"""What a sign is there for: to define, to impose, or to claim. The first rule that answers decides."""
+"""What a sign is there for: to define, to suppose, to cite or to claim. The first rule that answers decides."""
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.reasons import Doubt
-from symverify.core.reasons.argument import ArgumentDoubt
-from symverify.core.traverse import contains, inline, walk
-from symverify.read.argument import cues
-from symverify.read.argument.names import is_plain, quantities_in, shown
-from symverify.read.argument.situation import Situation, is_zero
+from symverify.core.ledger import Role
+from symverify.core.traverse import contains, walk
+from symverify.read.argument.names import is_unknown_quantity, quantities_in, shown, undecorated
+from symverify.read.argument.situation import Situation, is_number, is_zero
 from symverify.read.grammar import Head
+from symverify.read.prose.cues import DISOWNING, Cue
 from symverify.read.scan.stream import joined
 from symverify.read.syntax.chains import Side
 from symverify.read.syntax.signs import Arrow
 
-
-class Role(enum.Enum):
-    CLAIM = 1
-    GIVEN = 2
-    GIVEN_UNLESS_PROVED = 3
+_ASSERTING = (Cue.ASSERTS, Cue.ANNOUNCES, Cue.CONCLUDES, Cue.REWRITES)
 
 
 @dataclass(frozen=True)
 class Decision:
     role: Role
     note: str = ""
-    defines: tuple[Head, Side] | None = None
+    formula: tuple[Head, Side] | None = None
+    """The name that it gives a formula for, and that formula."""
+    replaces: bool = False
+    """Whether the formula is what the name means from here on."""
     follows: bool = False
-    """Whether it is checked against the equation before it."""
-    doubt: Doubt | None = None
-    states_value: bool = False
-    """Whether it says what its left side is, so that the right side may stand for it later."""
+    """Whether it is checked against the equations before it."""
+    may_hold: bool = True
+    """Whether it is worth asking if it follows. A definition of a new name cannot."""
 
 
 def decide(s: Situation) -> Decision:
     return next(decision for rule in RULES if (decision := rule(s)))
 
 
-def clause_definition(s: Situation) -> Decision | None:
-    """A "where" clause has defined its name already, for the formula before it."""
-    head = s.heads[0]
-    return _definition(head, s.right) if head and s.context.is_defined_as(head, s.right) else None
-
-
-def explicit_definition(s: Situation) -> Decision | None:
+def marked_given(s: Situation) -> Decision | None:
     """`:=` and its other spellings define, and so does every step under `given`."""
     if not (s.link.defines or s.statement.marker == "given"):
         return None
-    named = list(s.named_sides()) if s.link.sign == "=" else []
-    new = [side for side in named if not s.context.is_defined(side[0])]
+    named = list(s.named_sides())
+    new = [side for side in named if not s.scope.is_defined(side[0])]
     if new or (named and s.heads[0]):
         return _definition(*(new or named)[0][:2])
-    return Decision(Role.GIVEN, "a premise")
+    return Decision(Role.DEFINES if s.link.defines else Role.SUPPOSES, "a premise", may_hold=False)
 
 
-def conclusion(s: Situation) -> Decision | None:
-    """What stands after an arrow must follow from what stands before it."""
-    if s.arrow in (None, Arrow.HENCE) or not s.before or (s.continues and not _is_set_to_zero(s)):
-        return None
-    if s.link.sign == "=" and not s.is_last and _ends_in_zero(s) and not s.is_marked:
-        return None
-    doubt = Doubt(ArgumentDoubt.SLIGHT, (("it may rest on more than the equation before it"),), "claim")
-    return Decision(
-        Role.CLAIM,
-        defines=_solved_name(s),
-        follows=True,
-        doubt=None if s.is_declared or s.is_marked else doubt,
-    )
-
-
-def premise_of_implication(s: Situation) -> Decision | None:
-    """What stands before an arrow is assumed, if it does not follow from earlier steps."""
-    arrow = s.statement.next_arrow
-    is_worked_out = len(s.statement.chain.links) > 1 or s.continues
-    if arrow is None or (is_worked_out and s.link.sign == "=" and not s.is_marked):
-        return None
-    may_define = not s.is_marked and arrow is Arrow.IMPLIES and not s.statement.is_alternative
-    if may_define and (definition := new_name(s)):
-        return definition
-    return Decision(Role.GIVEN_UNLESS_PROVED, "a premise", follows=not s.is_marked and _rearranges(s))
-
-
-def imposed(s: Situation) -> Decision | None:
+def imposed_by_its_sign(s: Situation) -> Decision | None:
     """An exclamation mark above the sign states a premise."""
-    return Decision(Role.GIVEN, "a premise") if s.link.imposed else None
+    return Decision(Role.SUPPOSES, "a premise", may_hold=False) if s.link.imposed else None
+
+
+def after_an_arrow(s: Situation) -> Decision | None:
+    """What stands after an arrow must follow from what stands before it."""
+    if s.arrow in (None, Arrow.HENCE) or not s.before or (s.continues and not _ends_in_zero(s)):
+        return None
+    is_worked_out = not s.is_last and s.is_equation and joined(s.statement.chain.sides[-1]) == "0"
+    if is_worked_out and not s.is_marked:
+        return None
+    head = s.heads[0]
+    is_new = head and not s.scope.is_defined(head) and not _is_bound(s, head) and not s.is_marked
+    if is_new and not s.is_last:
+        return None
+    return Decision(Role.CLAIMS, formula=_solved(s), follows=True)
+
+
+def before_an_arrow(s: Situation) -> Decision | None:
+    """What stands before an arrow is assumed, unless it is derived or can be worked out."""
+    arrow = s.statement.next_arrow
+    is_chain = len(s.statement.chain.links) > 1 or s.continues
+    if arrow is None or (not s.is_marked and is_chain and s.is_equation):
+        return None
+    if not s.is_marked:
+        is_known = s.can_be_worked_out and not s.is_constraint
+        if is_known or (s.is_derived and _rearranges(s)):
+            return None
+        if arrow is Arrow.IMPLIES and not s.statement.alternatives and (definition := new_name(s)):
+            return definition
+    return Decision(Role.SUPPOSES, "a premise", follows=not s.is_marked and _rearranges(s))
 
 
 def marked_claim(s: Situation) -> Decision | None:
-    return Decision(Role.CLAIM) if s.statement.marker == "claim" or s.link.sign == "approx" else None
+    return Decision(Role.CLAIMS) if s.statement.marker == "claim" else None
+
+
+def disowned(s: Situation) -> Decision | None:
+    """What the text denies or asks about defines nothing."""
+    return Decision(Role.CLAIMS) if s.stance in DISOWNING or s.link.asks else None
+
+
+def assignment(s: Situation) -> Decision | None:
+    """`w = w - ηg` is no equation. It gives the name a new meaning."""
+    head, (left, right) = s.heads[0], s.parse.trees
+    if head is None or not s.is_last or (s.is_derived and not s.has(Cue.UPDATES)):
+        return None
+    is_step = isinstance(right, x.Add) and right.terms[0] == left
+    if is_step or (s.has(Cue.UPDATES) and left in walk(right) and s.stance is not Cue.POSES):
+        return Decision(Role.DEFINES, f"updates {shown([head.name])}", (head, []), True, may_hold=False)
+    return None
+
+
+def recurrence(s: Situation) -> Decision | None:
+    """A member of a family, given by other members, defines the family. It stays an equation."""
+    head = s.heads[0]
+    if head is None or not head.indices or s.scope.is_defined(head) or s.is_conclusion:
+        return None
+    if head.name not in quantities_in(s.parse.trees[1]) or s.parse.trees[0] in walk(s.parse.trees[1]):
+        return None
+    is_second = any(one.head and one.head.name == head.name and one.head.indices for one in s.constraints)
+    if is_second and not (s.is_imposed or s.has(Cue.RENAMES)):
+        return Decision(Role.CLAIMS, formula=(head, s.right), follows=True)
+    return Decision(Role.DEFINES, f"defines {shown([head.name])}", (head, s.right), may_hold=False)
 
 
 def set_to_zero(s: Situation) -> Decision | None:
-    """A chain that ends in `= 0` may state a condition rather than a result."""
-    if not (s.continues and _is_set_to_zero(s) and s.quantities):
+    """A gradient that the text sets to zero, or a chain that ends so, states a condition."""
+    if not s.is_equation or not s.has_zero_side or not s.quantities:
         return None
-    is_derivative = any(token.text in (r"\partial", r"\nabla", "d") for token in s.thread.opener)
-    if s.is_declared and not is_derivative and not s.thread.is_given and not _is_imposed(s):
-        return None
-    return Decision(Role.GIVEN_UNLESS_PROVED, "set to zero")
-
-
-def bound(s: Situation) -> Decision | None:
-    """`0 < p < 1` says where a name lies."""
-    if s.link.sign in ("=", "propto") or not s.quantities:
-        return None
-    left, right = s.parse.trees
-    is_range = any(_is_variable(a) and not quantities_in(b) for a, b in ((left, right), (right, left)))
-    if is_range or (_is_variable(left) and _is_variable(right)):
-        return Decision(Role.GIVEN_UNLESS_PROVED, "a premise", follows=_rearranges(s))
+    if s.continues:
+        is_set = s.thread.is_derivative or s.has(Cue.SETS_ZERO) or s.is_imposed
+        is_set = is_set and is_zero(s.parse.trees[1]) and not s.has(Cue.GENERALISES, Cue.VANISHES)
+        return Decision(Role.SUPPOSES, "set to zero") if is_set else None
+    is_derivative = any(isinstance(tree, x.Derivative | x.Prime) for tree in s.parse.trees)
+    is_set = s.has(Cue.SETS_ZERO) and s.statement.is_first and not (s.is_derived and _rearranges(s))
+    if is_set or (is_derivative and s.stance not in _ASSERTING and not s.has(Cue.GENERALISES)):
+        return Decision(Role.SUPPOSES, "set to zero", follows=_rearranges(s))
     return None
 
 
 def chain_link(s: Situation) -> Decision | None:
-    """A step that continues a chain is a claim, unless it ends the chain by naming the result."""
+    """A step that continues a chain is a claim, unless it names the result or the chain is supposed."""
     if not s.continues:
         return None
     head = s.heads[1]
-    is_new = (
-        head
-        and not s.context.is_defined(head)
-        and head.name not in s.thread.names
-        and not s.context.is_known(head.name)
+    if head and s.is_last and not s.scope.is_defined(head) and not s.scope.is_declared(head.name):
+        is_new = head.name not in s.thread.names and head.name not in quantities_in(s.parse.trees[0])
+        if is_new and not _is_bound(s, head) and not _has_formula(s, head) and not s.is_conclusion:
+            return _definition(head, s.left)
+    is_supposed = s.is_imposed and bool(s.one_sided) and not s.can_be_worked_out
+    is_supposed = is_supposed and all(
+        one.role is Role.SUPPOSES or is_number(s.parse.trees[1]) for one in s.thread.states
     )
-    if (
-        head
-        and is_new
-        and s.link.sign == "="
-        and s.is_last
-        and head.name not in quantities_in(s.parse.trees[0])
-    ):
-        return _definition(head, s.left)
-    return Decision(Role.CLAIM)
+    if is_supposed or (_is_range(s) and not s.is_derived and not s.is_conclusion):
+        return Decision(Role.SUPPOSES, "a premise")
+    return Decision(Role.CLAIMS, follows=not s.is_equation and bool(s.thread.grounds))
 
 
-def restatement(s: Situation) -> Decision | None:
-    """An equation with the left side of the one just before it goes on from that one."""
-    if not s.restates or s.previous is None:
+def solution(s: Situation) -> Decision | None:
+    """A formula for an unknown of the equations before it is a claim about them."""
+    head = s.heads[0]
+    if head is None or s.scope.is_defined(head) or s.statement in s.ledger.borrowed:
         return None
-    lead = s.statement.lead
-    is_together = s.previous.statement.formula is s.statement.formula
-    is_derived = is_together or s.arrow is not None or cues.CONCLUDES.search(lead)
-    if (
-        (s.statement.clauses and not is_together)
-        or cues.DEFINES.search(lead)
-        or _is_imposed(s)
-        or not is_derived
-    ):
+    if s.is_imposed and (s.statement.is_first or not s.is_in_same_display or s.stance is not Cue.POSES):
         return None
-    if s.has_zero_side or (is_together and s.previous.statement.chain.row == s.statement.chain.row):
-        return None
-    return Decision(
-        Role.CLAIM,
-        doubt=Doubt(ArgumentDoubt.SLIGHT, (("it may be a new equation with the same left side"),), "given"),
-    )
-
-
-def rearrangement(s: Situation) -> Decision | None:
-    """An equation in the names of the one before it is checked against that one."""
-    if not _rearranges(s):
-        return None
-    assert s.previous is not None
-    words = s.statement.lead
-    same_display = s.previous.statement.formula is s.statement.formula
-    solved = _solved_name(s)
-    is_derived = s.arrow is not None or cues.CONCLUDES.search(words) or same_display
-    is_system = cues.SYSTEM.search(words) or (
-        same_display and s.previous.statement.chain.row == s.statement.chain.row
-    )
-    is_stated = (is_system or (s.has_zero_side and cues.ZERO.search(words))) and s.arrow is None
-    if is_stated or not is_derived or (solved and s.previous.defines):
-        note = f"defines {shown([solved[0].name])}" if solved else "a premise"
-        return Decision(Role.GIVEN_UNLESS_PROVED, note, solved, follows=True)
-    doubt = Doubt(
-        ArgumentDoubt.SLIGHT, (("it may be a new equation rather than the last one rearranged"),), "given"
-    )
-    return Decision(Role.CLAIM, defines=solved, follows=True, doubt=doubt)
+    if s.is_conclusion:
+        return Decision(Role.CLAIMS, formula=_solved(s))
+    is_value = is_number(s.parse.trees[1])
+    if s.is_derived:
+        is_met = not {head.name, undecorated(head.name)}.isdisjoint(s.scope.met)
+        is_solved = _is_bound(s, head) or _has_formula(s, head) or (is_met and not is_value)
+    else:
+        is_solved = _rearranges(s) and (not s.statement.is_in_passing or not is_value)
+    return Decision(Role.CLAIMS, formula=_solved(s), follows=True) if is_solved else None
 
 
 def new_name(s: Situation) -> Decision | None:
     """A side that is only a name, defined nowhere else, is being defined."""
-    for head, other, tree in s.named_sides() if s.link.sign == "=" else ():
-        if s.context.is_defined(head) or head.name in quantities_in(tree) or _is_law(head, tree):
+    for head, other, tree in s.named_sides():
+        if s.scope.is_defined(head) or head.name in quantities_in(tree) or _is_law(head, tree):
             continue
-        if head is s.heads[0] or not (_is_quantity(s, tree) or s.heads[0]):
+        if head is s.heads[0]:
+            return _definition(head, other, may_hold=_has_formula(s, head) or _is_bound(s, head))
+        is_named = not (is_quantity(s, tree) or s.heads[0] or _is_bound(s, head) or is_number(tree))
+        if is_named and head.name not in s.scope.met and not s.is_conclusion and not s.is_imposed:
             return _definition(head, other)
     return None
 
 
-def new_formula(s: Situation) -> Decision | None:
-    """A name given a formula that disagrees with its old one is redefined, unless it is being derived."""
+def second_formula(s: Situation) -> Decision | None:
+    """Another formula for a defined name is a claim, unless the text gives the name a new meaning."""
     head = s.heads[0]
-    if head is None or s.link.sign != "=" or not s.context.is_defined(head):
+    if head is None or not s.scope.is_defined(head) or s.stance in (Cue.CONDITION, Cue.POSES):
         return None
-    name = shown([head.name])
-    is_derived = cues.CONCLUDES.search(s.statement.lead) and not cues.DEFINES.search(s.statement.lead)
-    if s.previous is not None and joined(s.previous.opener) == joined(s.left) and not s.statement.clauses:
-        is_derived = is_derived or s.previous.statement.formula is s.statement.formula
-    if is_derived and not s.context.is_known(head.name) and not _is_imposed(s):
-        doubt = Doubt(ArgumentDoubt.SLIGHT, ((f"this may give {name} a new meaning"),), "given")
-        return Decision(Role.CLAIM, doubt=doubt)
-    return Decision(Role.GIVEN_UNLESS_PROVED, f"redefines {name}", (head, s.right))
+    formula = (head, s.right)
+    is_asserted = s.is_derived or s.stance in _ASSERTING or s.is_conclusion or s.is_in_same_display
+    is_elsewhere = head.name in s.scope.inherited and not is_asserted and not s.statement.is_in_passing
+    if (s.is_imposed and s.statement.is_first) or (s.has(Cue.RENAMES) and not s.is_derived) or is_elsewhere:
+        if is_number(s.parse.trees[1]) and not s.has(Cue.RENAMES) and s.stance is not Cue.DEFINES:
+            return Decision(Role.SUPPOSES, "a premise")
+        replaces = not s.scope.is_declared(head.name) or not s.statement.is_in_passing
+        return Decision(Role.DEFINES, f"redefines {shown([head.name])}", formula, replaces)
+    replaces = not is_asserted and not s.statement.is_in_passing and not s.scope.is_declared(head.name)
+    return Decision(Role.CLAIMS, formula=formula, replaces=replaces)
 
 
-def stated_quantity(s: Situation) -> Decision | None:
-    """A side such as `p(x | y)`, `E[x]` or `∂L/∂w`, of which nothing is known, is being given its value."""
-    if _is_quantity(s, s.parse.trees[0]):
-        is_value = s.link.sign == "=" and not s.is_declared and not s.has_zero_side
-        is_value = is_value and not _can_be_worked_out(s)
-        return Decision(Role.GIVEN_UNLESS_PROVED, "a premise", states_value=is_value)
-    if s.is_last and _is_quantity(s, s.parse.trees[1]):
-        return Decision(Role.GIVEN_UNLESS_PROVED, "a premise")
+def posed(s: Situation) -> Decision | None:
+    """The text poses it to be solved. The rows after that are the solving."""
+    is_later_row = not s.statement.is_first and s.is_in_same_display and not s.has(Cue.LISTS)
+    if s.stance is not Cue.POSES or s.arrow or s.is_arithmetic or (is_later_row and _rearranges(s)):
+        return None
+    return Decision(Role.SUPPOSES, "an equation to solve")
+
+
+def worked_out(s: Situation) -> Decision | None:
+    """What can be worked out is checked, whatever words lead into it."""
+    is_constraint = s.is_imposed and (s.is_constraint or not s.is_equation) and not s.is_arithmetic
+    return Decision(Role.CLAIMS) if s.can_be_worked_out and not is_constraint else None
+
+
+def model(s: Situation) -> Decision | None:
+    """A model states a density or a moment, of which nothing else is known."""
+    left, right = s.parse.trees
+    if not s.is_equation or not is_quantity(s, left) or s.is_conclusion or s.is_derived:
+        return None
+    if s.is_imposed:
+        return Decision(Role.SUPPOSES if s.stance is Cue.CONDITION else Role.DEFINES, "states a model")
+    is_density = isinstance(left, x.Density | x.Apply) and left.name in s.parse.undeclared
+    is_density = is_density and not contains(right, x.Density)
+    is_new = not any(one.sides and joined(one.sides[0]) == joined(s.left) for one in s.constraints)
+    if is_density and is_new and s.stance not in _ASSERTING and not _is_law_of(left, right):
+        return Decision(Role.DEFINES, "states a model")
     return None
 
 
-def premise(s: Situation) -> Decision | None:
-    """A side is 0, the text imposes it, or it constrains an unknown."""
-    if not s.quantities and not _is_imposed(s):
-        return None
-    if s.has_zero_side or _is_imposed(s) or (s.is_last and _constrains_an_unknown(s)):
-        return Decision(Role.GIVEN_UNLESS_PROVED, "a premise")
+def supposed(s: Situation) -> Decision | None:
+    """The text assumes it, or opens a case with it; or it only says where a name lies."""
+    if s.is_imposed and s.stance is not Cue.POSES:
+        return Decision(Role.SUPPOSES, "a premise", follows=_rearranges(s))
+    is_zero_gradient = s.has(Cue.SETS_ZERO) and s.statement.is_first and not _rearranges(s)
+    is_remark = s.statement.is_in_passing and (
+        bool(s.one_sided) or (s.stance is Cue.REASON and s.is_constraint)
+    )
+    is_laid_down = _is_range(s) or is_zero_gradient or is_remark
+    is_asserted = s.is_derived or s.stance in _ASSERTING or s.is_conclusion
+    if (
+        is_laid_down
+        and (is_zero_gradient or not is_asserted)
+        and not (s.is_in_same_display and _rearranges(s))
+    ):
+        return Decision(Role.SUPPOSES, "a premise", follows=_rearranges(s))
+    return None
+
+
+def cited(s: Situation) -> Decision | None:
+    """The text takes it from elsewhere, and it is no identity that could be checked here."""
+    is_unknown = s.one_sided or any(map(is_unknown_quantity, s.quantities.values()))
+    is_repeated = joined(s.left) in s.ledger.equations
+    if s.stance is Cue.CITES and is_unknown and not is_repeated and not s.is_conclusion:
+        return Decision(Role.CITES, "a cited result")
     return None
 
 
 def claim(s: Situation) -> Decision:
-    """Anything else must hold. Amid prose, undeclared names may be bound by what the prose says."""
-    lead = s.statement.lead
-    if s.is_declared or not lead.strip() or (cues.ASSERTS.search(lead) and not s.one_sided):
-        return Decision(Role.CLAIM)
-    return Decision(
-        Role.CLAIM, doubt=Doubt(ArgumentDoubt.SLIGHT, (("it may be an equation that is assumed"),), "given")
-    )
+    return Decision(Role.CLAIMS, follows=_rearranges(s) or (s.is_derived and bool(s.constraints)))
 
 
 RULES: tuple[Callable[[Situation], Decision | None], ...] = (
-    clause_definition,
-    explicit_definition,
-    conclusion,
-    premise_of_implication,
-    imposed,
+    marked_given,
+    imposed_by_its_sign,
+    after_an_arrow,
+    before_an_arrow,
     marked_claim,
+    disowned,
+    assignment,
+    recurrence,
     set_to_zero,
-    bound,
     chain_link,
-    restatement,
-    rearrangement,
+    solution,
     new_name,
-    new_formula,
-    stated_quantity,
-    premise,
+    second_formula,
+    posed,
+    worked_out,
+    model,
+    supposed,
+    cited,
     claim,
 )
 
 
-def _definition(head: Head, body: Side) -> Decision:
-    return Decision(Role.GIVEN, f"defines {shown([head.name])}", (head, body))
-
-
-def _is_imposed(s: Situation) -> bool:
-    return s.link.imposed or bool(
-        cues.IMPOSES.search(s.statement.lead) and not cues.CONCLUDES.search(s.statement.lead)
-    )
-
-
-def _is_set_to_zero(s: Situation) -> bool:
-    return s.is_last and s.link.sign == "=" and is_zero(s.parse.trees[1])
+def _definition(head: Head, body: Side, may_hold: bool = False) -> Decision:
+    return Decision(Role.DEFINES, f"defines {shown([head.name])}", (head, body), True, may_hold=may_hold)
 
 
 def _ends_in_zero(s: Situation) -> bool:
-    return joined(s.statement.chain.sides[-1]) == "0" and s.statement.chain.links[-1].sign == "="
+    return s.is_last and s.is_equation and is_zero(s.parse.trees[1])
 
 
-def _can_be_worked_out(s: Situation) -> bool:
-    """Whether the left side is unknown only in this reading. Its stated value is then not trusted."""
-    if not contains(s.parse.trees[0], x.Apply):
+def _is_range(s: Situation) -> bool:
+    """`0 < p < 1` says where a name lies."""
+    if s.link.sign not in ("<", "<=", ">", ">="):
         return False
-    lefts = (other.trees[0] for other in s.parse.alternatives())
-    return any(is_plain(left, s.context.is_known) and not _is_quantity(s, left) for left in lefts)
+    names = [isinstance(tree, x.Symbol | x.Entry) for tree in s.parse.trees]
+    return all(names) or (any(names) and any(map(is_number, s.parse.trees)))
 
 
 def _is_law(head: Head, tree: Expr) -> bool:
@@ -288,94 +302,50 @@ def _is_law(head: Head, tree: Expr) -> bool:
     return any(isinstance(node, x.Apply) and node.name == head.name for node in walk(tree))
 
 
-def _solved_name(s: Situation) -> tuple[Head, Side] | None:
+def _is_law_of(left: Expr, right: Expr) -> bool:
+    return isinstance(left, x.Apply) and any(getattr(node, "name", "") == left.name for node in walk(right))
+
+
+def _is_bound(s: Situation, head: Head) -> bool:
+    """Whether an earlier equation has this name, or the one that it is a special value of, as an unknown."""
+    names = {head.name, undecorated(head.name)}
+    return any(not names.isdisjoint(one.names) for one in s.constraints)
+
+
+def _has_formula(s: Situation, head: Head) -> bool:
+    return any(head.name in by_name for by_name in s.ledger.formulas.values())
+
+
+def _solved(s: Situation) -> tuple[Head, Side] | None:
     head = s.heads[0]
-    if (
-        head is None
-        or s.link.sign != "="
-        or s.is_marked
-        or s.statement.next_arrow
-        or s.context.is_defined(head)
-    ):
+    if head is None or s.is_marked or s.statement.alternatives:
         return None
-    return None if head.name in quantities_in(s.parse.trees[1]) else (head, s.right)
+    is_circular = not s.scope.is_defined(head) and head.name in quantities_in(s.parse.trees[1])
+    return None if is_circular else (head, s.right)
 
 
 def _rearranges(s: Situation) -> bool:
-    """It brings no new name, and keeps most of those of an equation that is given or follows from one."""
-    previous = s.previous
-    if previous is None or not previous.is_given or not s.quantities:
+    """It brings no new name, and keeps most of those of the statement before it."""
+    states = [one for thread in s.antecedents for one in thread.states]
+    if not states or not s.names or (s.is_equation and not states[-1].is_equation):
         return False
-    if (
-        s.link.defines
-        or (s.statement.defining and s.heads[0])
-        or (s.link.sign == "=") != previous.states[-1].is_equality
-    ):
+    if states[-1].is_definition and states[-1].role is Role.DEFINES and not s.uses.keys() & states[-1].names:
         return False
-    if s.heads[0] and (s.context.is_defined(s.heads[0]) or (previous.defines and not s.arrow)):
-        return False
-    is_member = isinstance(s.parse.trees[0], x.Entry) or bool(getattr(s.parse.trees[0], "indices", ()))
-    if is_member and _subscript(s.left) not in joined(previous.states[-1].tokens):
-        return False
-    if contains(s.parse.trees[0], x.Derivative) and joined(s.left) != joined(previous.opener):
-        return False
-    known = previous.states[-1].names
-    return known >= s.quantities.keys() and 2 * len(s.quantities) >= len(known)
+    known = frozenset[str]().union(*(one.names for one in states))
+    own = {name if name in known else undecorated(name) for name in s.quantities or s.names}
+    before = frozenset[str]().union(*(one.quantities for one in states))
+    return own <= known and 2 * len(own) >= len(before)
 
 
-def _subscript(side: Side) -> str:
-    """That of a side which is one name, with the brace that closes it."""
-    return joined(side).partition("_")[2].partition("^")[0]
-
-
-def _constrains_an_unknown(s: Situation) -> bool:
-    one_sided = [s.quantities[name] for name in s.one_sided]
-    if (
-        any(isinstance(node, x.Apply | x.Density) for node in s.quantities.values())
-        and s.statement.lead.strip()
-    ):
-        return True
-    # An integral or a sum of known terms is being evaluated, even if its parameters drop out.
-    is_evaluated = any(contains(tree, (x.Binder, x.Derivative)) for tree in s.parse.trees)
-    if is_evaluated and all(_is_plain_scalar(node) for node in one_sided):
-        return False
-    if any(not isinstance(node, x.Random) or node.law == "Arbitrary" for node in one_sided):
-        return not any(
-            contains(tree, (x.Expectation, x.Covariance)) and s.is_declared for tree in s.parse.trees
-        )
-    return False
-
-
-def _is_variable(tree: Expr) -> bool:
-    return isinstance(tree, x.Symbol | x.Entry)
-
-
-def _is_plain_scalar(node: Expr) -> bool:
-    return isinstance(node, x.Symbol) and not node.indices and node.shape == x.SCALAR
-
-
-def _is_quantity(s: Situation, tree: Expr) -> bool:
+def is_quantity(s: Situation, tree: Expr) -> bool:
+    """Whether it is one unknown, such as `p(x | y)`, `E[x]` or `∂L/∂w`."""
     match tree:
-        case x.Density() | x.Apply() | x.Divergence() | x.Symbol():
+        case x.Density() | x.Apply() | x.Divergence() | x.Symbol() | x.Probability():
             return True
-        case x.Entry():
-            return _is_quantity(s, tree.matrix)
         case x.Expectation() | x.Covariance() | x.Mean():
-            return (
-                any(not s.context.is_known(name) for name in quantities_in(tree))
-                and len(list(walk(tree))) < 16
-            )
-        case x.Derivative():
-            return _is_quantity(s, tree.body)
-        case x.Power(base=x.Symbol() as inner, exponent=x.Number()) if inner not in walk(
-            inline(s.parse.trees[1])
-        ):
-            return True
-        case x.Power(base=inner, exponent=x.Number()) | x.Trace(operand=inner) | x.Prime(call=inner):
-            return (
-                _is_quantity(s, inner)
-                and not quantities_in(inner).keys() <= quantities_in(s.parse.trees[1]).keys()
-            )
+            return not all(map(s.scope.is_declared, quantities_in(tree)))
+        case x.Entry(matrix=inner) | x.Derivative(body=inner) | x.Prime(call=inner) | x.Trace(operand=inner):
+            return is_quantity(s, inner)
         case x.Call(function="log", arguments=(inner,)):
-            return _is_quantity(s, inner) and not isinstance(inner, x.Symbol)
+            return is_quantity(s, inner) and not isinstance(inner, x.Symbol)
     return False

@@ -1,0 +1,326 @@
+"""From the statements of a sentence to steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from symverify.core import expr as x
+from symverify.core.ledger import RegionKind, Role
+from symverify.core.plaintext import plain_text
+from symverify.core.reasons import Doubt
+from symverify.core.reasons.argument import ArgumentDoubt
+from symverify.core.source import InputError, Problem
+from symverify.core.step import Step
+from symverify.read.argument import asides
+from symverify.read.argument.doubts import FirstReading, doubts_about
+from symverify.read.argument.ledger import Ledger
+from symverify.read.argument.names import definitions_in, initial, letters_of, names_in, shown
+from symverify.read.argument.readings import Readings
+from symverify.read.argument.recording import record
+from symverify.read.argument.roles import Decision, decide
+from symverify.read.argument.scope import Scope
+from symverify.read.argument.situation import Situation, Thread
+from symverify.read.argument.stated import Stated
+from symverify.read.grammar import Glossary, Parse, parse
+from symverify.read.grammar.definitions import CycleError
+from symverify.read.prose.cues import DERIVING, DISOWNING, IMPOSING, Cue
+from symverify.read.prose.statements import Statement
+from symverify.read.scan.stream import joined
+from symverify.read.scan.tokens import spell
+from symverify.read.syntax.chains import Side
+from symverify.read.syntax.signs import Link
+
+_THREADS_KEPT = 12
+
+
+@dataclass(eq=False)
+class Made:
+    """A step, with what it was made from. A conclusion is read again once its proof is over."""
+
+    step: Step
+    is_skipped: bool = False
+    situation: Situation | None = None
+    decision: Decision | None = None
+    stated: Stated | None = None
+
+
+@dataclass
+class ChainReader:
+    ledger: Ledger
+    scope: Scope
+    threads: list[Thread] = field(default_factory=list)
+    """The latest first."""
+
+    def open(self, thread: Thread) -> Thread:
+        self.threads[:] = [thread, *self.threads[: _THREADS_KEPT - 1]]
+        return thread
+
+    def steps(self, statement: Statement) -> list[Made]:
+        chain = statement.chain
+        for letter in letters_of(chain.sides[0])[:1]:
+            self.ledger.reach(statement, letter)
+        if not chain.links:
+            return list(self._expression(statement))
+        signs = [link for link in chain.links if link.sign]
+        if (statement.formula.problem and statement.is_inline) or (chain.enumerates and len(signs) < 2):
+            return []
+        is_clause = chain.aside or statement.stance is Cue.EXPLAINS
+        is_clause = is_clause or (statement.is_in_passing and statement.stance in (Cue.CONDITION, Cue.REASON))
+        if chain.sides[0] or not self.threads:
+            thread, before = Thread(chain.sides[0], chain.sides[0], statement), list(self.threads)
+        else:
+            thread, *before = self.threads
+        made = []
+        for position, link in enumerate(chain.links):
+            left, thread.last = thread.last, chain.sides[position + 1]
+            if link.sign is None:
+                self._pass_sign(statement, thread)
+            else:
+                made += self._step(statement, link, left, thread, before, link is signs[-1])
+            thread.length += 1
+        is_worth_keeping = (
+            not statement.is_in_passing
+            or any(
+                one.is_equation or one.role is Role.CLAIMS or statement.stance is Cue.POSES
+                for one in thread.states
+            )
+            or bool(statement.next_arrow)
+        )
+        is_worth_keeping = is_worth_keeping and (not is_clause or bool(statement.next_arrow))
+        if thread not in self.threads and is_worth_keeping and (signs or not statement.is_in_passing):
+            self.open(thread)
+        self._close(statement, thread, before)
+        return made
+
+    def _pass_sign(self, statement: Statement, thread: Thread) -> None:
+        if not thread.length and thread.opener and not statement.marker:
+            thread.states = asides.take_statement(self.ledger, self.scope, statement)
+        thread.is_exact &= statement.chain.links[0].token.text == r"\in"
+        thread.is_broken = True
+
+    def _close(self, statement: Statement, thread: Thread, before: list[Thread]) -> None:
+        """Make what the chain says available by its labels and by its first side."""
+        if statement.alternatives and statement is statement.alternatives[-1]:
+            self._join_alternatives(statement, thread, before)
+        chain, formula = statement.chain, statement.formula
+        is_first = not any(one.statement and one.statement.formula is formula for one in before[:1])
+        labels = [*chain.labels, *chain.tags, *([formula.label, formula.number] if is_first else [])]
+        self.ledger.labelled.update(
+            {label: list(thread.states) for label in labels if label and thread.states}
+        )
+        for stated in thread.states:
+            if (
+                stated.sides
+                and not stated.in_passing
+                and not stated.is_definition
+                and self.scope.holds(stated)
+            ):
+                self.ledger.equations[joined(stated.sides[0])] = stated
+
+    def _join_alternatives(self, statement: Statement, thread: Thread, before: list[Thread]) -> None:
+        others = [one for one in before if one.statement in statement.alternatives]
+        states = [stated for one in (*others[::-1], thread) for stated in one.states]
+        for one in (*others, thread):
+            one.states, one.is_broken = [], True
+        if len(states) == len(statement.alternatives) and all(one.tree for one in states):
+            glue = asides.written(r"\lor", states[0].at)
+            either = replace(
+                states[-1],
+                tokens=[token for i, one in enumerate(states) for token in (*glue * bool(i), *one.tokens)],
+                entries=tuple(entry for one in states for entry in one.entries),
+                tree=x.Or(tuple(one.tree for one in states if one.tree)),
+                names=frozenset[str]().union(*(one.names for one in states)),
+                sides=None,
+                head=None,
+            )
+            thread.states = [either]
+            self.scope.add(either)
+            self.threads[:] = [one for one in self.threads if one not in others]
+
+    def _expression(self, statement: Statement) -> Iterator[Made]:
+        """A formula with no sign may be the one before it rewritten, or be continued by a later sign."""
+        side, formula = statement.chain.sides[0], statement.formula
+        if formula.problem and formula.displayed:
+            self.ledger.report(formula.problem, formula.span)
+        if not side or statement.chain.aside or statement.marker or formula.problem:
+            return
+        previous = self.threads[0] if self.threads else None
+        if statement.rewrites and previous and previous.statement is statement.rewrites and previous.last:
+            left, previous.last = previous.last, side
+            link = Link(side[0]._replace(text="="), "=")
+            yield from self._step(statement, link, left, previous, self.threads[1:], True)
+            previous.length += 1
+            previous.statement = statement
+        elif not statement.is_in_passing or statement.is_rewritten:
+            self.open(Thread(side, side, statement))
+
+    def _step(
+        self,
+        statement: Statement,
+        link: Link,
+        left: Side,
+        thread: Thread,
+        before: list[Thread],
+        is_last: bool,
+    ) -> Iterator[Made]:
+        continues, right = thread.length > 0, thread.last
+        step = Step(link.span, Role.CLAIMS, None, continues=continues, unmarked=not statement.marker)
+        step = replace(
+            step, concludes=bool(statement.arrow) and not continues, display=statement.formula.span
+        )
+        is_skipped = statement.marker == "skip" or link.span.line in statement.formula.skipped_lines
+        try:
+            glossary, reading = self._parse(statement, (left, right), link)
+            s = Situation(
+                self.ledger, self.scope, glossary, statement, link, left, right, reading, thread, before,
+                continues or not statement.chain.links, is_last, self._is_conclusion(statement),
+            )  # fmt: skip
+            if made := self._understood(step, s):
+                made.is_skipped = is_skipped
+                yield made
+            return
+        except InputError as error:
+            failure = error
+        except RecursionError:
+            failure = InputError("this is nested too deeply once its definitions are expanded")
+        role = self._lose(statement, (left, right), thread)
+        entry = self.ledger.enter(role, link.span, self.scope.region)
+        if _is_always_listed(statement):
+            obstacle = Problem("error", failure.message, failure.span or link.span, failure.remedy)
+            yield Made(replace(step, role=role, obstacle=obstacle, entry=entry), is_skipped)
+
+    def _is_conclusion(self, statement: Statement) -> bool:
+        if (
+            statement.marker
+            or statement.stance in (*IMPOSING, *DISOWNING, Cue.REASON)
+            or statement.chain.aside
+        ):
+            return False
+        return statement.stance is Cue.ANNOUNCES or self.scope.region.kind is RegionKind.THEOREM
+
+    def _parse(self, statement: Statement, written: tuple[Side, Side], link: Link) -> tuple[Glossary, Parse]:
+        if statement.formula.problem:
+            raise statement.formula.problem
+        if not all(written):
+            raise InputError(f"nothing stands {'after' if written[0] else 'before'} this sign", link.span)
+        sides = link.sides(*written)
+        scope, glossary = self.scope, self.scope.glossary
+        if statement.vary:
+            try:
+                scope.declare(statement.vary, glossary := glossary.copy())
+            except InputError as error:
+                self.ledger.report(error, statement.vary.span)
+        try:
+            reading = parse(glossary, sides)
+        except CycleError:
+            # The formulas of an iteration define their names by each other.
+            glossary = _without(glossary, set(scope.definitions))
+            reading = parse(glossary, sides)
+        used = {name for tree in reading.trees for name in definitions_in(tree)} & scope.definitions.keys()
+        if reading.mismatch is None or not used or statement.marker:
+            return glossary, reading
+        # A definition from the text that does not fit here is of some other thing with the same name.
+        other = parse(bare := _without(glossary, used), sides)
+        is_better = other.mismatch is None and other.undeclared.keys() - used
+        return (bare, other) if is_better else (glossary, reading)
+
+    def _lose(self, statement: Statement, sides: tuple[Side, Side], thread: Thread) -> Role:
+        """What could not be read may have defined or constrained its names."""
+        head = None if thread.length else self.scope.head(sides[0])
+        if head is not None and (not statement.is_in_passing or statement.stance not in DERIVING):
+            self.scope.forget(head.name, len(self.ledger.entries))
+        if not thread.length and statement.stance not in DISOWNING:
+            self.scope.set_aside(sides[0] if head else [*sides[0], *sides[1]])
+        thread.states, thread.is_broken = [], True
+        return Role.CLAIMS
+
+    def _understood(self, step: Step, s: Situation) -> Made | None:
+        decision = decide(s)
+        if (decision.follows and not s.continues) or (s.arrow and decision.follows):
+            s.thread.grounds = [one for thread in s.antecedents for one in thread.states]
+        is_certain = _is_always_listed(s.statement) or (s.is_conclusion and decision.role is Role.CLAIMS)
+        is_listed = is_certain or (decision.role is Role.CLAIMS and _may_be_decided(s, decision))
+        text = "" if is_listed else plain_text(spell([*s.left, s.link.token, *s.right]))
+        entry = self.ledger.enter(decision.role, s.link.span, s.scope.region, text)
+        step = replace(
+            step,
+            role=decision.role,
+            written=s.relation(s.parse),
+            concludes=step.concludes or (not s.continues and decision.follows and s.is_derived),
+            note=decision.note,
+            entry=entry,
+            tentative=not is_certain,
+        )
+        offered: list[Stated] = []
+        if is_listed:
+            step = replace(step, origins=_origins(s))
+            if decision.may_hold:
+                step, offered = with_readings(step, s, decision)
+        stated = record(s, decision, entry, offered or s.thread.grounds)
+        return Made(step, False, s, decision, stated) if is_listed else None
+
+
+def with_readings(step: Step, s: Situation, decision: Decision) -> tuple[Step, list[Stated]]:
+    """Also returns the statements that they were offered."""
+    readings = Readings(s, decision)
+    context, premises, first = readings.gather()
+    relation = readings.found[0].claims[0].relation
+    doubts = doubts_about(FirstReading(s, context, premises, first, relation, readings.lost))
+    step = replace(step, doubts=doubts, undeclared=tuple(first.undeclared), excluded=_excluded(s, first))
+    clash = first.mismatch
+    if clash is None or not (first.undeclared or doubts):
+        return replace(step, readings=tuple(readings.found)), list(readings.offered)
+    message = f"{clash.message}, as far as the shapes can be guessed" if first.undeclared else clash.message
+    guessed = (
+        Doubt(ArgumentDoubt.GUESSED_SHAPE, (shown([name]),), first.suggestion(name), frozenset({name}))
+        for name in list(first.undeclared)[:4]
+    )
+    return replace(
+        step, obstacle=Problem("note", message, clash.span or step.span), doubts=tuple(guessed)
+    ), []
+
+
+def _is_always_listed(statement: Statement) -> bool:
+    """A display is, and an inline chain. A lone inline equation is listed only if it is decided."""
+    signs = [link.sign for link in statement.chain.links if link.sign]
+    if not statement.is_inline and not statement.chain.aside:
+        return True
+    is_definition = statement.stance is Cue.EXPLAINS and not statement.is_inline
+    return ("=" in signs or "approx" in signs) and (len(signs) > 1 or is_definition)
+
+
+def _may_be_decided(s: Situation, decision: Decision) -> bool:
+    is_balanced = not s.one_sided and bool(s.quantities)
+    return s.stance not in DISOWNING and (s.can_be_worked_out or is_balanced or decision.follows)
+
+
+def _excluded(s: Situation, reading: Parse) -> tuple[x.Expr, ...]:
+    found: list[x.Expr] = list(s.quantities.values()) if s.scope.seeks_roots else []
+    for name, node in s.quantities.items():
+        for tokens in s.scope.excluded.get(initial(name), ()):
+            if len(letters_of(tokens)) == 1:
+                found.append(node)
+            elif getattr(node, "shape", x.SCALAR) != x.SCALAR:
+                found += _denied_properties(s.glossary, tokens, node)
+    return tuple(dict.fromkeys(one for one in found if not isinstance(one, x.Apply | x.Density)))
+
+
+def _denied_properties(glossary: Glossary, declaration: Side, node: x.Expr) -> Iterator[x.Expr]:
+    words = spell(declaration).split()
+    for flag in x.Property:
+        if flag.name and flag.name.lower().split("_") == words[-len(flag.name.split("_")) :]:
+            yield x.Has(node, flag)
+
+
+def _without(glossary: Glossary, names: set[str]) -> Glossary:
+    bare = glossary.copy()
+    for name in names:
+        bare.forget(name)
+    return bare
+
+
+def _origins(s: Situation) -> tuple[tuple[str, str], ...]:
+    names = [name for tree in s.parse.trees for name in (*definitions_in(tree), *names_in(tree))]
+    guessed = "guessed from its typography and use"
+    return tuple((name, s.scope.origins.get(name, guessed)) for name in dict.fromkeys(names))

@@ -1,0 +1,252 @@
+"""The contexts in which a step may be read, from the one that it surely has to those that it may have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from symverify.core import expr as x
+from symverify.core.ledger import Role
+from symverify.core.plaintext import plain_text
+from symverify.core.reasons import Guess
+from symverify.core.reasons.argument import ArgumentGuess
+from symverify.core.traverse import contains, walk
+from symverify.read.argument import borrowing, values
+from symverify.read.argument.names import letters_of, quantities_in
+from symverify.read.argument.roles import Decision
+from symverify.read.argument.situation import Situation, is_number
+from symverify.read.argument.stated import Stated
+from symverify.read.grammar import Glossary
+from symverify.read.prose.cues import Cue
+from symverify.read.scan.stream import joined
+from symverify.read.scan.tokens import spell
+from symverify.read.syntax.chains import Side
+
+_MOST_PREMISES = 10
+_MOST_CLAIMS = 5
+
+
+@dataclass(frozen=True)
+class Premises:
+    glossary: Glossary
+    left: Side
+    """The step's own, or what an earlier chain found that side to be."""
+    grounds: tuple[Stated, ...] = ()
+    """What it is said to follow from."""
+    facts: tuple[Stated, ...] = ()
+    values: tuple[Stated, ...] = ()
+    """Equations whose right side is put in for their left."""
+    built_in: tuple[Stated, ...] = ()
+    """Those that went into `glossary` or `left`."""
+    guesses: tuple[Guess, ...] = ()
+
+    @property
+    def statements(self) -> list[Stated]:
+        return list(dict.fromkeys((*self.grounds, *self.facts, *self.values)))
+
+
+@dataclass
+class Context:
+    s: Situation
+    decision: Decision
+
+    def choices(self) -> list[Premises]:
+        """The first is the one to judge the step by, if its shapes fit."""
+        own = self.own
+        found = [own, *self._with_claims(own)]
+        if self.decision.role is Role.CLAIMS and not self.s.is_marked:
+            formulas = list(self._with_formulas(own))
+            # One step of a recurrence is cheaper to put in than the whole recurrence is to satisfy.
+            steps = [one for one in formulas if not one.guesses and any(map(self._is_stepped, one.built_in))]
+            found = [
+                *steps[:1],
+                *found,
+                *(one for one in formulas if one not in steps[:1]),
+                *self._with_cases(found[-1]),
+            ]
+        links = list(self._as_next_link(own))
+        return [*links, *found] if self._goes_on_from_previous else [*found, *links]
+
+    def _is_stepped(self, stated: Stated) -> bool:
+        is_recurrence = stated.is_premise and stated.head is not None and bool(stated.head.indices)
+        return (
+            is_recurrence
+            and stated.sides is not None
+            and joined(stated.sides[0]) in joined([*self.s.left, *self.s.right])
+        )
+
+    @cached_property
+    def own(self) -> Premises:
+        s = self.s
+        grounds = tuple(one for one in s.thread.grounds if _is_usable(one) and s.scope.may_use(one))
+        glossary, guesses = borrowing.special_values(s, [*grounds, *self._solved_for])
+        facts = [*self._premises, *(one for one in self.cited if _is_usable(one))]
+        if s.continues and s.thread.first_tree is not None and is_number(s.thread.first_tree):
+            facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
+        afar = [one for one in self.cited if not s.scope.may_use(one) and one in facts]
+        guesses += tuple(_as_said(one) for one in afar)
+        glossary, taken = borrowing.with_cited_definitions(s, glossary, self.cited)
+        matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
+        facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
+        return Premises(glossary, s.left, grounds, _distinct(facts), matched, taken, guesses)
+
+    @cached_property
+    def cited(self) -> list[Stated]:
+        s = self.s
+        labels = (*s.link.cites, *s.statement.cites)
+        found = (one for label in labels for one in s.ledger.labelled.get(label, ()))
+        usable = (one for one in found if not one.awaits_any(s.scope.proving))
+        return list(dict.fromkeys(one for one in usable if one not in s.thread.states))[:_MOST_PREMISES]
+
+    @cached_property
+    def _known(self) -> list[Stated]:
+        return self.s.scope.about(self.s.names)
+
+    @cached_property
+    def _solved_for(self) -> list[Stated]:
+        """The equations that a step which is derived may be solving."""
+        return self.s.constraints[:_MOST_CLAIMS] if self.decision.follows else []
+
+    @cached_property
+    def _premises(self) -> list[Stated]:
+        """Those that bear on the step's names, and then those that bear on theirs."""
+        s = self.s
+        names = set(s.names).union(*(one.names for one in (*s.thread.grounds, *self.cited)))
+        found = dict.fromkeys(one for one in self._solved_for if one.is_premise)
+        for _ in range(2):
+            for one in s.scope.about(names):
+                is_near = s.is_declared or self.decision.follows or _share(one, names) >= 0.5
+                is_near = is_near or values.may_match(one, s.names)
+                if one.is_premise and not one.is_doubtful and is_near and one not in s.thread.states:
+                    found[one] = None
+            names = names.union(*(one.names for one in found))
+        return list(found)[:_MOST_PREMISES]
+
+    @cached_property
+    def _claims(self) -> list[Stated]:
+        """The earlier claims that may help, the likeliest first."""
+        s = self.s
+        known = dict.fromkeys((*self._solved_for, *self._known))
+        claims = [one for one in known if not one.is_premise and _is_usable(one) and not one.is_doubtful]
+        claims = [one for one in claims if one not in s.thread.states or not s.is_equation]
+        if s.is_marked:
+            nodes = {node for tree in s.parse.trees for node in walk(tree) if node.children}
+            return [one for one in claims if one.tree and one.tree.children[0] in nodes][:_MOST_CLAIMS]
+        is_identity = s.continues and s.is_equation and not s.one_sided
+        least = 1.0 if is_identity else 0.0 if self.decision.follows else 0.5
+        near = [one for one in claims if _share(one, s.names) >= least or values.may_match(one, s.names)]
+        return [one for one in near if one.is_equation or not is_identity][:_MOST_CLAIMS]
+
+    def _with_claims(self, own: Premises) -> Iterator[Premises]:
+        s = self.s
+        claims = [one for one in self._claims if one not in own.statements]
+        matched = values.matching(s, s.left, [*own.values, *claims]) if claims else ()
+        if set(matched) - set(own.values):
+            yield replace(own, values=matched, facts=tuple(one for one in own.facts if one not in matched))
+        if facts := [one for one in claims if one not in matched or one.head or not s.continues]:
+            names = frozenset[str]().union(*(one.names for one in facts))
+            bounds = [one for one in s.scope.about(names) if one.is_premise and not one.is_doubtful]
+            needed = [need for one in facts for need in one.needs if need in bounds]
+            yield replace(own, facts=_distinct([*own.facts, *facts, *needed]))
+
+    def _with_formulas(self, own: Premises) -> Iterator[Premises]:
+        # The unknowns of an equation that is being solved take no value from its solution.
+        solved = frozenset[str]().union(*(one.names for one in own.grounds))
+        for glossary, taken, guesses in (
+            () if self.s.is_even else borrowing.glossaries(self.s, own.glossary, solved)
+        ):
+            facts = tuple(one for one in own.facts if one not in taken)
+            built_in = (*own.built_in, *taken)
+            yield replace(
+                own, glossary=glossary, facts=facts, built_in=built_in, guesses=own.guesses + guesses
+            )
+
+    def _with_cases(self, wider: Premises) -> Iterator[Premises]:
+        """What was said in passing may still hold. A value is a weaker guess if it is not needed to balance."""
+        s = self.s
+        cases = [one for one in self._known if one.is_doubtful and _share(one, s.names) > 0.5]
+        cases = [one for one in cases if not _equates_indices(one)][:_MOST_CLAIMS]
+        if s.has(Cue.GENERALISES) or not cases:
+            return
+        needed = {*s.one_sided, *(s.names - s.quantities.keys())}
+        harmless = [one for one in cases if not one.is_equation or one.names & needed]
+        for chosen, kind in ((harmless, ArgumentGuess.STILL_HOLDS), (cases, ArgumentGuess.CASE_STILL_HOLDS)):
+            if chosen and (kind is ArgumentGuess.STILL_HOLDS or chosen != harmless):
+                guesses = tuple(_as_said(one, kind) for one in chosen)
+                yield replace(wider, facts=(*wider.facts, *chosen), guesses=wider.guesses + guesses)
+
+    @cached_property
+    def restated(self) -> Stated | None:
+        """The latest equation that opens with the same side."""
+        s, text = self.s, joined(self.s.left)
+        if s.continues or s.is_marked or s.statement.alternatives or not letters_of(s.left):
+            return None
+        nearby = [one for thread in s.before[:1] for one in thread.states if s.scope.may_use(one)]
+        for one in (*nearby, *self._known, *self.cited):
+            if one.sides and one.is_equation and joined(one.sides[0]) == text and not one.is_doubtful:
+                return one
+        afar = s.ledger.equations.get(text)
+        is_unknown = bool(s.one_sided) and not s.can_be_worked_out and not s.is_arithmetic
+        return afar if afar and is_unknown and s.scope.may_borrow(afar) else None
+
+    @property
+    def _goes_on_from_previous(self) -> bool:
+        s, earlier = self.s, self.restated
+        if earlier is None or not s.scope.may_use(earlier) or not s.is_equation:
+            return False
+        is_next = s.previous is not None and earlier in s.previous.states
+        return (is_next and not is_number(s.parse.trees[1])) or (earlier in self._known and s.is_conclusion)
+
+    def _as_next_link(self, own: Premises) -> Iterator[Premises]:
+        """`P = a` and then `P = b` are a chain with its first side repeated: what is new is `a = b`."""
+        s, earlier = self.s, self.restated
+        if earlier is None or s.scope.definitions.get(earlier.head.name if earlier.head else "") is earlier:
+            return
+        is_here = (
+            s.scope.holds(earlier) or earlier in self.cited or any(earlier in t.states for t in s.before)
+        )
+        link = self.from_side(earlier.body, earlier.tree.children[1] if earlier.tree else None)
+        guesses = () if is_here else (_as_said(earlier),)
+        yield replace(link, built_in=(*own.built_in, earlier), guesses=link.guesses + guesses)
+
+    def from_side(self, left: Side, tree: x.Expr | None) -> Premises:
+        """The step with another side in the place of its first."""
+        s, own, text = self.s, self.own, joined(self.s.left)
+
+        def others(statements: Iterable[Stated]) -> list[Stated]:
+            return [one for one in statements if not (one.sides and joined(one.sides[0]) == text)]
+
+        claims = [one for one in s.scope.about(s.names) if _is_usable(one) and not one.is_doubtful]
+        matched = values.matching(s, left, others(dict.fromkeys((*own.values, *own.facts, *claims))), tree)
+        facts = [one for one in others(own.facts) if one not in matched or values.is_a_moment(one)]
+        return replace(own, left=left, grounds=(), facts=tuple(facts), values=matched)
+
+
+def _is_usable(stated: Stated) -> bool:
+    """A definition is in the glossary already, and a relation with a constant of its own is no fact."""
+    tree = stated.tree
+    if tree is None or stated.is_definition:
+        return False
+    is_loose = isinstance(tree, x.Relation) and tree.sign in ("propto", "approx")
+    return not is_loose and not contains(tree, (x.Const, x.BigO, x.Order, x.Antiderivative))
+
+
+def _share(stated: Stated, names: frozenset[str] | set[str]) -> float:
+    """How many of its unknowns are among these."""
+    own = stated.quantities or stated.names
+    return len(own & names) / len(own) if own else 0.0
+
+
+def _distinct(statements: Iterable[Stated]) -> tuple[Stated, ...]:
+    return tuple(dict.fromkeys(statements))
+
+
+def _as_said(stated: Stated, kind: ArgumentGuess = ArgumentGuess.STILL_HOLDS) -> Guess:
+    text = spell(stated.tokens)
+    return Guess(kind, (plain_text(text),), f"assume {text}", at=stated.at)
+
+
+def _equates_indices(case: Stated) -> bool:
+    """A remark such as `j = k` is about one term of a sum, not about the step."""
+    return case.is_equation and case.tree is not None and len(case.names) > 1 and not quantities_in(case.tree)

@@ -1,0 +1,61 @@
+"""Formulas that only list names, such as `A, B` or `x_1, \\dots, x_n`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symverify.core.source import InputError
+from symverify.read.scan.tokens import Token
+from symverify.read.syntax.items import Kind, units
+from symverify.read.syntax.typesetting import typeset
+
+_LONGEST_LIST = 60
+_DOTS = (r"\ldots", r"\dots", r"\cdots", r"\dotsc", ".", r"\ge", r"\le")
+_OPENERS, _CLOSERS = ("{", "(", "[", r"\{"), ("}", ")", "]", r"\}")
+
+
+def names_listed(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Each name, with any arguments. Members that dots join stand for their family, such as `x_i`."""
+    parts = split_at_commas(tokens) if 0 < len(tokens) <= _LONGEST_LIST else []
+    if any(part and part[0].text in _DOTS for part in parts):
+        member = _any_member(parts[0])
+        return [member] if _is_name(member) else []
+    return parts if all(map(_is_name, parts)) else []
+
+
+def split_at_commas(tokens: Sequence[Token]) -> list[list[Token]]:
+    parts: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token.text in _OPENERS) - (token.text in _CLOSERS)
+        if token.text == "," and not depth:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def without_arguments(name: Sequence[Token]) -> list[Token]:
+    depth = 0
+    for position, token in enumerate(name):
+        if token.text in ("(", r"\left") and not depth:
+            return list(name[:position])
+        depth += (token.text == "{") - (token.text == "}")
+    return list(name)
+
+
+def _any_member(first: list[Token]) -> list[Token]:
+    digits = [i for i, token in enumerate(first) if token.text in ("0", "1")]
+    return [*first[: digits[-1]], first[0]._replace(text="i"), *first[digits[-1] + 1 :]] if digits else []
+
+
+def _is_name(tokens: list[Token]) -> bool:
+    bare = without_arguments(tokens)
+    if not bare or (len(bare) < len(tokens) and tokens[-1].text != ")"):
+        return False
+    try:
+        parts = units(typeset(bare))
+        has_one_bracket = len(bare) == len(tokens) or len(typeset(tokens[len(bare) :])) == 1
+    except InputError:
+        return False
+    return len(parts) == 1 and parts[0][0].kind in (Kind.LETTER, Kind.WORD) and has_one_bracket
