@@ -77,7 +77,7 @@ def landmarks(ring: Ring, value: Scalar, number: int, lower: Any, upper: Any) ->
         if atom.function in ("step", "power", "log"):
             roots = polynomial_roots(coefficients) if coefficients else None
             if roots is None:
-                roots = _scanned_roots(ring, argument, number, lower, upper, atom.function == "step")
+                roots = scanned_roots(ring, argument, number, lower, upper, atom.function == "step")
             points += roots
         if atom.function == "floor" and coefficients and len(coefficients) == 2:
             points += _whole_levels(coefficients, lower, upper)
@@ -100,7 +100,7 @@ def _whole_levels(line: list[Scalar], lower: Any, upper: Any) -> list[Scalar]:
     return [s.divide(level - line[0], line[1]) for level in range(low, min(high, low + _SCANNED) + 1)]
 
 
-def _scanned_roots(
+def scanned_roots(
     ring: Ring, value: Scalar, number: int, lower: Any, upper: Any, is_jump: bool
 ) -> list[Scalar]:
     """Changes of sign on a grid. One that is missed keeps quadrature from settling."""

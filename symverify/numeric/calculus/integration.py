@@ -15,7 +15,8 @@ from symverify.numeric.calculus.series import infinite_sum
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import Dual, magnitude, undisplaced, widened
 from symverify.numeric.values.forms import Ring
-from symverify.numeric.values.scalars import HALF, ONE, ZERO, Scalar
+from symverify.numeric.values.quotients import inside
+from symverify.numeric.values.scalars import ONE, ZERO, Scalar
 from symverify.numeric.values.work import DivergentError, UnsupportedError
 
 
@@ -64,16 +65,10 @@ def _pieces(ring: Ring, value: Scalar, span: Range) -> Iterator[tuple[Scalar, Ra
         if coefficients is None or (roots := polynomial_roots(coefficients)) is None:
             continue
         for lower, upper in pairwise(between(span.lower, span.upper, roots)):
-            holds = ring.substitute(ring.atom(n), {span.number: _inside(lower, upper)})
+            holds = ring.substitute(ring.atom(n), {span.number: inside(lower, upper)})
             yield from _pieces(ring, ring.substitute(value, {n: holds}), Range(span.number, lower, upper))
         return
     yield value, span
-
-
-def _inside(lower: Any, upper: Any) -> Scalar:
-    if type(lower) is float:
-        return ZERO if type(upper) is float else undisplaced(upper) - 1
-    return undisplaced(lower + 1 if type(upper) is float else (lower + upper) * HALF)
 
 
 def _closed_part(ring: Ring, value: Scalar, lower: Any, upper: Any) -> tuple[Scalar, Scalar]:

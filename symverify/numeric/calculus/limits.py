@@ -95,6 +95,12 @@ class Approach:
             value if is_certain else opinion(self.ev.work, [("a power series", lambda: value), *methods], "")
         )
 
+    def by_series(self) -> Value:
+        value, is_certain = self._from_series()
+        if not is_certain:
+            self.ev.work.estimated("a power series")
+        return value
+
     def _from_series(self) -> tuple[Value, bool]:
         for depth in (4, 10):
             germ = Germ(self.ev.work, depth, has_logarithms=True)

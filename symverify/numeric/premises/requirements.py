@@ -14,6 +14,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr, Property
 from symverify.core.shapes import shape_of
 from symverify.core.traverse import contains, free_symbols, walk
+from symverify.numeric.calculus.optima import identity_residuals, quantified
 from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer
 from symverify.numeric.points.caveats import unaveraged
 from symverify.numeric.points.patterns import Formula, members_in, split_index
@@ -131,6 +132,7 @@ def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Sc
 def is_equation(statement: Expr) -> bool:
     if isinstance(statement, x.Has):
         return bool(statement.property.implied() & _EQUATIONS)
+    statement = quantified(statement)[0]
     is_finite = not any(map(infinite_sign, statement.children))
     return isinstance(statement, x.Relation) and statement.sign == "=" and is_finite
 
@@ -168,6 +170,8 @@ def residuals(ev: Evaluator, equations: Iterable[Requirement]) -> list[Scalar]:
     for statement, scope, _ in equations:
         if isinstance(statement, x.Has):
             found += defects(ev.value(statement.matrix, scope), statement.property)
+        elif isinstance(statement, x.Every):
+            found += identity_residuals(ev, statement, scope)
         else:
             found += m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
     if any(type(n) is acb for gap in found if not isinstance(gap, Lifted) for n in components(gap)):
@@ -198,7 +202,7 @@ def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
         gaps = residuals(ev, [requirement])
         if not (all(map(s.may_be_zero, gaps)) if formula else _vanish(ev, requirement, gaps)):
             return _graded(map(abs, gaps))
-        if isinstance(statement, x.Relation):
+        if not isinstance(statement, x.Has):
             return 0.0
     if s.sign(ev.value(statement, scope)):
         return 0.0

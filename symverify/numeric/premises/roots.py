@@ -11,73 +11,37 @@ from symverify.numeric.points.point import Point
 from symverify.numeric.premises.newton import solve_by_newton
 from symverify.numeric.premises.systems import System
 from symverify.numeric.values import scalars as s
-from symverify.numeric.values.quotients import Line, Quotient
-from symverify.numeric.values.scalars import HALF, ONE, Scalar
-from symverify.numeric.values.spectra import real_roots
+from symverify.numeric.values.quotients import Crossings, crossings, rationals_between
+from symverify.numeric.values.scalars import HALF, Scalar
 from symverify.numeric.values.work import EvaluationError
 
-_MOST_CASES = 8
 _DISTANCES = tuple(fmpq(n, 97) for n in (1, 30, 80, 150, 250, 400, 750, 1700, 6000, 40_000, 2_000_000))
 _HALVINGS = 7
 
 
 def roots_along(system: System, position: int) -> list[Point] | None:
     """Every solution; `None` unless the equation is a quotient of polynomials in each of its cases."""
-    if (found := _crossings(system, position)) is None or not found[1]:
+    if (found := _crossings(system, position)) is None or not found.is_exact:
         return None
-    return [point for root in found[0] if (point := system.solved(system.with_one(position, root)))]
+    return [point for root in found.roots if (point := system.solved(system.with_one(position, root)))]
 
 
-def _crossings(system: System, position: int) -> tuple[list[Scalar], bool] | None:
-    """Where the last residual that varies is 0, and whether those places are exact."""
-    roots: list[Scalar] = []
-    is_exact, places = True, [s.rational_near(system.start[position])]
-    for count, near in enumerate(places):
-        line = Line(system.ev.work, near)
-        try:
-            gaps = system.residuals(system.with_one(position, line.unknown()))
-        except EvaluationError:
-            if count:
-                continue
-            return None
-        varying = [gap for gap in gaps if type(gap) is Quotient and (gap.above is None or gap.above)]
-        if (own := line.roots(varying[-1]) if varying else []) is None:
-            return None
-        roots += [root for root in own if not any(s.may_be_zero(root - other) for other in roots)]
-        is_exact &= line.is_exact
-        if not count and line.switches:
-            edges = [root for switch in line.switches[:_MOST_CASES] for root in real_roots(switch)]
-            places += _between(edges)[:_MOST_CASES]
-    return sorted(roots, key=s.midpoint), is_exact
-
-
-def _between(numbers: list[Scalar], share: Scalar = HALF, reach: Scalar = ONE) -> list[Scalar]:
-    """A rational in each of the intervals into which they cut the line."""
-    ends = sorted({s.rational_near(number, 30) for number in numbers})
-    inside = [_short(low + (high - low) * share, low, high) for low, high in pairwise(ends)]
-    return (
-        [
-            _short(ends[0] - reach, ends[0] - 2 * reach, ends[0]),
-            *inside,
-            _short(ends[-1] + reach, ends[-1], ends[-1] + 2 * reach),
-        ]
-        if ends
-        else []
+def _crossings(system: System, position: int) -> Crossings | None:
+    near = s.rational_near(system.start[position])
+    return crossings(
+        system.ev.work, lambda unknown: system.residuals(system.with_one(position, unknown)), near
     )
-
-
-def _short(number: Scalar, low: Scalar, high: Scalar) -> Scalar:
-    short = s.shortened(number)
-    return short if low < short < high else number
 
 
 def points_across(system: System, position: int) -> Iterator[Point]:
     """One on each side of each place at which the two sides of a relation cross, within the bounds."""
-    if (found := _crossings(system, position)) is None or not found[0]:
+    if (found := _crossings(system, position)) is None or not found.roots:
         return
     random, bounds = system.point.random, system.bounds[position]
     ends = [end for end in bounds[:2] if end is not None]
-    numbers = _between(found[0] + ends, fmpq(random.randint(2, 9), 11), fmpq(random.randint(3, 20), 13))
+    numbers = rationals_between(
+        found.roots + ends, fmpq(random.randint(2, 9), 11), fmpq(random.randint(3, 20), 13)
+    )
     if system.is_whole(position):
         numbers = [fmpq(rounded) for n in numbers for rounded in (n.floor(), n.ceil())]
     random.shuffle(numbers)

@@ -237,7 +237,7 @@ def _is_congruence(statement: Expr) -> bool:
 def _is_about_whole_numbers(statement: Expr) -> bool:
     symbols = free_symbols(statement).values()
     is_plain = all(s.domain in WHOLE and s.shape == x.SCALAR and not s.indices for s in symbols)
-    return is_plain and not contains(statement, (x.ForAll, x.Random, x.Apply, x.Outcome))
+    return is_plain and not contains(statement, (x.ForAll, x.Random, x.Apply, x.Outcome, x.Continuous))
 
 
 def _touch(ev: Evaluator, node: Expr) -> None:

@@ -102,6 +102,15 @@ def _name(name: str, indices: Iterable[int]) -> str:
     return plain_text(fill(name, numbers) if numbers else name.replace("#", "·")).lstrip("?")
 
 
+def _label(key: Key) -> str:
+    """A name that begins with "?" is a size that is not written, or words of our own."""
+    name, indices = key
+    if not name.startswith("?"):
+        return _name(name, indices)
+    is_size = name[1:].isdigit() or name.endswith((" rows", " columns"))
+    return printing.plain(x.Symbol(name)) if is_size else " ".join([name[1:], *map(str, indices)])
+
+
 def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iterator[tuple[str, str]]:
     def matters(key: Key) -> bool:
         return key in point.read or key[0] in prepared.sizes or key[0] in prepared.constrained
@@ -116,7 +125,7 @@ def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iter
         shown = text(values[key], exactly=True)
         if key in later and (again := text(later[key], exactly=True)) != shown:
             shown += f", then {again}"
-        yield printing.plain(x.Symbol(key[0])) if key[0].startswith("?") else _name(*key), shown
+        yield _label(key), shown
     for definition in prepared.functions.values():
         yield printing.plain(x.Apply(definition.name, definition.parameters)), printing.plain(definition.body)
     yield from _functions(prepared, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])

@@ -98,7 +98,7 @@ class CounterexampleSearch:
         self._variants = [USUAL] * len(self.cases)
         """For each case, the order of drawing that last met the facts."""
         self._misses = [0] * len(self.cases)
-        """For each case, how many points in a row have not."""
+        """For each case, how many points in a row have given no value, though they might have."""
         self._costly = 0
         """How many trials ran over this plan's budget."""
         self._dearest = 0
@@ -198,7 +198,7 @@ class CounterexampleSearch:
         A detour leaves out the formulas that lose solutions.
         """
         seed, self._seed = self._seed, self._seed + 1
-        case = (seed - 1) % len(self.cases) if case is None else case
+        case = self._next_case(seed) if case is None else case
         prepared, misses = self.cases[case], self._misses[case]
         variant = (self._variants[case] + misses // 2) % _VARIANTS
         order = order_of_drawing(prepared, variant)
@@ -212,10 +212,24 @@ class CounterexampleSearch:
         patience = self.plan.usual_units // (8 if self.witness is None else 40) + 500
         trial = self.at(point, patience, prepared.conditions if is_hard else ())
         if not is_detour:
-            is_missed = trial.outcome is TrialResult.UNMET
+            is_missed = trial.outcome > TrialResult.UNDEFINED
             self._misses[case] = misses + 1 if is_missed else 0
             self._variants[case] = self._variants[case] if is_missed or self.witness else variant
         return trial
+
+    def _next_case(self, seed: int) -> int:
+        """Once there is a witness, the cases that keep giving no value drop out."""
+        cases, witness = list(enumerate(self.cases)), self.witness
+        fallbacks = [number for number, case in cases if case.is_fallback]
+        if fallbacks and witness is None and self._misses[0] and seed % 2 == 0:
+            return fallbacks[(seed // 2 - 1) % len(fallbacks)]
+        usable = [
+            number
+            for number, case in cases
+            if (witness and case is witness.prepared)
+            or not (case.is_fallback or (witness and self._misses[number] > 2))
+        ]
+        return usable[(seed - 1) % len(usable)]
 
     def at(
         self,

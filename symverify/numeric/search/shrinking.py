@@ -7,6 +7,7 @@ from itertools import product
 
 from flint import fmpq
 
+from symverify.core.unfold import node_count
 from symverify.numeric.points.kinds import WHOLE, Kind, Role, coordinates, from_coordinates
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
@@ -46,8 +47,12 @@ def smallest(search: CounterexampleSearch, found: Trial) -> tuple[Trial, int]:
         return trial if trial.outcome is found.outcome else None
 
     best = found._replace(point=found.point.detached())
-    # The later cases of a claim are the simpler ones.
-    for style, case in product(_SMALLEST, reversed(range(len(search.cases)))):
+    cases = [
+        number for number, case in enumerate(search.cases) if case is best.prepared or not case.is_fallback
+    ]
+    cases.sort(key=lambda n: sum(node_count(one.body) for one in search.cases[n].functions.values()))
+    tries = [(style, case) for case in cases[:2] for style in _SMALLEST[:10]] if len(cases) > 1 else []
+    for style, case in (*tries, *product(_SMALLEST, cases)):
         if search.left <= _UNITS // 2:
             break
         if (trial := search.draw(style, case)).outcome is found.outcome:

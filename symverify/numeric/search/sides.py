@@ -2,47 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import inf
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Relation
-from symverify.core.shapes import is_scalar
 from symverify.core.traverse import contains, free_symbols, walk
-from symverify.numeric.calculus.expansions import Germ
-from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer, rule
+from symverify.numeric.cases.rewriting import CONSTANT
+from symverify.numeric.evaluate import Evaluator, infinite_sign, integer, rule
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.premises.solver import PremiseSolver, UnmetError
+from symverify.numeric.search.comparison import IncomparableError, Sides
+from symverify.numeric.search.orders import ORDERS, asymptotic_sides
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
-from symverify.numeric.values.duals import magnitude
 from symverify.numeric.values.matrices import Value
 from symverify.numeric.values.scalars import ZERO
-from symverify.numeric.values.work import DivergentError, EvaluationError, ImpreciseError, UnsupportedError
+from symverify.numeric.values.work import DivergentError, UnsupportedError
 
 _SECOND = "(second)"
 """Marks the members that hold the second values of the variables of interest."""
-_GERM = "(germ)"
 _PATIENCE = 1000
-CONSTANT = "?const"
-
-
-class IncomparableError(EvaluationError):
-    """Both sides are defined here, but comparing them would show nothing."""
-
-
-@dataclass(frozen=True)
-class Sides:
-    """The relation holds at the point if `left sign right` does, entry by entry."""
-
-    left: Value
-    sign: x.Sign
-    right: Value
-    shown: tuple[list[Value], list[Value]]
-    """The values of each side as written, at one point or two. An infinite one is a `float`."""
-    second: Point | None = None
-    remark: str = ""
-    """What the shown values are, if not those of the sides."""
 
 
 def is_second(key: Key) -> bool:
@@ -52,8 +31,8 @@ def is_second(key: Key) -> bool:
 def sides_of(ev: Evaluator, relation: Relation) -> Sides:
     if relation.sign == "approx":
         raise UnsupportedError("an approximation is not checked")
-    if contains(relation, x.BigO):
-        return _asymptotic(ev, relation)
+    if contains(relation, ORDERS):
+        return asymptotic_sides(ev, relation)
     if contains(relation, x.Antiderivative) and (variable := _indefinite_variable(relation)):
         left, right = (ev.value(x.Derivative(side, variable), {}) for side in relation.children)
         if relation.sign != "=":
@@ -73,7 +52,7 @@ def _extended(ev: Evaluator, side: Expr) -> Value:
     try:
         return ev.end(side, {})
     except DivergentError as error:
-        if error.direction and isinstance(side, x.Sum | x.Integral | x.Limit | x.Expectation):
+        if error.direction and isinstance(side, x.Sum | x.Integral | x.Limit | x.Expectation | x.Optimum):
             return inf * error.direction
         raise
 
@@ -161,72 +140,3 @@ def _second_point(ev: Evaluator, relation: Relation) -> Point:
     if compared and all(m.entries(old[key]) == m.entries(new[key]) for key in compared):
         raise IncomparableError("the variables of interest took the same values twice")
     return second
-
-
-@rule(x.BigO)
-def _big_o(ev: Evaluator, node: x.BigO, scope: Scope) -> Value:
-    if _GERM not in scope:
-        raise UnsupportedError("an O(·) term has no value here")
-    germ: Germ = scope[_GERM]
-    return germ.remainder(node.order)
-
-
-def _asymptotic(ev: Evaluator, relation: Relation) -> Sides:
-    terms = [node for node in walk(relation) if isinstance(node, x.BigO)]
-    variable = terms[0].variable
-    if not is_scalar(variable) or any(term.variable != variable for term in terms) or relation.sign != "=":
-        raise UnsupportedError("only an equation with O(·) in one scalar can be tested")
-    highest = max(term.order for term in terms)
-    found = None
-    failure: EvaluationError = UnsupportedError("the assumptions keep the variable of O(·) away from 0")
-    for direction in (1, -1):
-        germ = Germ(ev.work, abs(highest) + 5)
-        scope = {**ev.bind(variable, germ.monomial(1) * direction, {}), _GERM: germ}
-        try:
-            if _allows(ev, variable, scope):
-                found = _lowest_terms(ev, relation, scope, highest)
-                if found.remark:
-                    break
-        except (ImpreciseError, IncomparableError):
-            raise
-        except EvaluationError as error:
-            failure = error
-    if found is None:
-        raise failure
-    return found
-
-
-def _allows(ev: Evaluator, variable: x.Symbol, scope: Scope) -> bool:
-    about = [fact for fact in ev.point.facts if variable.name in free_symbols(fact)]
-    return all(s.sign(ev.value(fact, scope)) for fact in about)
-
-
-def _lowest_terms(ev: Evaluator, relation: Relation, scope: Scope, highest: int) -> Sides:
-    """The coefficients of the first power at which the sides differ or, if there is none, of them all."""
-    lefts, rights = [], []
-    germ: Germ = scope[_GERM]
-    pairs = m.entrywise(lambda *pair: pair, *(ev.value(side, scope) for side in relation.children))
-    for pair in m.entries(pairs):
-        (left, left_order), (right, right_order) = map(germ.parts, pair)
-        order = min(left_order, right_order)
-        for power in sorted(power for power in {*left, *right} if power < order):
-            a, b = left.get(power, ZERO), right.get(power, ZERO)
-            if not s.may_be_zero(a - b):
-                if germ.has_guessed and magnitude(a - b) < 1e-12:
-                    raise ImpreciseError
-                return Sides(a, "=", b, ([a], [b]), remark=f"the coefficients of order {power}")
-            lefts.append(a)
-            rights.append(b)
-        is_lopsided = all(contains(side, x.BigO) for side in relation.children) and left_order < right_order
-        if is_lopsided or (order < highest and _is_cut_short(relation)):
-            raise IncomparableError("the sides are not known to the order that is claimed")
-    return Sides(m.from_rows([lefts or [ZERO]]), "=", m.from_rows([rights or [ZERO]]), ([], []))
-
-
-def _is_cut_short(relation: Relation) -> bool:
-    """Whether a low order must come from the expansion, since each O(·) is simply added."""
-    terms = [
-        term for side in relation.children for term in (side.terms if isinstance(side, x.Add) else (side,))
-    ]
-    added = [term for term in terms if isinstance(term, x.BigO)]
-    return len(added) == sum(isinstance(node, x.BigO) for node in walk(relation)) == 1

@@ -14,7 +14,8 @@ from symverify.numeric.points.kinds import Role, coordinates, from_coordinates
 from symverify.numeric.points.point import Point
 from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.points.sampling import Numbers
-from symverify.numeric.search.sides import IncomparableError, Sides, sides_of
+from symverify.numeric.search.comparison import IncomparableError, Sides
+from symverify.numeric.search.sides import sides_of
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import magnitude

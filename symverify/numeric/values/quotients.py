@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
 from flint import arb, fmpq, fmpq_poly
 
 from symverify.numeric.values import scalars as s
-from symverify.numeric.values.scalars import ONE, ZERO, Lifted, Scalar
+from symverify.numeric.values.duals import undisplaced
+from symverify.numeric.values.scalars import HALF, ONE, ZERO, Lifted, Scalar
 from symverify.numeric.values.spectra import real_roots
-from symverify.numeric.values.work import SymbolicError, Work
+from symverify.numeric.values.work import EvaluationError, SymbolicError, UndefinedError, Work
 
 _HIGHEST_DEGREE = 24
+_MOST_CASES = 24
 _UNIT = fmpq_poly([1])
 
 
@@ -35,14 +41,6 @@ class Line:
             self.is_exact = False
             value = s.rational_near(value, 60)
         return (fmpq_poly([value]) if type(value) is fmpq else None), _UNIT
-
-    def roots(self, value: Scalar) -> list[Scalar] | None:
-        """`None` if `value` is no quotient of polynomials."""
-        above = self.parts(value)[0]
-        if above is None:
-            return None
-        self.work.spend(20 + 15 * max(above.degree(), 0) ** 2)
-        return real_roots(above) if above.degree() > 0 else []
 
 
 class Quotient(Lifted):
@@ -97,3 +95,62 @@ class Quotient(Lifted):
             if (times := abs(s.whole(exponent))) <= _HIGHEST_DEGREE:
                 return Quotient(self.line, above**times, below**times)
         return self._other_function()
+
+
+class Crossings(NamedTuple):
+    roots: list[Scalar]
+    edges: list[Scalar]
+    """The poles, and the places at which another case takes over."""
+    is_exact: bool
+
+
+def crossings(work: Work, function: Callable[[Scalar], list[Scalar]], near: Scalar) -> Crossings | None:
+    """Of the last of its values that varies. `None` unless that is a quotient in each of its cases."""
+    roots: list[Scalar] = []
+    edges: list[Scalar] = []
+    is_exact, places = True, [near]
+    for count, place in enumerate(places):
+        line = Line(work, place)
+        try:
+            values = function(line.unknown())
+        except UndefinedError:
+            values = []
+        except EvaluationError:
+            return None
+        varying = [
+            value for value in values if type(value) is Quotient and (value.above is None or value.above)
+        ]
+        for value in varying[-1:]:
+            if value.above is None:
+                return None
+            roots += _new_roots(value.above, roots, work)
+            edges += _new_roots(value.below, edges, work)
+        for switch in dict(zip(map(str, line.switches), line.switches, strict=True)).values():
+            if new := _new_roots(switch, edges, work):
+                edges += new
+                places[count + 1 :] = rationals_between(edges)
+        if len(places) > _MOST_CASES or not (values or line.switches or count):
+            return None
+        is_exact &= line.is_exact
+    return Crossings(sorted(roots, key=s.midpoint), edges, is_exact)
+
+
+def _new_roots(polynomial: fmpq_poly, known: list[Scalar], work: Work) -> list[Scalar]:
+    work.spend(10 + 15 * max(polynomial.degree(), 0) ** 2)
+    roots = real_roots(polynomial) if polynomial.degree() > 0 else []
+    return [root for root in roots if not any(s.may_be_zero(root - other) for other in known)]
+
+
+def rationals_between(numbers: list[Scalar], share: Scalar = HALF, reach: Scalar = ONE) -> list[Scalar]:
+    """A short one in each of the intervals into which they cut the line."""
+    ends = sorted({s.rational_near(number, 50) for number in numbers})
+    ends = [ends[0] - reach / (1 - share), *ends, ends[-1] + reach / share] if ends else []
+    exact = [(low + (high - low) * share, low, high) for low, high in pairwise(ends)]
+    return [short if low < (short := s.shortened(number)) < high else number for number, low, high in exact]
+
+
+def inside(lower: Any, upper: Any) -> Scalar:
+    """A point of an interval whose ends may be infinite."""
+    if type(lower) is float:
+        return ZERO if type(upper) is float else undisplaced(upper) - 1
+    return undisplaced(lower + 1 if type(upper) is float else (lower + upper) * HALF)

@@ -1,0 +1,74 @@
+"""Facts that have no value as they are written, in a form that has one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+
+from symverify.core import expr as x
+from symverify.core.conditions import is_whole
+from symverify.core.expr import Expr
+from symverify.core.shapes import is_scalar
+from symverify.core.traverse import contains, free_symbols, rewrite, walk
+from symverify.core.unfold import unfold
+from symverify.numeric.points.prepared import PreparedClaim
+
+CONSTANT = "?constant"
+"""How the names begin that stand for the constant of a fact."""
+
+
+def with_sequences(prepared: PreparedClaim) -> PreparedClaim:
+    """A function of whole numbers with a fact for each, such as `T(n + 1) = 2 T(n)`, becomes a family."""
+    stated = [fact for fact in prepared.facts if contains(fact, x.ForAll) and contains(fact, x.Apply)]
+    calls = (
+        [node for tree in prepared.trees for node in walk(tree) if isinstance(node, x.Apply)]
+        if stated
+        else []
+    )
+    names = {call.name for call in calls if _has_an_index(call, stated)}
+    names -= {
+        call.name for call in calls if not all(is_scalar(one) and is_whole(one) for one in call.arguments)
+    }
+    if not names:
+        return prepared
+
+    def member(node: Expr) -> Expr:
+        is_member = isinstance(node, x.Apply) and node.name in names
+        return (
+            x.Symbol(node.name, node.arguments, node.shape)
+            if is_member and isinstance(node, x.Apply)
+            else node
+        )
+
+    def translate(tree: Expr) -> Expr:
+        return rewrite(unfold(tree), member)
+
+    claim, relation = prepared.claim, translate(prepared.claim.relation)
+    assert isinstance(relation, x.Relation)
+    facts = tuple(replace(fact, statement=translate(fact.statement)) for fact in claim.facts)
+    other = PreparedClaim(replace(claim, relation=relation, facts=facts))
+    other.translate = translate
+    return other
+
+
+def _has_an_index(call: x.Apply, facts: list[Expr]) -> bool:
+    binders = (node for fact in facts for node in walk(fact) if isinstance(node, x.ForAll))
+    return any(one.variable.name in free_symbols(call) and call in walk(one.body) for one in binders)
+
+
+def with_named_constants(prepared: PreparedClaim) -> PreparedClaim:
+    """Each `const` and `∝` among the facts gets a symbol for its constant."""
+    constants = (x.Symbol(f"{CONSTANT} {number}") for number in count(1))
+
+    def named(node: Expr) -> Expr:
+        if isinstance(node, x.Relation) and node.sign == "propto":
+            factor = next(constants)
+            return x.And((x.Relation(node.left, "=", factor * node.right), x.Relation(factor, "!=", x.ZERO)))
+        return next(constants) if isinstance(node, x.Const) else node
+
+    def has_constant(fact: Expr) -> bool:
+        return contains(fact, x.Const) or (isinstance(fact, x.Relation) and fact.sign == "propto")
+
+    if not any(map(has_constant, prepared.facts)):
+        return prepared
+    return prepared.case(rewrite(fact, named) if has_constant(fact) else fact for fact in prepared.facts)
