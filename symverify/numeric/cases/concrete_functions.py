@@ -42,7 +42,10 @@ class FunctionClass:
         self.call, self.position = call, position
         self.parameters = tuple(
             Symbol(
-                "t" if place == position else f"u_{{{place + 1}}}", (), shape_of(argument), _domain(argument)
+                "{t}" if place == position else f"{{u}}_{{{place + 1}}}",
+                (),
+                shape_of(argument),
+                _domain(argument),
             )
             for place, argument in enumerate(call.arguments)
         )
@@ -66,7 +69,7 @@ class FunctionClass:
             one.name for one in self.others if one not in self.indices
         }:
             return False
-        if contains(value, x.Random) or self.variable.name in free_symbols(limitation.value):
+        if contains(value, x.Random):
             return False
         self.limitations.append(limitation._replace(value=value))
         return True
@@ -75,8 +78,11 @@ class FunctionClass:
         return [one for one in self.limitations if one.aspect in aspects]
 
     def hidden(self, role: str, shape: x.Shape = x.SCALAR, properties: Property = Property.NONE) -> Symbol:
-        """A free choice. The members of a family of functions choose apart."""
-        name = f"{role}_{{{self.label}{''.join(',#' for _ in self.indices)}}}"
+        """A free choice. The members of a family of functions choose apart.
+
+        The braces print nothing, and keep its name apart from the document's.
+        """
+        name = f"{{{role}}}_{{{self.label}{''.join(',#' for _ in self.indices)}}}"
         return Symbol(name, self.indices, shape, properties=properties)
 
     @property
@@ -181,6 +187,7 @@ class ConcreteFunction:
         steepest, is_monotone = limits.of(Aspect.STEEPEST), bool(limits.of(Aspect.RISING, Aspect.FALLING))
         # Its curvature tends to 0 far out.
         self._between(x.ZERO, *([one._replace(is_strict=False) for one in ends] for ends in (lower, upper)))
+        self._between(x.ZERO, (), steepest)
         along = self.offset
         if not is_scalar(along):
             direction = limits.hidden("q", limits.variable.shape)

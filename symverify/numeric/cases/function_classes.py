@@ -150,7 +150,7 @@ def _of_optimum(relation: x.Relation, variables: list[Symbol]) -> list[Limitatio
 
 
 class _Standard(NamedTuple):
-    """`main + c size ≥ 0` gives the `lower` aspects the value `-c`; with `-main` it gives the `upper` ones `c`."""
+    """`main + c size ≥ 0` gives the `lower` aspects `-c`; with `-main` it gives the `upper` ones `c`."""
 
     main: Expr
     size: Expr

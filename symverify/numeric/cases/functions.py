@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from symverify.core import expr as x
+from symverify.core.conditions import conditions_of
 from symverify.core.expr import Expr
 from symverify.core.traverse import contains, free_symbols, rewrite, walk
 from symverify.numeric.calculus.optima import quantified
@@ -22,7 +23,8 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
     definitions = dict(filter(None, map(_definition, prepared.facts)))
     facts = [_as_formula(fact) for fact in prepared.facts if not _is_among(_definition(fact), definitions)]
     classes: dict[str, FunctionClass] = {}
-    facts = [fact for fact in facts if not _is_absorbed(fact, classes, definitions)]
+    needed = conditions_of(*(fact for fact in facts if contains(fact, x.Trait)))
+    facts = [fact for fact in (*facts, *needed) if not _is_absorbed(fact, classes, definitions)]
     for limitation in _optima((prepared.relation, *facts)):
         _admit([limitation], frozenset(), classes, definitions)
     for level in filter(None, map(level_place, facts)):

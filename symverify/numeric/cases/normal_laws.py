@@ -11,7 +11,7 @@ from symverify.core.expr import Expr, Property, Symbol
 from symverify.core.plaintext import plain_text
 from symverify.core.traverse import contains, rewrite
 from symverify.numeric.points.caveats import unaveraged
-from symverify.numeric.points.patterns import members_in
+from symverify.numeric.points.patterns import described, members_in
 from symverify.numeric.points.prepared import PreparedClaim
 
 
@@ -33,9 +33,11 @@ def with_normal_laws(prepared: PreparedClaim) -> list[PreparedClaim]:
             if not isinstance(node, x.Random) or not _is_free(node):
                 return node
             indices = () if prepared.tables.is_repeated(node.name) else node.indices
-            label, size = plain_text(node.name.replace("#", "·")), node.shape.rows
-            mean: Expr = Symbol(f"?the mean of the normal {label}", indices, node.shape)
-            spread = Symbol(f"?the variance of the normal {label}", indices, x.Shape(size, size))
+            label, size = plain_text(node.name.partition("_")[0].replace("#", "")), node.shape.rows
+            mean: Expr = Symbol(
+                described(f"the mean of the normal {label}", len(indices)), indices, node.shape
+            )
+            spread = Symbol(described(f"the variance of {label}", len(indices)), indices, x.Shape(size, size))
             mean = x.Filled(0, node.shape) if is_centred else mean
             return node.replace(
                 law="Normal", parameters=(mean, spread.replace(properties=Property.POSITIVE_DEFINITE))

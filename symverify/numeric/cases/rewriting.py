@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import count
+from itertools import cycle
 
 from symverify.core import expr as x
 from symverify.core.conditions import is_whole
@@ -11,10 +11,12 @@ from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar
 from symverify.core.traverse import contains, free_symbols, rewrite, walk
 from symverify.core.unfold import unfold
+from symverify.numeric.points.patterns import described
 from symverify.numeric.points.prepared import PreparedClaim
 
-CONSTANT = "?constant"
-"""How the names begin that stand for the constant of a fact."""
+_MOST_CONSTANTS = 100
+CONSTANTS = tuple(described(f"constant {number + 1}") for number in range(_MOST_CONSTANTS))
+"""The names for the constants of facts."""
 
 
 def with_sequences(prepared: PreparedClaim) -> PreparedClaim:
@@ -58,7 +60,7 @@ def _has_an_index(call: x.Apply, facts: list[Expr]) -> bool:
 
 def with_named_constants(prepared: PreparedClaim) -> PreparedClaim:
     """Each `const` and `∝` among the facts gets a symbol for its constant."""
-    constants = (x.Symbol(f"{CONSTANT} {number}") for number in count(1))
+    constants = map(x.Symbol, cycle(CONSTANTS))
 
     def named(node: Expr) -> Expr:
         if isinstance(node, x.Relation) and node.sign == "propto":

@@ -10,7 +10,7 @@ from symverify.core.expr import Expr, Property, Symbol
 from symverify.core.plaintext import plain_text
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains
-from symverify.numeric.points.patterns import signed_terms, total_of
+from symverify.numeric.points.patterns import described, signed_terms, total_of
 
 _Limit = tuple[x.Sign, Expr]
 _MIRRORED: dict[str, x.Sign] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -71,8 +71,10 @@ def _multiple_of_identity(term: Expr) -> Expr | None:
 
 def _decomposed(matrix: Symbol, limits: list[_Limit]) -> list[Expr]:
     label, properties = plain_text(matrix.name.replace("#", "")), matrix.properties.implied()
-    values = Symbol(f"?the eigenvalues of {label}", shape=x.vector(matrix.shape.rows))
-    basis = Symbol(f"?the eigenvectors of {label}", shape=matrix.shape, properties=Property.ORTHOGONAL)
+    values = Symbol(described(f"the eigenvalues of {label}"), shape=x.vector(matrix.shape.rows))
+    basis = Symbol(
+        described(f"the eigenvectors of {label}"), shape=matrix.shape, properties=Property.ORTHOGONAL
+    )
     if Property.POSITIVE_SEMIDEFINITE in properties:
         limits = [*limits, (">" if Property.INVERTIBLE in properties else ">=", x.ZERO)]
     built = x.Diag(values) if Property.DIAGONAL in properties else basis * x.Diag(values) * x.Transpose(basis)
@@ -88,7 +90,7 @@ def _with_a_gap(matrix: Expr, sign: x.Sign, number: int) -> list[Expr]:
     """`B ⪰ A` is `B = A + P`."""
     terms = list(signed_terms(matrix))
     positive = Property.POSITIVE_DEFINITE if sign == ">" else Property.POSITIVE_SEMIDEFINITE
-    gap = Symbol(f"?gap {number + 1}", shape=shape_of(matrix), properties=positive)
+    gap = Symbol(described(f"gap {number + 1}"), shape=shape_of(matrix), properties=positive)
     for way, term in sorted(terms, key=lambda pair: -pair[0]):
         if isinstance(term, Symbol) and len(terms) > 1:
             rest = [(-way * its, other) for its, other in terms if other is not term]

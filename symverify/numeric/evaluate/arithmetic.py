@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cache, reduce
+from functools import cache
+from math import prod
 
 from flint import acb, arb, ctx, fmpq
 
 from symverify.core import expr as x
-from symverify.core.conditions import is_whole
 from symverify.core.expr import Expr
 from symverify.core.functions import FUNCTIONS
 from symverify.core.traverse import rational_value
@@ -125,27 +125,29 @@ def _root(ev: Evaluator, node: x.Root, scope: Scope) -> Value:
 
 @rule(x.Call)
 def _call(ev: Evaluator, node: x.Call, scope: Scope) -> Value:
-    if node.function == "mod" and is_whole(node):
-        modulus = ev.whole(node.arguments[1], scope)
-        if modulus and not isinstance(residue := _residue(ev, node.arguments[0], modulus, scope), Lifted):
-            return call(ev, "mod", residue, fmpq(modulus))
+    if node.function == "mod" and s.is_whole(modulus := ev.value(node.arguments[1], scope)):
+        residue = _residue(ev, node.arguments[0], s.whole(modulus), scope) if modulus else None
+        if residue is not None:
+            return fmpq(residue % s.whole(modulus))
     arguments = [ev.value(argument, scope) for argument in node.arguments]
     return m.entrywise(lambda *entries: call(ev, node.function, *entries), *arguments)
 
 
-def _residue(ev: Evaluator, node: Expr, modulus: int, scope: Scope) -> Value:
-    """A number that is congruent to it, found without its large powers."""
-    if isinstance(node, x.Add | x.Mul):
-        parts = [_residue(ev, child, modulus, scope) for child in node.children]
-        return reduce(m.add if isinstance(node, x.Add) else m.multiply, parts)
-    if isinstance(node, x.Neg):
-        return m.negated(_residue(ev, node.operand, modulus, scope))
-    if isinstance(node, x.Power):
-        base, exponent = _residue(ev, node.base, modulus, scope), ev.value(node.exponent, scope)
-        if s.is_whole(base) and s.is_whole(exponent) and exponent >= 0:
-            ev.work.spend(5 + exponent.height_bits())
-            return fmpq(pow(s.whole(base), s.whole(exponent), modulus))
-    return ev.value(node, scope)
+def _residue(ev: Evaluator, node: Expr, modulus: int, scope: Scope) -> int | None:
+    """A number that is congruent to it, found without its large powers; `None` if a part is not whole."""
+    if isinstance(node, x.Add | x.Mul | x.Neg):
+        parts = [part for child in node.children if (part := _residue(ev, child, modulus, scope)) is not None]
+        if len(parts) < len(node.children):
+            return None
+        return (
+            prod(parts) if isinstance(node, x.Mul) else sum(parts) if isinstance(node, x.Add) else -parts[0]
+        )
+    if isinstance(node, x.Power) and s.is_whole(exponent := ev.value(node.exponent, scope)) and exponent >= 0:
+        ev.work.spend(5 + exponent.height_bits())
+        base = _residue(ev, node.base, modulus, scope)
+        return None if base is None else pow(base, s.whole(exponent), modulus)
+    value = ev.value(node, scope)
+    return s.whole(value) if s.is_whole(value) else None
 
 
 def call(ev: Evaluator, name: str, *arguments: Scalar) -> Scalar:

@@ -17,6 +17,7 @@ from symverify.numeric.points.kinds import UNBOUNDED, WHOLE, Kind, Role
 from symverify.numeric.points.patterns import Formula
 from symverify.numeric.points.point import Derived, Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
+from symverify.numeric.points.sampling import Numbers
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.matrices import Value
@@ -108,7 +109,8 @@ def _new_member(ev: Evaluator, node: x.Symbol, key: Key, scope: Scope) -> Value:
         kind = kind._replace(properties=properties if height == width else properties & Property.ORTHOGONAL)
     if choices := choices or ev.prepared.tables.values_of_symbol(node, ev):
         kind = kind._replace(choices=choices)
-    ev.work.spend(25 + height * width * (6 * height if kind.properties else 2))
+    each = 6 * height if kind.properties else 3
+    ev.work.spend(25 + height * width * (1 if point.style.numbers is Numbers.EQUAL else each))
     return point.member(key, lambda: (kind, bounds))
 
 

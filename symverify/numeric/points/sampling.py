@@ -39,7 +39,7 @@ class Numbers(enum.IntEnum):
     TIGHT = enum.auto()
     """On a bound, wherever that is allowed."""
     EQUAL = enum.auto()
-    """One positive value for all the entries and members of a name."""
+    """One positive value for all the entries and members of a name; with properties, a multiple of I."""
 
     @property
     def are_generic(self) -> bool:
@@ -189,6 +189,9 @@ class Sampler:
 
     def _structured(self, kind: Kind, bounds: Bounds) -> Value:
         properties, size = kind.properties.implied(), max(kind.height, kind.width)
+        if self.style.numbers is Numbers.EQUAL and kind.height == kind.width:
+            is_unit = properties & (Property.ORTHOGONAL | Property.IDEMPOTENT)
+            return m.from_diagonal([ONE if is_unit else self._entry(Kind(), POSITIVE)] * size)
         if Property.IDEMPOTENT in properties:
             return self._projection(size, properties)
         if Property.ORTHOGONAL in properties:

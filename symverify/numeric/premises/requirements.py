@@ -13,6 +13,7 @@ from flint import acb, ctx, fmpq
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property
 from symverify.core.shapes import shape_of
+from symverify.core.statements import as_congruence
 from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.calculus.optima import identity_residuals, quantified
 from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer
@@ -133,6 +134,8 @@ def is_equation(statement: Expr) -> bool:
     if isinstance(statement, x.Has):
         return bool(statement.property.implied() & _EQUATIONS)
     statement = quantified(statement)[0]
+    if as_congruence(statement):
+        return False
     is_finite = not any(map(infinite_sign, statement.children))
     return isinstance(statement, x.Relation) and statement.sign == "=" and is_finite
 
@@ -208,7 +211,7 @@ def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
         return 0.0
     if isinstance(statement, x.Has):
         return _graded(-minor for minor in m.leading_minors(ev.value(statement.matrix, scope)))
-    if isinstance(statement, x.Relation) and not any(map(infinite_sign, statement.children)):
+    if isinstance(statement, x.Relation) and statement.sign != "=" and x.INFINITY not in walk(statement):
         gaps = m.entries(m.subtract(*(ev.value(side, scope) for side in statement.children)))
         return _graded(gap if "<" in statement.sign else -gap for gap in gaps)
     return 1.0

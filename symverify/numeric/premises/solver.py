@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count, groupby
+from math import lcm
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.traverse import contains, free_symbols
+from symverify.core.statements import as_congruence
+from symverify.core.traverse import contains, free_symbols, rational_value
 from symverify.numeric.evaluate import Evaluator
 from symverify.numeric.points.kinds import WHOLE, coordinates
 from symverify.numeric.points.point import Key, Point
@@ -37,9 +39,11 @@ _ORDERS = ("<", "<=", ">", ">=")
 class UnmetError(EvaluationError):
     """No point that meets the facts was found from here."""
 
-    def __init__(self, statement: Expr) -> None:
+    def __init__(self, statement: Expr, is_fixed: bool = False) -> None:
         super().__init__("the assumptions could not be met")
         self.statement = statement
+        self.is_fixed = is_fixed
+        """Whether it reads no free member, so that it fails at every point with the same formulas."""
 
 
 class PremiseSolver:
@@ -134,19 +138,19 @@ class PremiseSolver:
         point, unmet = self._settled(point, requirements)
         moves: Iterator[Point] | None = None
         while unmet and self.work.left > floor:
-            moves = moves or self._moves(point, unmet)
+            moves = moves or self._moves(point, requirements, unmet)
             if (moved := next(moves, None)) is None:
                 break
             other, still = self._settled(moved, requirements)
             if sum(missing for _, missing in still) < sum(missing for _, missing in unmet) or not still:
-                point, unmet = other, still
-                # A count goes on from where it began, or it would circle round a near miss.
-                moves = moves if all(_is_congruence(one.statement) for one, _ in still) else None
+                point, unmet, moves = other, still, None
         if unmet:
-            raise UnmetError(unmet[0][0].statement)
+            first = unmet[0][0]
+            is_fixed = not first.scope and point.values.keys().isdisjoint(self._measure(point, first)[1])
+            raise UnmetError(first.statement, is_fixed)
         return point
 
-    def _moves(self, point: Point, unmet: _Unmet) -> Iterator[Point]:
+    def _moves(self, point: Point, requirements: list[Requirement], unmet: _Unmet) -> Iterator[Point]:
         """Towards one requirement after another: along a coordinate, by counting, or at random."""
         random = point.random
         reads = {}
@@ -166,17 +170,18 @@ class PremiseSolver:
                 system = System(self._evaluator(point), [requirement._replace(statement=statement)], [key])
                 yield from points_across(system, system.order[0])
             elif kind.domain in WHOLE and not key[1] and type(point.values[key]) is not m.Matrix and not turn:
-                yield from self._counting(point, key)
+                met = {one.statement for one in requirements} - {one.statement for one, _ in unmet}
+                yield from self._counting(point, key, _common_modulus(met, key[0]))
             elif move := nudged(point, keys):
                 yield move
             elif turn > _MOST_IDLE_TURNS:
                 return
 
-    def _counting(self, point: Point, key: Key) -> Iterator[Point]:
+    def _counting(self, point: Point, key: Key, step: int) -> Iterator[Point]:
         """Whole numbers ever further from a member's value. A congruence gives no slope to follow."""
         kind = point.kinds[key]
         bounds = kind.within(point.bounds[key])
-        for distance in range(1, _FURTHEST_COUNT):
+        for distance in range(step, _FURTHEST_COUNT * step, step):
             for value in (point.values[key] + distance, point.values[key] - distance):
                 if bounds.allow(value) and kind.admits(value):
                     self.work.spend(10)
@@ -229,15 +234,17 @@ def _equations_in(statement: Expr) -> tuple[Expr, ...]:
     return tuple(filter(is_equation, statement.parts if isinstance(statement, x.Or) else (statement,)))
 
 
-def _is_congruence(statement: Expr) -> bool:
-    return is_equation(statement) and _is_about_whole_numbers(statement)
-
-
 @lru_cache(maxsize=2048)
 def _is_about_whole_numbers(statement: Expr) -> bool:
     symbols = free_symbols(statement).values()
     is_plain = all(s.domain in WHOLE and s.shape == x.SCALAR and not s.indices for s in symbols)
     return is_plain and not contains(statement, (x.ForAll, x.Random, x.Apply, x.Outcome, x.Continuous))
+
+
+def _common_modulus(statements: Iterable[Expr], name: str) -> int:
+    """Steps of this length keep the congruences among them met."""
+    congruences = (as_congruence(statement) for statement in statements if name in free_symbols(statement))
+    return lcm(*(int(rational_value(found[2]) or 1) or 1 for found in congruences if found))
 
 
 def _touch(ev: Evaluator, node: Expr) -> None:

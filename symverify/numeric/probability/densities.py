@@ -11,6 +11,7 @@ from symverify.core.traverse import walk
 from symverify.numeric.calculus.rules import definite_integral, sum_over_range
 from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer, rule
 from symverify.numeric.points.kinds import POSITIVE, UNBOUNDED, Kind, Role
+from symverify.numeric.points.patterns import described
 from symverify.numeric.points.point import Key
 from symverify.numeric.points.tables import Variable
 from symverify.numeric.values import matrices as m
@@ -22,7 +23,7 @@ from symverify.numeric.values.scalars import ONE, Lifted, Scalar
 from symverify.numeric.values.work import SymbolicError, UnsupportedError
 
 Positions = Mapping[Variable, int]
-CELL_WIDTH = "?the width of a cell"
+CELL_WIDTH = described("the width of a cell")
 
 
 class Joint:

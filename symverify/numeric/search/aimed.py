@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from math import inf
 
+from flint import fmpq
+
+from symverify.core.expr import Expr
+from symverify.core.traverse import free_symbols
 from symverify.numeric.points.kinds import WHOLE, coordinates
-from symverify.numeric.points.point import Key
+from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.sampling import Numbers, Style, notable_constants
 from symverify.numeric.premises.order import order_of_drawing
 from symverify.numeric.premises.perturbation import nudged
 from symverify.numeric.search.search import CounterexampleSearch, has_sizes, shaken
 from symverify.numeric.search.switches import switches_in
 from symverify.numeric.search.trials import Trial, TrialResult
+from symverify.numeric.values import matrices as m
 from symverify.numeric.values.work import EvaluationError
 
 Aim = Callable[[CounterexampleSearch, Trial], Iterator[Trial]]
@@ -48,16 +54,26 @@ def at_switches(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]
     """On each, and just beside it. A second round starts elsewhere, and takes the next root."""
     held = [trial for trial in search.trials if trial.outcome is TrialResult.HOLDS]
     switches = switches_in(witness.prepared.relation)[-_MOST_SWITCHES:]
-    starts = [trial for trial in (witness, *held[2:3], *held[1:2]) if trial.prepared is witness.prepared]
+    starts = [trial for trial in (witness, *held[2:3], *held[4:5]) if trial.prepared is witness.prepared]
     for start in starts:
         for switch in list(switches):
-            yield (trial := search.at(start.point.detached(), 300, (switch,)))
+            yield (trial := search.at(start.point.detached(), 300, switch))
             if trial.outcome.is_defined:
-                for digits, way in ((5, 1), (5, -1), (10, 1), (10, -1)):
-                    with suppress(EvaluationError):
-                        yield search.at(shaken(trial.point, digits, way))
+                yield from map(search.at, _beside(trial, switch))
             elif start is not witness:
                 switches.remove(switch)
+
+
+def _beside(trial: Trial, switch: tuple[Expr, ...]) -> Iterator[Point]:
+    point = trial.point
+    names = {name for equation in switch for name in free_symbols(equation)} - trial.prepared.dimensions
+    counts = [key for key, kind in point.kinds.items() if key[0] in names and kind.domain in WHOLE]
+    for key, step in product(counts[:2], (1, -1)):
+        if point.kinds[key].admits(value := m.add(point.values[key], fmpq(step))):
+            yield point.changed({key: value})
+    for digits, way in ((5, 1), (5, -1), (10, 1), (10, -1)) if len(counts) < len(point.values) else ():
+        with suppress(EvaluationError):
+            yield shaken(point, digits, way)
 
 
 def at_other_solutions(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]:
@@ -91,12 +107,12 @@ def at_large_sizes(search: CounterexampleSearch, witness: Trial) -> Iterator[Tri
         return
     has_arrays = bool(witness.prepared.dimensions) or any(key[1] for key in witness.point.all_values())
     allowance = search.left // 2
-    for size in _LARGE_SIZES if has_arrays else (*_LARGE_SIZES[:-1], *_HUGE_COUNTS):
-        before = search.left
-        for numbers in (Numbers.EQUAL, Numbers.MIXED)[: 2 if size < 100 else 1]:
+    for numbers in (Numbers.EQUAL, Numbers.MIXED):
+        for size in _LARGE_SIZES if has_arrays else (*_LARGE_SIZES[:-1], *_HUGE_COUNTS):
+            before = search.left
             yield search.draw(Style(numbers, (size - 2, size), outcomes=2))
-        if has_arrays and before - search.left > allowance // 5:
-            return
+            if has_arrays and before - search.left > allowance // 6:
+                break
 
 
 def climbing(search: CounterexampleSearch, _: Trial) -> Iterator[Trial]:

@@ -70,6 +70,12 @@ def text(value: Value, digits: int = _DIGITS, exactly: bool = False) -> str:
         return "∞" if value > 0 else "-∞"
     if type(value) is not m.Matrix:
         return _number(value, digits, exactly)
+    if len(value.entries) > _MOST_CELLS:
+        first = _number(value.entries[0], digits, exactly)
+        if all(entry == value.entries[0] for entry in value.entries):
+            return f"{first} in every entry"
+        if value.height == value.width and value == m.from_diagonal(value.entries[:1] * value.height):
+            return f"{first} times the identity"
     rows = [", ".join(_number(entry, digits, exactly) for entry in row) for row in m.rows(value)]
     return f"({', '.join(rows)})" if value.width == 1 else f"[{'; '.join(rows)}]"
 
@@ -102,15 +108,6 @@ def _name(name: str, indices: Iterable[int]) -> str:
     return plain_text(fill(name, numbers) if numbers else name.replace("#", "·")).lstrip("?")
 
 
-def _label(key: Key) -> str:
-    """A name that begins with "?" is a size that is not written, or words of our own."""
-    name, indices = key
-    if not name.startswith("?"):
-        return _name(name, indices)
-    is_size = name[1:].isdigit() or name.endswith((" rows", " columns"))
-    return printing.plain(x.Symbol(name)) if is_size else " ".join([name[1:], *map(str, indices)])
-
-
 def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iterator[tuple[str, str]]:
     def matters(key: Key) -> bool:
         return key in point.read or key[0] in prepared.sizes or key[0] in prepared.constrained
@@ -119,13 +116,13 @@ def _values(prepared: PreparedClaim, point: Point, second: Point | None) -> Iter
     keys = [key for key in point.values if matters(key) and not is_second(key)]
     values, later = point.all_values(), second.all_values() if second else {}
     plain = [key for key in keys if point.kinds[key].role in (Role.SYMBOL, Role.DRAW)]
-    plain += filter(matters, point.derived)
+    plain += [key for key in point.derived if key in point.read or not key[1]]
     plain.sort(key=lambda key: (key[0] not in prepared.sizes, names.get(key[0], len(names)), key))
     for key in plain:
         shown = text(values[key], exactly=True)
         if key in later and (again := text(later[key], exactly=True)) != shown:
             shown += f", then {again}"
-        yield _label(key), shown
+        yield printing.plain(x.Symbol(key[0])) if key[0].startswith("?") else _name(*key), shown
     for definition in prepared.functions.values():
         yield printing.plain(x.Apply(definition.name, definition.parameters)), printing.plain(definition.body)
     yield from _functions(prepared, point, [key for key in keys if point.kinds[key].role is Role.FUNCTION])

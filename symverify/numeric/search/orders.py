@@ -178,7 +178,7 @@ class _Approached:
         )
 
     def _limit(self, ratio: Expr) -> Any:
-        """A scalar or an infinite `float`. A ratio that stays bounded without settling gives its last value."""
+        """A scalar or an infinite `float`. One that stays bounded without settling gives its last value."""
         approach = Approach(
             self.ev, x.Limit(ratio, self.variable, self.terms[0].point), {}, self.end, self.direction
         )

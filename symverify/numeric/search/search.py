@@ -257,6 +257,8 @@ class CounterexampleSearch:
         except UnmetError as error:
             if error.statement in also:
                 return Trial(TrialResult.UNDEFINED, prepared, point, f"{_printed(error.statement)} fails")
+            if error.is_fixed and error.statement in point.facts and not self.trials and len(self.cases) == 1:
+                self.is_closed = order_of_drawing(prepared).is_complete
             return Trial(TrialResult.UNMET, prepared, point, _printed(error.statement))
         except EvaluationError as error:
             outcome = TrialResult.UNMET if isinstance(error, UndefinedError) else TrialResult.UNSUPPORTED

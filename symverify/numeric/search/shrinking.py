@@ -31,6 +31,7 @@ _SMALLEST = tuple(
     )
 )
 _UNITS = 100_000
+_MOST_COORDINATES = 36
 
 
 def smallest(search: CounterexampleSearch, found: Trial) -> tuple[Trial, int]:
@@ -43,6 +44,7 @@ def smallest(search: CounterexampleSearch, found: Trial) -> tuple[Trial, int]:
     def retry(point: Point, moved: Key) -> Trial | None:
         if search.left <= 0:
             return None
+        search.left -= 3 * len(point.values)
         trial = search.at(point, is_fixed=moved.__eq__)
         return trial if trial.outcome is found.outcome else None
 
@@ -96,7 +98,8 @@ def simplifications(prepared: PreparedClaim, trial: Trial, retry: Retry) -> Iter
             if not is_relevant or key[0] in prepared.dimensions:
                 continue
             kind = trial.point.kinds[key]
-            for position in range(len(coordinates(trial.point.values[key], kind))):
+            count = len(coordinates(trial.point.values[key], kind))
+            for position in range(count if count <= _MOST_COORDINATES else 0):
                 if (simpler := _simpler(trial, key, position, retry)) is not None:
                     yield (trial := simpler)
         if trial is start:

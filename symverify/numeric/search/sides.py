@@ -7,7 +7,7 @@ from math import inf
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Relation
 from symverify.core.traverse import contains, free_symbols, walk
-from symverify.numeric.cases.rewriting import CONSTANT
+from symverify.numeric.cases.rewriting import CONSTANTS
 from symverify.numeric.evaluate import Evaluator, infinite_sign, integer, rule
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.premises.solver import PremiseSolver, UnmetError
@@ -119,10 +119,10 @@ def _second_point(ev: Evaluator, relation: Relation) -> Point:
     """The variables of interest have new values. The other names of the relation keep theirs."""
     prepared, point = ev.prepared, ev.point
     # A name that only the facts have may follow the variables of interest.
-    free = prepared.constrained - free_symbols(relation).keys() - prepared.sizes
+    free = prepared.constrained - free_symbols(relation).keys() - prepared.sizes - {*CONSTANTS}
 
     def is_fixed(key: Key) -> bool:
-        return key[0] not in prepared.varied and (key[0] not in free or key[0].startswith(CONSTANT))
+        return key[0] not in prepared.varied and key[0] not in free
 
     def second_value(key: Key) -> Value:
         kind, bounds = point.kinds[key], point.bounds[key]

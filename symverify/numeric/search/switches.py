@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
+from symverify.core.functions import is_piecewise
 from symverify.core.shapes import is_scalar
-from symverify.core.traverse import contains, free_symbols, substitute
+from symverify.core.traverse import contains, free_symbols, substitute, walk
 from symverify.numeric.evaluate import infinite_sign
 from symverify.numeric.points.patterns import members_in
 
@@ -15,12 +16,18 @@ _AT_ZERO = ("abs", "relu", "sign")
 _NO_VALUE = (x.BigO, x.Order, x.Const, x.Antiderivative, x.Outcome)
 
 
-def switches_in(relation: x.Relation) -> list[x.Relation]:
-    pairs = [pair for side in relation.children for pair in _switches(side, relation.sign != "=")]
-    if relation.sign not in ("=", "propto"):
-        pairs.append((relation.left, relation.right))
-    equations = (x.Relation(left, "=", right) for left, right in dict.fromkeys(pairs))
-    return list(filter(_can_be_met, equations))
+def switches_in(relation: x.Relation) -> list[tuple[x.Relation, ...]]:
+    """Each is one equation, but for the last: where all the squares and absolute values are 0 at once."""
+    is_order = relation.sign not in ("=", "propto")
+    if not is_order and not any(map(is_piecewise, walk(relation))):
+        return []
+    pairs = [pair for side in relation.children for pair in _switches(side)]
+    pairs += [(relation.left, relation.right)] * is_order
+    equations = list(
+        filter(_can_be_met, (x.Relation(left, "=", right) for left, right in dict.fromkeys(pairs)))
+    )
+    peaks = tuple(one for one in equations if one.right == x.ZERO and not any(map(is_piecewise, walk(one))))
+    return [*((one,) for one in equations), *[peaks] * (len(peaks) > 1)]
 
 
 def _can_be_met(equation: x.Relation) -> bool:
@@ -30,9 +37,9 @@ def _can_be_met(equation: x.Relation) -> bool:
     return not is_drawn and all(is_scalar(side) and not infinite_sign(side) for side in equation.children)
 
 
-def _switches(node: Expr, with_peaks: bool) -> Iterator[tuple[Expr, Expr]]:
+def _switches(node: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Inner ones first. Under a sum they are those of its first term."""
-    inner = [pair for child in node.children for pair in _switches(child, with_peaks)]
+    inner = [pair for child in node.children for pair in _switches(child)]
     if isinstance(node, x.Binder):
         name = node.variable.name
         value = node.lower if isinstance(node, x.Ranged) else node.value if isinstance(node, x.At) else None
@@ -52,5 +59,5 @@ def _switches(node: Expr, with_peaks: bool) -> Iterator[tuple[Expr, Expr]]:
             yield from ((argument, x.ONE), (argument, x.ZERO))
         case x.Call("mod", (left, right)):
             yield left, right
-        case x.Power(x.Add() as base, x.TWO) if with_peaks:
+        case x.Power(x.Add() as base, x.TWO):
             yield base, x.ZERO
