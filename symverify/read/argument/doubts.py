@@ -12,6 +12,7 @@ from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.traverse import contains, walk
 from symverify.read.argument import constants
+from symverify.read.argument.folding import needed_definitions
 from symverify.read.argument.names import (
     definitions_in,
     initial,
@@ -165,8 +166,15 @@ def unknown_function(first: FirstReading) -> Iterator[Doubt]:
 def loose_definition(first: FirstReading) -> Iterator[Doubt]:
     """A name that was defined in passing, twice, or under another heading may mean something else by now."""
     scope = first.s.scope
+    needed = needed_definitions(first.relation)
     for name in sorted(definitions_in(first.relation).keys() & scope.loose & scope.definitions.keys()):
-        yield Doubt(ArgumentDoubt.LOOSE_DEFINITION, (shown([name]),), "claim", at=scope.definitions[name].at)
+        is_old = name in needed and name in scope.inherited
+        yield Doubt(
+            ArgumentDoubt.OLD_DEFINITION if is_old else ArgumentDoubt.LOOSE_DEFINITION,
+            (shown([name]),),
+            "claim",
+            at=scope.definitions[name].at,
+        )
 
 
 def unused_statement(first: FirstReading) -> Iterator[Doubt]:

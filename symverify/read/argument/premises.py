@@ -69,9 +69,8 @@ class Context:
         return [*links, *found] if self._goes_on_from_previous else [*found, *links]
 
     def _is_stepped(self, stated: Stated) -> bool:
-        is_recurrence = stated.is_premise and stated.head is not None and bool(stated.head.indices)
         return (
-            is_recurrence
+            stated.is_recurrence
             and stated.sides is not None
             and joined(stated.sides[0]) in joined([*self.s.left, *self.s.right])
         )
@@ -118,6 +117,8 @@ class Context:
             for one in s.scope.about(names):
                 is_near = s.is_declared or self.decision.follows or _share(one, names) >= 0.5
                 is_near = is_near or values.may_match(one, s.names)
+                if one.is_recurrence and one.head:
+                    is_near = one.head.name in s.names and not s.is_even
                 if one.is_premise and not one.is_doubtful and is_near and one not in s.thread.states:
                     found[one] = None
             names = names.union(*(one.names for one in found))
@@ -229,7 +230,8 @@ def _is_usable(stated: Stated) -> bool:
     if tree is None or stated.is_definition:
         return False
     is_loose = isinstance(tree, x.Relation) and tree.sign in ("propto", "approx")
-    return not is_loose and not contains(tree, (x.Const, x.BigO, x.Order, x.Antiderivative))
+    is_empty = isinstance(tree, x.Relation) and tree.left == tree.right
+    return not is_loose and not is_empty and not contains(tree, (x.Const, x.BigO, x.Order, x.Antiderivative))
 
 
 def _share(stated: Stated, names: frozenset[str] | set[str]) -> float:

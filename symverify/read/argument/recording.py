@@ -134,6 +134,8 @@ def _enter(s: Situation, stated: Stated) -> None:
         s.statement.is_in_passing and is_value and s.stance in (None, Cue.STATES) and stated.is_premise
     )
     stated.in_passing = is_remark or (s.statement.next_arrow is not None and s.statement.is_in_passing)
+    if stated.is_recurrence and stated.head and s.scope.is_defined(stated.head):
+        s.scope.forget(stated.head.name, stated.order)
     if stated.is_premise or s.statement.next_arrow:
         s.scope.suppose(
             stated, instead=s.has(Cue.RENAMES) or (s.stance is Cue.POSES and s.statement.is_first)

@@ -12,6 +12,7 @@ from symverify.core.traverse import contains, walk
 from symverify.read.argument.names import is_unknown_quantity, quantities_in, shown, undecorated
 from symverify.read.argument.situation import Situation, is_number, is_zero
 from symverify.read.grammar import Head
+from symverify.read.grammar.trees import name_of
 from symverify.read.prose.cues import DISOWNING, Cue
 from symverify.read.scan.stream import joined
 from symverify.read.syntax.chains import Side
@@ -106,9 +107,10 @@ def assignment(s: Situation) -> Decision | None:
 def recurrence(s: Situation) -> Decision | None:
     """A member of a family, given by other members, defines the family. It stays an equation."""
     head = s.heads[0]
-    if head is None or not head.indices or s.scope.is_defined(head) or s.is_conclusion:
+    if head is None or not head.indices or s.is_conclusion:
         return None
-    if head.name not in quantities_in(s.parse.trees[1]) or s.parse.trees[0] in walk(s.parse.trees[1]):
+    members = [node for node in walk(s.parse.trees[1]) if name_of(node) == head.name]
+    if not members or s.parse.trees[0] in members:
         return None
     is_second = any(one.head and one.head.name == head.name and one.head.indices for one in s.constraints)
     if is_second and not (s.is_imposed or s.has(Cue.RENAMES)):

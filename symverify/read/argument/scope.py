@@ -223,9 +223,10 @@ def _is_formula_for(stated: Stated, name: str) -> bool:
 
 
 def _is_about_a_model(stated: Stated) -> bool:
-    """A stated density or moment says what a name is, as a definition does."""
+    """A stated density, moment or recurrence says what a name is, as a definition does."""
     kinds = (x.Density, x.Expectation, x.Covariance, x.Apply)
-    return stated.is_premise and isinstance(stated.tree, x.Relation) and isinstance(stated.tree.left, kinds)
+    is_stated = isinstance(stated.tree, x.Relation) and isinstance(stated.tree.left, kinds)
+    return stated.is_premise and (is_stated or stated.is_recurrence)
 
 
 def _gives_way(old: Stated, new: Stated) -> bool:

@@ -55,6 +55,10 @@ class Stated:
         return isinstance(self.tree, x.Relation) and self.tree.sign == "="
 
     @property
+    def is_recurrence(self) -> bool:
+        return self.is_premise and self.head is not None and bool(self.head.indices)
+
+    @property
     def is_doubtful(self) -> bool:
         return self.in_passing or any(need.in_passing for need in self.needs)
 

@@ -83,7 +83,9 @@ class _Walk:
         for one in reversed(statements):
             chain = one.chain
             is_laid_down = (
-                one.stance not in (*DERIVING, Cue.CONDITION, Cue.DENIES, Cue.ANNOUNCES) and not one.arrow
+                one.stance
+                not in (*DERIVING, Cue.CONDITION, Cue.CHOOSES, Cue.POSES, Cue.DENIES, Cue.ANNOUNCES)
+                and not one.arrow
             )
             is_equation = chain.links and chain.links[0].sign == "=" and chain.sides[1] and not one.marker
             if is_equation and (is_laid_down or chain.links[0].defines) and Cue.SOLVES not in one.cues:

@@ -81,6 +81,8 @@ class Describer:
     ) -> tuple[Sequence[Tokens], int]:
         word, known = words[start], lexicon()
         if "SUBJECT" in word.keys:
+            if known.attributes.at(words, start):
+                return [], start  # The constant of "L-smooth".
             end = _end_of_list(words, start)
             return [name for one in words[start:end] for name in one.names], end
         if word.text in self._by_noun and start and words[start - 1].text in ("the", "this", "these"):
@@ -116,7 +118,9 @@ class Describer:
         known = lexicon()
         after = known.end_of("RELATIVE", words, start) or known.end_of("COPULA", words, start)
         is_elided = (
-            start < len(words) and words[start].text in ("a", "an") and words[subject - 1].text in _JOINERS
+            start < len(words)
+            and words[start].text in ("a", "an", "the")
+            and words[subject - 1].text in _JOINERS
         )
         if after is None and is_elided and any(word.text == "let" for word in words[:subject]):
             after = start
@@ -235,7 +239,10 @@ def _end_of_list(words: Sequence[Word], start: int) -> int:
     end = lexicon().end_of("SUBJECTS", words, start) or start + 1
     is_object = start > 0 and (words[start - 1].text in ("mean", "variance") or not _is_subject(words, start))
     has_verb = end < len(words) and words[end].text in ("is", "has")
-    return start + 1 if has_verb or (is_object and lexicon().end_of("COPULA", words, end)) else end
+    is_remark = end > start + 2 and "STATED" in words[start + 2].keys and "NAMES" in words[start].keys
+    return (
+        start + 1 if is_remark or has_verb or (is_object and lexicon().end_of("COPULA", words, end)) else end
+    )
 
 
 def _is_subject(words: Sequence[Word], position: int) -> bool:

@@ -432,6 +432,8 @@ def _quantified(statement: Statement, words: list[Word]) -> list[Token]:
     for position, word in enumerate(words):
         if word.text == "for" and (end := lexicon().end_of("FOR_ALL", words, position)):
             found += [list(one.tokens) for one in words[position:end] if one.statement]
+            if any(one.statement is statement for one in words[position:end]):
+                return []
     return next((one for one in found if one and not set(INDICES) & {token.text for token in one}), [])
 
 
