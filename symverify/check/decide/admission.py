@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from symverify.check.decide.earlier import with_sound_results
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.tied_variables import Tie, free_to_vary, tie_that_matters
@@ -35,7 +33,7 @@ def admit_readings(inquiry: Inquiry) -> None:
 
 
 def _made_exact(candidate: Candidate, inquiry: Inquiry) -> Candidate | None:
-    claims = [replace(with_sound_results(claim), lemmas=()) for claim in candidate.claims]
+    claims = [with_sound_results(claim) for claim in candidate.claims]
     if all(claim.relation.sign != "approx" for claim in claims):
         return candidate.changed(claims)
     equations = [equation for claim in claims if (equation := as_equation(claim))]

@@ -113,6 +113,8 @@ def _says(assumed: Expr, forbidden: Expr) -> bool:
 
 def those_that_help(claim: Claim, packages: Iterable[Package], judges: Judges) -> Iterator[Package]:
     """Each package under which the first trials agree: first cut down to what they need, then whole."""
+    # Only a search finds the special solutions of a premise, at which a sign may matter.
+    effort = Effort.SEARCH if _premises(claim) else Effort.CROSS_CHECK
     useless: list[set[Assumption]] = []
     for package in packages:
         # A counterexample that meets a package meets every part of it.
@@ -126,7 +128,7 @@ def those_that_help(claim: Claim, packages: Iterable[Package], judges: Judges) -
         needed = package
         for assumption in package if len(package) > 1 else ():
             fewer = tuple(other for other in needed if other is not assumption)
-            if fewer and judges.look(assuming(claim, fewer), Effort.CROSS_CHECK) >= Status.AGREEING:
+            if fewer and judges.look(assuming(claim, fewer), effort) >= Status.AGREEING:
                 needed = fewer
         yield from dict.fromkeys((needed, package))
 

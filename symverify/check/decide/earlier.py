@@ -19,7 +19,6 @@ from symverify.core.source import InputError
 from symverify.core.statements import as_relation
 from symverify.core.traverse import contains, walk
 from symverify.core.unfold import unfold
-from symverify.prove import QUICK_UNITS
 
 _WITH_OWN_CONSTANT = (x.Const, x.BigO, x.Order, x.Antiderivative)
 
@@ -75,13 +74,3 @@ def _as_claimed(statement: Expr) -> x.Relation:
     while isinstance(statement, x.ForAll) and statement == x.for_every(statement.body, statement.variable):
         statement = statement.body
     return as_relation(statement)
-
-
-def with_lemmas(claim: Claim, judges: Judges) -> Claim:
-    """Each lemma that can be proved from the facts here becomes a fact."""
-    for lemma in claim.lemmas:
-        if lemma.relation != claim.relation and _means_the_same(lemma.relation):
-            alone = Claim(lemma.relation, claim.facts)
-            if judges.seek_proof(alone, QUICK_UNITS) is Status.PROVED:
-                claim = replace(claim, facts=(*claim.facts, Fact(lemma.relation, Basis.RESULT)))
-    return replace(claim, lemmas=())

@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -142,11 +141,6 @@ def _proves_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
     """Tries the reading with the usual signs, then as it is, then one that adds earlier claims to it."""
     if inquiry.step.unmarked and _proves_with_signs(inquiry, candidate):
         return True
-    own = inquiry.step.readings[candidate.position].claims
-    if len(own) == 1 == len(candidate.claims) and own[0].lemmas:
-        claim = earlier.with_lemmas(replace(candidate.claims[0], lemmas=own[0].lemmas), inquiry.judges)
-        if inquiry.proves(inquiry.add(candidate.changed([claim])), QUICK_UNITS):
-            return True
     others = (
         one
         for one in inquiry.costing(Cost.USUAL)

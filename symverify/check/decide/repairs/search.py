@@ -169,10 +169,14 @@ class RepairSearch:
             # An identity seldom has names of its own on both sides, so the change must remove those of one.
             sites = [site for site in sites if telling.can_remove(site, self._own_names[site.path[0]])]
             kinds = tuple(kind for kind in kinds if kind in slips.REMOVING)
-        return self._first(
-            self.edits.of(kinds, sites),
-            lambda edit: telling.is_telling(edit, self.relation, self.sieve.is_constant),
-        )
+        return self._first(self.edits.of(kinds, sites), self._is_telling)
+
+    def _is_telling(self, edit: Edit) -> bool:
+        """A change that makes both sides 0 mends the step whatever it said."""
+        assert isinstance(edit.relation, Relation)
+        if not telling.is_telling(edit, self.relation, self.sieve.is_constant):
+            return False
+        return any(map(telling.is_zero, self.relation.children)) or not self.sieve.vanishes(edit.relation)
 
     @property
     def _has_constant(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cached_property
+from typing import TypeVar
 
 from symverify.check.decide.judges import Judges
 from symverify.core import expr as x
@@ -17,6 +18,7 @@ _TOLERANCE = 1e-7
 _LARGEST_PART = 1000
 """Of a factor's numerator and denominator."""
 
+_T = TypeVar("_T")
 _Entries = list[complex]
 
 
@@ -28,6 +30,7 @@ class Sieve:
 
     def __init__(self, claim: Claim, fits: bool, judges: Judges) -> None:
         self._judges = judges
+        self._charged = 0
         self._claim = claim
         self._fits = fits
         relation = claim.relation
@@ -36,12 +39,20 @@ class Sieve:
 
     @cached_property
     def _probe(self) -> Probe:
-        return Probe(self._claim, len(_POINTS))
+        return Probe(self._claim, len(_POINTS), self._judges.left)
+
+    def _paid(self, answer: _T) -> _T:
+        owed, self._charged = self._probe.spent - self._charged, self._probe.spent
+        self._judges.spend(owed)
+        return answer
+
+    def _sides(self, relation: Relation, point: int) -> tuple[_Entries, _Entries] | None:
+        return self._paid(self._probe.sides(relation, point))
 
     @cached_property
     def _original(self) -> dict[int, tuple[_Entries, _Entries]]:
         """The sides at each point where the claim is seen to fail."""
-        found = {point: self._probe.sides(self._claim.relation, point) for point in _POINTS if self._applies}
+        found = {point: self._sides(self._claim.relation, point) for point in _POINTS if self._applies}
         return {point: sides for point, sides in found.items() if sides and not _agree(*sides)}
 
     @property
@@ -56,26 +67,26 @@ class Sieve:
         return bool(others) and all(_agree(one, other) for one, other in zip(first, others[0], strict=True))
 
     def passes(self, relation: Relation) -> bool:
-        before = self._probe._left if self._fits else 0
-        passes = self._passes(relation)
-        self._judges.spend(before - self._probe._left if self._fits else 0)
-        return passes
-
-    def _passes(self, relation: Relation) -> bool:
         if relation.sign != "=" or not self._original:
-            return not self._fits or self._probe.may_hold(relation)
+            return not self._fits or self._paid(self._probe.may_hold(relation))
         # A repair may be undefined at some of the points, but must mend the step at one at least.
-        sides = filter(None, (self._probe.sides(relation, point) for point in self._original))
+        sides = filter(None, (self._sides(relation, point) for point in self._original))
         agreements = (_agree(*pair) for pair in sides)
         return next(agreements, False) and all(agreements)
 
+    def vanishes(self, relation: Relation) -> bool:
+        """Whether both sides of a relation are 0 where the claim fails."""
+        found = filter(None, (self._sides(relation, point) for point in self._original))
+        entries = [entry for sides in found for side in sides for entry in side]
+        return bool(entries) and max(map(abs, entries)) <= _TOLERANCE**2
+
     def is_tight(self, relation: Relation) -> bool:
-        return not self._fits or self._probe.is_tight(relation)
+        return not self._fits or self._paid(self._probe.is_tight(relation))
 
     def factor_needed(self, doubled: Relation) -> Fraction | None:
         """For a part of the claim, given the claim with that part doubled, if the gap is linear in it."""
         for point, sides in self._original.items():
-            if changed := self._probe.sides(doubled, point):
+            if changed := self._sides(doubled, point):
                 gap = _minus(*sides)
                 part = _minus(_minus(*changed), gap)
                 return _common_ratio(_minus(part, gap), part)

@@ -12,7 +12,7 @@ from collections.abc import Hashable
 from symverify.check.decide.bearing import signed_terms
 from symverify.check.decide.repairs import slips
 from symverify.check.decide.repairs.edits import Edit
-from symverify.check.decide.repairs.sites import Site
+from symverify.check.decide.repairs.sites import Site, node_at
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
 from symverify.core.expr import Expr, Relation
@@ -96,7 +96,8 @@ def is_new_equation(claim: Claim) -> bool:
 def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
     """`is_constant` says that the sides have the same values at every point."""
     assert isinstance(edit.relation, Relation) and edit.site is not None
-    before, after = (relation.children[edit.site.path[0]] for relation in (failing, edit.relation))
+    side, old = edit.site.path[0], edit.site.node
+    before, after = failing.children[side], edit.relation.children[side]
     if is_constant and (edit.kind is not slips.wrong_sign or rational_value(before) is not None):
         return False  # Any two numbers differ by a factor.
     if restates(edit.relation):
@@ -104,23 +105,37 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         return is_plain and node_count(after) >= _LONG_COPY
     if edit.kind in OF_NUMBERS:
         return True
-    if (
-        node_count(inline(failing)) < _SHORTEST_WORK
-        or rational_value(failing.children[1 - edit.site.path[0]]) == 0
-    ):
+    if node_count(inline(failing)) < _SHORTEST_WORK or any(map(is_zero, failing.children)):
         return False
     if edit.kind in OF_OPERATIONS:
-        # Independence, or a mean of 0, looks like a change to one of these.
-        return edit.kind is slips.lost_density or not isinstance(edit.site.node, _OF_CHANCE)
-    if edit.site.path[0] == 0:
+        # Independence, or a mean of 0, looks like a change to a density or a covariance.
+        return edit.kind is slips.lost_density or not isinstance(old, x.Density | x.Covariance | x.Filled)
+    if edit.kind is slips.wrong_name:
+        # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
+        new = node_at(edit.relation, edit.site.path)
+        return _are_alike(old, new) and quantities(after) <= quantities(before)
+    if side == 0:
         # To take something from the left is to say that the right has dropped it, perhaps for a reason.
         return edit.kind not in _BALANCING
-    # A name that is 0 or 1, or that equals another, would be gone from the whole side.
-    return (
-        edit.kind is slips.wrong_name
-        or edit.kind is slips.lost_size
-        or quantities(after) <= quantities(before)
-    )
+    # A name that is 0 or 1 would be gone from the whole side.
+    return edit.kind is slips.lost_size or quantities(after) <= quantities(before)
+
+
+def is_zero(side: Expr) -> bool:
+    return side == x.ZERO or (isinstance(side, x.Filled) and side.value == 0)
+
+
+def _are_alike(old: Expr, new: Expr | None) -> bool:
+    """Whether two names could be confused: variables or defined names, with the same subscripts."""
+    subscripts = {
+        node.arguments
+        if isinstance(node, x.Use)
+        else node.indices
+        if isinstance(node, x.Symbol | x.Random)
+        else None
+        for node in (old, new)
+    }
+    return len(subscripts) == 1 and None not in subscripts
 
 
 def restates(relation: Relation) -> bool:
