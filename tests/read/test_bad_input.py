@@ -61,11 +61,11 @@ def test_a_mistyped_declaration_does_not_shield_other_names():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("é = 1".encode("latin-1"), "not UTF-8"),
-        ("x".encode("utf-16"), "not UTF-8"),
+        ("x = 1".encode("utf-16-le"), "byte-order mark"),
+        ("x".encode("utf-16")[:-1], "not valid utf-16"),
         (b"x" * (FILE_BYTES + 1), "5 MB"),
     ],
-    ids=["latin-1", "utf-16", "large"],
+    ids=["unmarked", "cut off", "large"],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "a.tex").write_bytes(content)

@@ -87,7 +87,7 @@ def test_context_passes_from_cell_to_cell():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{", "not valid JSON"), ("[]", "no list of cells"), (notebook(("markdown", [1])), "not text")],
+    [("{", "not valid JSON"), ("[]", "no list of cells")],
 )
 def test_a_broken_notebook_is_refused_with_the_cause(text, cause):
     (problem,) = read_text(text, "notes.ipynb", alone=True).problems

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from symverify.core.source import InputError, Span
-from symverify.read.scan.tokens import Token
+from symverify.read.scan.tokens import NOWHERE, Token
 
 DISPLAY_ENVIRONMENTS = frozenset(
     f"{name}{star}"
@@ -23,6 +23,7 @@ DISPLAY_ENVIRONMENTS = frozenset(
 class Heading:
     level: int
     title: str
+    span: Span = NOWHERE
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Begin:
     """Opens an environment, list item or container. Each has its `End`, and they nest properly.
 
     `kind` is in lower case: a theorem's caption ("lemma"), else the environment's name without a star, or
-    "item", "footnote" or "caption". `title` is the optional argument, or an item's label.
+    "item", "footnote" or "caption". `title` is the optional argument, or an item's label; the references,
+    citations and labels in it follow as pieces. A list is "itemize" or "enumerate". An "overlay" holds what
+    an earlier slide shows in place of the formula after it.
     """
 
     kind: str

@@ -1,118 +1,140 @@
-"""What the LaTeX and Markdown scanners share: places in a text, formulas and `symverify:` comments."""
+"""One scan of a document: the files that it has opened, its macros, its page and its problems."""
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Literal
 
-from symverify.core.limits import DISPLAY_CHARACTERS
-from symverify.core.source import InputError, Span
-from symverify.read.scan.macros import Macros
-from symverify.read.scan.pieces import Directive, Formula, Piece
-from symverify.read.scan.tokens import Token, tokenize
+from symverify.core.limits import EXPANSION_DEPTH
+from symverify.core.source import InputError, Problem, Span
+from symverify.read.scan.page import FileEdge, Page
+from symverify.read.scan.project import Project, candidates
+from symverify.read.scan.tex import conditionals, definitions, expansions, numbers, overlays
+from symverify.read.scan.tex.expander import TOKENS_PER_CHARACTER, Expander
+from symverify.read.scan.text import Text
 
-DIRECTIVE = re.compile(
-    r"[%\s]*symverify(?:\s*:|(?=\s+(?:let|assume|vary|claim|given|skip)\b))\s*(?P<keyword>[A-Za-z]*)", re.I
-)
-_COMMENT = re.compile(r"\\.|%(?P<tex>[^\n]*)|<!--(?P<html>.*?)-->", re.S)
-_IN_FORMULA = re.compile(r"\\(?:begin|end)\s*\{[^{}\n]*\}|\\[A-Za-z]+|\\.|%[^\n]*|[{}]|\$\$?|\n[ \t]*(?=\n)")
-_DISPLAY_ENDS_AT = re.compile(
-    r"\n[ \t]*\n|\$\$|(?<!\\)\\\[|\\(?:begin|end)\s*\{(?:equation|align|gather)\*?\}"
-)
+_COST_OF_OPENING = 200
 
 
-class Text:
-    """One file or notebook cell."""
+class NotFoundError(InputError):
+    pass
 
-    def __init__(self, content: str, file: str, cell: int | None = None) -> None:
-        self.content = content
+
+class Scan:
+    def __init__(self, project: Project, file: str, top: str | None) -> None:
+        """No file is opened outside the folder `top`, and none at all without one."""
+        self.project = project
         self.file = file
-        self.cell = cell
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", content))]
+        self.top = top
+        self.page = Page()
+        self.tex = Expander(
+            conditionals.EXPANDABLE | expansions.EXPANDABLE | numbers.EXPANDABLE,
+            definitions.COMMANDS | expansions.COMMANDS | numbers.COMMANDS | overlays.COMMANDS,
+        )
+        self.texts: dict[tuple[str, int | None], Text] = {}
+        self.included: set[str] = set()
+        """The real paths of the files that the document itself asked for."""
+        self.names: dict[str, str] = {}
+        """By real path, the names under which the user knows some of the files."""
+        self._problems: list[Problem] = []
+        self._open = [project.files.real(file)]
 
-    def place(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+    @property
+    def problems(self) -> list[Problem]:
+        faults = (Problem("error", e.message, e.span, e.remedy) for e in self.tex.faults if e.span)
+        return list(dict.fromkeys((*self._problems, *faults)))
 
-    def span(self, start: int, end: int) -> Span:
-        return Span(self.file, *self.place(start), *self.place(end), self.cell)
+    @cached_property
+    def problems_by_file(self) -> dict[str, list[Problem]]:
+        """Once the scan is over."""
+        found: dict[str, list[Problem]] = {}
+        for problem in self.problems:
+            found.setdefault(problem.span.file, []).append(problem)
+        return found
 
-    def tokens(self, start: int, end: int, instead: str | None = None) -> list[Token]:
-        """`instead` is the same stretch with some characters blanked."""
-        stretch = self.content[start:end] if instead is None else instead
-        return tokenize(stretch, self.file, *self.place(start), self.cell)
+    def forget_problems_in(self, files: list[str]) -> None:
+        self._problems = [problem for problem in self._problems if problem.span.file not in files]
+        self.tex.faults[:] = [
+            fault for fault in self.tex.faults if fault.span and fault.span.file not in files
+        ]
 
-    def directive(self, start: int, end: int) -> Directive | None:
-        """The declaration in the comment between these offsets, if it is one."""
-        match = DIRECTIVE.match(self.content, start, end)
-        if match is None:
+    def report(
+        self, message: str, at: Span, remedy: str = "", severity: Literal["error", "note"] = "error"
+    ) -> None:
+        self._problems.append(Problem(severity, message, at, remedy))
+
+    def add(self, text: Text) -> Text:
+        if self.texts.setdefault((text.file, text.cell), text) is text:
+            self.paid_for(text)
+        return text
+
+    def paid_for(self, text: Text) -> Text:
+        """Allows the work that a text of this length may cost."""
+        self.tex.input.credit += TOKENS_PER_CHARACTER * len(text.content)
+        return text
+
+    def find(self, name: str, suffix: str, folders: Iterable[str]) -> str:
+        """Raises `InputError` with the reason."""
+        files = self.project.files
+        if name.startswith("|"):
+            raise InputError("this input is a shell command, and is never run")
+        if self.top is None:
+            raise NotFoundError(f"{name} is not read: no files are opened for this text")
+        self.tex.input.credit -= _COST_OF_OPENING
+        paths = candidates(name, suffix, folders)
+        allowed = [path for path in paths if files.is_inside(path, self.top)]
+        if found := next((path for path in allowed if files.is_file(path)), None):
+            return self.names.get(files.real(found), found)
+        if allowed and not any(os.path.islink(path) for path in paths if path not in allowed):
+            raise NotFoundError(f"{name} is not read: it was not found")
+        raise InputError(f"{name} is not read: it lies outside the project")
+
+    def open(self, path: str, at: Span, *, is_printed: bool = True) -> Text | None:
+        """Starts an included file, which the caller must `close`. `None` if a problem was reported."""
+        real = self.project.files.real(path)
+        if real in self._open:
+            self.report(f"{path} is not read again: it includes itself", at, severity="note")
             return None
-        first = match.start("keyword")
-        tokens = self.tokens(first, min(end, first + DISPLAY_CHARACTERS + 1))
-        return Directive(match["keyword"].lower(), tuple(tokens), self.span(first, end))
-
-    def closer(self, start: int, closers: tuple[str, ...], *, opener: str = "") -> re.Match[str] | None:
-        """Where a formula ends. Only one with an `opener` of its own may hold an empty line."""
-        depth = 0
-        first_dollar = None
-        for match in _IN_FORMULA.finditer(self.content, start):
-            found = "".join(match.group().split())
-            depth += (found == "{") - (found == "}")
-            if found in closers:
-                if depth <= 0 or found != "$":
-                    return match
-                first_dollar = first_dollar or match
-            elif found == opener or (first_dollar and match.start() - start > 500):
-                break
-        return first_dollar
-
-    def paragraph_end(self, start: int) -> int:
-        """The end of what a display that is never closed is taken to hold."""
-        match = _DISPLAY_ENDS_AT.search(self.content, start)
-        return len(self.content) if match is None else match.start()
-
-    def formula(
-        self,
-        whole: tuple[int, int],
-        inside: tuple[int, int],
-        macros: Macros,
-        *,
-        displayed: bool,
-        environment: str = "",
-        problem: str = "",
-    ) -> Iterator[Piece]:
-        """The formula, after any declarations that stand in comments within it."""
-        span = self.span(*whole)
-        start, end = inside
-        if end - start > DISPLAY_CHARACTERS:
-            problem = f"this formula is over the limit of {DISPLAY_CHARACTERS:,} characters"
-            first_sign = self.content.find("=", start, end)
-            start, end = (first_sign, first_sign + 1) if first_sign >= 0 else (start, start)
-        characters = list(self.content[start:end])
-        skipped = set()
-        for match in _COMMENT.finditer(self.content, start, end):
-            if match.lastgroup is None:
-                continue
-            characters[match.start() - start : match.end() - start] = re.sub(r"[^\n]", " ", match.group())
-            directive = self.directive(*match.span(match.lastgroup))
-            if directive is not None and directive.keyword == "skip":
-                skipped.add(directive.span.line)
-            elif directive is not None:
-                yield with_macros(directive, macros)
-        tokens = self.tokens(start, end, "".join(characters))
-        error = InputError(problem, span) if problem else None
         try:
-            tokens = macros.expand(tokens)
-        except InputError as failure:
-            error = error or failure
-        yield Formula(tuple(tokens), span, displayed, environment, frozenset(skipped), error)
+            if len(self._open) > EXPANSION_DEPTH:
+                raise InputError(f"files are nested over {EXPANSION_DEPTH} deep")
+            text = self.texts.get((path, None))
+            self.tex.input.credit -= len(text.content) if text else 0
+            if text and self.tex.input.credit < 0:
+                raise InputError("the same files are included too many times")
+            text = text or self.add(Text(self.project.content(path), path))
+        except InputError as error:
+            self.included.add(real)
+            self.report(f"{path} is not read: {error.message}", at, error.remedy)
+            return None
+        self._open.append(real)
+        self.included.add(real)
+        if is_printed:
+            self.page.add(FileEdge(path, is_start=True))
+        return text
 
+    def close(self, path: str, *, is_printed: bool = True) -> None:
+        self._open.pop()
+        if is_printed:
+            self.page.add(FileEdge(path, is_start=False))
 
-def with_macros(directive: Directive, macros: Macros) -> Directive:
-    """A declaration's mathematics may use the document's macros."""
-    try:
-        return Directive(directive.keyword, tuple(macros.expand(directive.tokens)), directive.span)
-    except InputError:
-        # Left unexpanded, the macro is reported when the declaration is read.
-        return directive
+    def is_within(self, real_paths: set[str]) -> bool:
+        """Whether one of these files is being read."""
+        return not real_paths.isdisjoint(self._open)
+
+    @contextmanager
+    def including(self, name: str, folders: Iterable[str], at: Span) -> Iterator[Text | None]:
+        try:
+            text = self.open(self.find(name, "", folders), at)
+        except InputError as error:
+            self.report(error.message, at)
+            text = None
+        yield text
+        if text is not None:
+            self.close(text.file)
+
+    def folders_up(self, file: str) -> list[str]:
+        return [] if self.top is None else list(self.project.files.folders_up(file, self.top))

@@ -18,6 +18,8 @@ class Token(NamedTuple):
     """Whether white space stands before it."""
 
 
+NOWHERE = Span("", 0, 0, 0, 0)
+
 _TOKEN = re.compile(r"(?P<newline>\\?\n)|(?:[^\S\n]|[~\u200b\ufeff])+|%[^\n]*|(?P<token>\\[A-Za-z]+|\\.|.)")
 
 _GREEK = (
@@ -60,13 +62,18 @@ def tokenize(
                 origin = match.end() - 1
             continue
         span = Span(file, line, match.start() - origin, line, match.end() - origin, cell)
-        word = match.group()
-        if word.isascii():
-            tokens.append(Token(word, span, spaced))
-        else:
-            tokens.extend(Token(part, span, spaced and not i) for i, part in enumerate(_in_tex(word, tokens)))
+        append_in_tex(tokens, Token(match.group(), span, spaced))
         spaced = False
     return tokens
+
+
+def append_in_tex(tokens: list[Token], token: Token) -> None:
+    """A character such as `α` or `²` is appended as LaTeX spells it."""
+    if token.text.isascii():
+        tokens.append(token)
+    else:
+        parts = _in_tex(token.text, tokens)
+        tokens.extend(Token(part, token.span, token.spaced and not i) for i, part in enumerate(parts))
 
 
 def _in_tex(character: str, before: list[Token]) -> list[str]:

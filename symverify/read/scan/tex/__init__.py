@@ -1,0 +1,1 @@
+"""TeX, as far as it decides what is printed: macros, groups, conditionals and files. Nothing is typeset."""
