@@ -21,7 +21,7 @@ _BINDING = frozenset(f"\\{name}" for name in "def edef gdef xdef let futurelet i
 
 class Parameter(NamedTuple):
     kind: str
-    """xparse's m, o (also d, r, g), t (also s), e, u, v or b; or `[` for LaTeX's option, which never nests."""
+    """xparse's m, o (also d, r, g), t (also s), e, u, v or b; or `[` for LaTeX's unnested option."""
     marks: tuple[str, ...] = ()
     """The delimiters, or the name of the environment whose body it is."""
     default: tuple[Token, ...] = (Token(NO_VALUE, NOWHERE),)
