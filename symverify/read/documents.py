@@ -12,7 +12,7 @@ from symverify.read.scan.batch import Batch, Document, refused
 from symverify.read.scan.config import is_excluded
 from symverify.read.scan.files import Disk, Files, decoded
 from symverify.read.scan.formats import is_archive, is_document
-from symverify.read.scan.pieces import Begin, Citation, End, Label, Piece, Prose, Reference
+from symverify.read.scan.pieces import Piece
 from symverify.read.scan.project import Project
 
 Narration = Source
@@ -104,26 +104,9 @@ def scan_text(
 
 def narrate(*given: Iterable[Piece] | str, notice: Callable[[Step], Step] = lambda step: step) -> Source:
     """The costly half of reading. It depends on the pieces alone, so a caller may remember it."""
-    from symverify.read import argument
+    from symverify.read.argument import read_steps
 
-    pieces = given[-1]
-    if hasattr(argument, "READS_REGIONS"):
-        return argument.read_steps(pieces)
-    return Source("", *argument.read_steps(_flat(pieces), notice))
-
-
-def _flat(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """Regions and references as words, until `argument` reads them."""
-    for piece in pieces:
-        if isinstance(piece, Reference):
-            yield Prose(rf"\ref{{{piece.label}}}", piece.span)
-        elif isinstance(piece, Begin):
-            named = piece.kind in ("proof", "definition", "defn", "frame")
-            yield Prose(
-                f"\n\n{piece.kind} " if named else "\n\n" if piece.kind == "item" else " ", piece.span
-            )
-        elif not isinstance(piece, End | Citation | Label):
-            yield piece
+    return read_steps(given[-1])
 
 
 def read_documents(
