@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symverify.core import expr as x
-from symverify.core.ledger import Role
+from symverify.core.ledger import RegionKind, Role
 from symverify.core.plaintext import plain_text
 from symverify.core.source import InputError, Span
 from symverify.read.argument.ledger import Ledger
@@ -44,6 +44,7 @@ def suppose(ledger: Ledger, scope: Scope, tokens: Sequence[Token], stance: Cue |
     entry = ledger.enter(Role.SUPPOSES, at, scope.region, plain_text(spell(tokens)))
     names, quantities = frozenset(names_in(tree)), frozenset(quantities_in(tree))
     stated = Stated(list(tokens), at, Role.SUPPOSES, (entry,), tree, names, quantities, stance=stance)
+    stated.is_local = scope.region.kind not in (RegionKind.HEADING, RegionKind.DOCUMENT)
     scope.suppose(stated)
     return stated
 

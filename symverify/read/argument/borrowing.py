@@ -27,6 +27,7 @@ from symverify.read.argument.situation import Situation
 from symverify.read.argument.spellings import twins
 from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Glossary, Head, define, parse, read_head
+from symverify.read.names.name import Name
 from symverify.read.prose.cues import Cue
 from symverify.read.prose.statements import Statement
 from symverify.read.scan.tokens import spell, tokenize
@@ -136,7 +137,8 @@ def _candidates(s: Situation, name: str) -> Iterator[_Formula]:
             yield _Formula(one.head, one.body, stated=one)
     if name in s.uses or not (s.is_equation or s.link.sign == "propto" or name in s.one_sided):
         return
-    is_lopsided = bool(s.one_sided) or "(#" in name or s.is_derived or s.continues
+    is_short = name == Name.of(name).letter
+    is_lopsided = name in s.one_sided or (not is_short and (bool(s.one_sided) or "(#" in name))
     is_lopsided = is_lopsided and not s.has(Cue.GENERALISES)
     for later in s.ledger.ahead.get(initial(name), {}).values():
         if later and fits(head := later[-1][0], body := later[-1][1].chain.sides[1]):

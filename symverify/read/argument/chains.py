@@ -116,7 +116,8 @@ class ChainReader:
                 and not stated.is_definition
                 and self.scope.holds(stated)
             ):
-                self.ledger.equations[joined(stated.sides[0])] = stated
+                left, right = map(joined, stated.sides)
+                self.ledger.equations[left] = self.ledger.equations[left + right] = stated
 
     def _join_alternatives(self, statement: Statement, thread: Thread, before: list[Thread]) -> None:
         others = [one for one in before if one.statement in statement.alternatives]

@@ -21,7 +21,7 @@ class Ledger:
     formulas: dict[str, dict[str, Stated]] = field(default_factory=dict)
     """By initial and name, the latest formula that each name was given."""
     equations: dict[str, Stated] = field(default_factory=dict)
-    """By the text of its first side, the latest equation."""
+    """By the text of its first side, and by that of both, the latest equation."""
     ahead: dict[str, dict[str, list[tuple[Head, Statement]]]] = field(default_factory=dict)
     """By initial and name, the definitions still to come under this heading, the nearest last."""
     borrowed: set[Statement] = field(default_factory=set)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.traverse import contains, walk
 from symverify.read.argument import borrowing, values
-from symverify.read.argument.names import letters_of, quantities_in
+from symverify.read.argument.names import letters_of, quantities_in, undecorated
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
 from symverify.read.argument.stated import Stated
@@ -55,7 +56,7 @@ class Context:
         """The first is the one to judge the step by, if its shapes fit."""
         own = self.own
         found = [own, *self._with_claims(own)]
-        if self.decision.role is Role.CLAIMS and not self.s.is_marked:
+        if not self.s.is_marked and (self.decision.role is Role.CLAIMS or self.decision.formula):
             formulas = list(self._with_formulas(own))
             # One step of a recurrence is cheaper to put in than the whole recurrence is to satisfy.
             steps = [one for one in formulas if not one.guesses and any(map(self._is_stepped, one.built_in))]
@@ -78,17 +79,44 @@ class Context:
     @cached_property
     def own(self) -> Premises:
         s = self.s
-        grounds = tuple(one for one in s.thread.grounds if _is_usable(one) and s.scope.may_use(one))
-        glossary, guesses = borrowing.special_values(s, [*grounds, *self._solved_for])
+        grounds = [one for one in s.thread.grounds if _is_usable(one) and s.scope.may_use(one)]
+        glossary, guesses = s.glossary, tuple[Guess, ...]()
+        if self.decision.follows:
+            glossary, guesses = borrowing.special_values(s, [*grounds, *self._solved_for])
         facts = [*self._premises, *(one for one in self.cited if _is_usable(one))]
         if s.continues and s.thread.first_tree is not None and is_number(s.thread.first_tree):
             facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
-        afar = [one for one in self.cited if not s.scope.may_use(one) and one in facts]
-        guesses += tuple(_as_said(one) for one in afar)
-        glossary, taken = borrowing.with_cited_definitions(s, glossary, self.cited)
         matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
         facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
-        return Premises(glossary, s.left, grounds, _distinct(facts), matched, taken, guesses)
+        kept = self._relevant([*grounds, *facts], [*matched, *(grounds if self.decision.rearranges else ())])
+        guesses += tuple(_as_said(one) for one in self.cited if one in kept and not s.scope.may_use(one))
+        glossary, taken = borrowing.with_cited_definitions(s, glossary, self.cited)
+        grounds, facts = ([one for one in some if one in kept] for some in (grounds, facts))
+        return Premises(glossary, s.left, tuple(grounds), _distinct(facts), matched, taken, guesses)
+
+    def _relevant(self, statements: Iterable[Stated], certain: Collection[Stated] = ()) -> list[Stated]:
+        """An equation with an unknown of its own says nothing of the others, since that one can absorb it."""
+        s, kept = self.s, list(dict.fromkeys(statements))
+        if s.is_marked or s.is_declared:
+            return kept
+        own = {*s.names, *map(undecorated, s.names)}.union(*(one.names for one in certain))
+        while True:
+            counts = Counter(
+                name for one in kept for name in one.quantities if one.is_equation or not s.is_equation
+            )
+            loose = [
+                one
+                for one in kept
+                if one not in certain
+                and any(
+                    name not in own and counts[name] < (2 if one.is_equation or not s.is_equation else 1)
+                    for name in one.quantities
+                )
+                and not (one.is_premise and not s.is_equation and _share(one, own) >= 0.5)
+            ]
+            if not loose:
+                return kept
+            kept = [one for one in kept if one not in loose]
 
     @cached_property
     def cited(self) -> list[Stated]:
@@ -145,7 +173,9 @@ class Context:
         matched = values.matching(s, s.left, [*own.values, *claims]) if claims else ()
         if set(matched) - set(own.values):
             yield replace(own, values=matched, facts=tuple(one for one in own.facts if one not in matched))
-        if facts := [one for one in claims if one not in matched or one.head or not s.continues]:
+        facts = [one for one in claims if one not in matched or one.head or not s.continues]
+        kept = self._relevant([*own.statements, *facts], own.statements)
+        if facts := [one for one in facts if one in kept]:
             names = frozenset[str]().union(*(one.names for one in facts))
             bounds = [one for one in s.scope.about(names) if one.is_premise and not one.is_doubtful]
             needed = [need for one in facts for need in one.needs if need in bounds]
@@ -183,6 +213,15 @@ class Context:
         s, text = self.s, joined(self.s.left)
         if s.continues or s.is_marked or s.statement.alternatives or not letters_of(s.left):
             return None
+        same = s.ledger.equations.get(joined([*s.left, *s.right]))
+        if (
+            same
+            and s.is_equation
+            and not same.is_premise
+            and s.scope.may_borrow(same)
+            and not s.can_be_worked_out
+        ):
+            return same
         nearby = [one for thread in s.before[:1] for one in thread.states if s.scope.may_use(one)]
         for one in (*nearby, *self._known, *self.cited):
             if one.sides and one.is_equation and joined(one.sides[0]) == text and not one.is_doubtful:
@@ -221,6 +260,8 @@ class Context:
         claims = [one for one in s.scope.about(s.names) if _is_usable(one) and not one.is_doubtful]
         matched = values.matching(s, left, others(dict.fromkeys((*own.values, *own.facts, *claims))), tree)
         facts = [one for one in others(own.facts) if one not in matched or values.is_a_moment(one)]
+        names = {*(quantities_in(tree) if tree else ()), *quantities_in(s.parse.trees[1])}
+        facts = [one for one in facts if not one.is_equation or _share(one, names) >= 0.5]
         return replace(own, left=left, grounds=(), facts=tuple(facts), values=matched)
 
 

@@ -65,6 +65,11 @@ class Readings:
         for pair in fitting:
             for view in self._views(*pair):
                 self._add(view)
+        if not any(not one.values and one.left is s.left and not one.guesses for one, _ in fitting):
+            bare = Premises(s.glossary, s.left, facts=tuple(filter(_is_a_bound, context.own.facts)))
+            found = self._parse(bare)
+            for view in self._views(bare, found) if found else ():
+                self._add(view)
         return context, premises, first
 
     def _add(self, reading: Reading) -> None:
@@ -194,9 +199,7 @@ class Readings:
         # Without the stated bounds, a proof could rest on conditions that contradict them.
         by_entry = {use.entry: use.facts[0] for use in whole.uses if use.facts}
         bounds = {
-            one: by_entry[one.order]
-            for one in premises.facts
-            if one.is_premise and not one.is_equation and len(one.names) == 1 and one.order in by_entry
+            one: by_entry[one.order] for one in premises.facts if _is_a_bound(one) and one.order in by_entry
         }
         for fold in (own, own - kept) if is_plain else (own - kept,):
             view = folded(claim.relation, fold)
@@ -237,6 +240,10 @@ class Readings:
                         whole = self._reading(premises, reading)
                         yield replace(whole, guesses=(*whole.guesses, guess))
                 return
+
+
+def _is_a_bound(stated: Stated) -> bool:
+    return stated.is_premise and not stated.is_equation and len(stated.names) == 1
 
 
 def _is_lopsided(relation: Relation) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from symverify.core import expr as x
 from symverify.core.conditions import conditions_of
-from symverify.core.ledger import Role
+from symverify.core.ledger import RegionKind, Role
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
 from symverify.core.traverse import rational_value
@@ -99,6 +99,7 @@ def _as_stated(s: Situation, decision: Decision, entry: int, offered: list[State
         frozenset(need for one in sure for need in (*one.needs, *[one] * _is_supposition(one))),
         frozenset(result for one in offered for result in one.awaits),
         is_assumed=s.has(Cue.ASSUMES) and s.stance is Cue.SUPPOSES,
+        is_local=s.scope.region.kind not in (RegionKind.HEADING, RegionKind.DOCUMENT),
         is_aside=s.statement.chain.aside and s.stance is not Cue.EXPLAINS,
     )
 

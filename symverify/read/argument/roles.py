@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
@@ -31,12 +31,15 @@ class Decision:
     """Whether the formula is what the name means from here on."""
     follows: bool = False
     """Whether it is checked against the equations before it."""
+    rearranges: bool = False
+    """Whether it surely follows from the last of them."""
     may_hold: bool = True
     """Whether it is worth asking if it follows. A definition of a new name cannot."""
 
 
 def decide(s: Situation) -> Decision:
-    return next(decision for rule in RULES if (decision := rule(s)))
+    decision = next(decision for rule in RULES if (decision := rule(s)))
+    return replace(decision, rearranges=decision.follows and (s.arrow is not None or _rearranges(s)))
 
 
 def marked_given(s: Situation) -> Decision | None:

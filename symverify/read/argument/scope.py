@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from symverify.core import expr as x
-from symverify.core.ledger import Region, RegionKind
+from symverify.core.ledger import Region, RegionKind, Role
 from symverify.core.source import InputError, Span
 from symverify.core.traverse import rational_value
 from symverify.read.argument.names import initial, letters_of, place
@@ -197,16 +197,17 @@ class Scope:
         if is_over or stated.awaits_any(self.proving) or stated.hypotheses:
             return False
         return all(
-            self.holds(one)
-            or (
-                not one.is_assumed
-                and (
-                    one is stated
-                    or (one.is_definition and one.head is not None and not self.is_defined(one.head))
-                )
-            )
-            for one in (stated, *stated.needs)
+            self.holds(one) or not self._has_lapsed(one, one is stated) for one in (stated, *stated.needs)
         )
+
+    def _has_lapsed(self, stated: Stated, is_wanted: bool) -> bool:
+        """What one example assumes says nothing of the next. What a section assumes may well go on."""
+        if stated.is_definition and stated.head and self.is_defined(stated.head):
+            return True
+        is_a_case = stated.is_assumed or (
+            stated.is_premise and (not is_wanted or stated.role is Role.SUPPOSES)
+        )
+        return stated.in_passing or (stated.is_local and is_a_case)
 
     def retire(self, stated: Stated) -> None:
         for name in stated.names & self.by_name.keys():

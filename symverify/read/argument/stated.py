@@ -41,6 +41,8 @@ class Stated:
     """Whether the glossary has it as the meaning of its name."""
     is_assumed: bool = False
     """Whether the text assumes it in so many words, so that even a definition is only one case."""
+    is_local: bool = False
+    """Whether it was made within an example, case, item, theorem or proof."""
     is_aside: bool = False
     """Whether it stands beside one chain of a display, and qualifies that one only."""
     in_passing: bool = False

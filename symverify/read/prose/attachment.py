@@ -79,7 +79,8 @@ class _Reader:
         return False
 
     def _take_stance(self, cue: Cue, phrase: Phrase) -> None:
-        is_held = self.main in _INSISTENT and self.is_waiting and self.is_same_clause
+        is_near = self.is_same_clause or self.main is Cue.ANNOUNCES
+        is_held = self.main in _INSISTENT and self.is_waiting and is_near
         if phrase.is_local:
             self.local, self.is_local_used = cue, False
         elif cue is Cue.STATES:

@@ -282,6 +282,9 @@ class _Builder:
         statement = Statement(chain, formula, has_lead=self.has_words or bool(chain.lead.strip()))
         if formula.displayed:
             statement.marker, statement.vary = self.marker, self.vary
+        last = self.statements[-1] if self.statements else None
+        if last and last.formula is formula and last.chain.lead.strip() and last.chain.row != chain.row:
+            self._append(plain_word(";"))  # Words within a display speak of their own row.
         for word in words_of(chain.lead):
             self._append(word._replace(is_capital=False))
         statement.cites = citations(chain.lead)
