@@ -16,7 +16,7 @@ from symverify.core.expr import Domain, Expr, Property, Relation, Symbol
 from symverify.core.functions import is_piecewise
 from symverify.core.plaintext import plain_text
 from symverify.core.printing import SIGNS, latex
-from symverify.core.reasons import Guess, Subject
+from symverify.core.reasons import Cost, Guess, Subject
 from symverify.core.reasons.trials import TrialGuess
 from symverify.core.shapes import is_scalar
 from symverify.core.sizes import is_hole, same_size
@@ -41,14 +41,17 @@ class Assumption(NamedTuple):
     statement: Expr
     guess: Guess
 
+    @property
+    def fact(self) -> Fact:
+        return Fact(self.statement, Basis.GUESS)
+
 
 Package = tuple[Assumption, ...]
 """Assumptions that are tried together."""
 
 
 def assuming(claim: Claim, package: Package) -> Claim:
-    guessed = tuple(Fact(assumption.statement, Basis.GUESS) for assumption in package)
-    return replace(claim, facts=claim.facts + guessed)
+    return replace(claim, facts=(*claim.facts, *(assumption.fact for assumption in package)))
 
 
 def usual_signs(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
@@ -111,10 +114,13 @@ def _says(assumed: Expr, forbidden: Expr) -> bool:
     return assumed == forbidden
 
 
-def those_that_help(claim: Claim, packages: Iterable[Package], judges: Judges) -> Iterator[Package]:
-    """Each package under which the first trials agree: first cut down to what they need, then whole."""
-    # Only a search finds the special solutions of a premise, at which a sign may matter.
-    effort = Effort.SEARCH if _premises(claim) else Effort.CROSS_CHECK
+def those_that_help(
+    claim: Claim, packages: Iterable[Package], judges: Judges, will_be_proved: bool = False
+) -> Iterator[Package]:
+    """Each package under which the first trials agree: first cut down to what they need, then whole.
+
+    A proof shows better what is needed, so usual guesses for which one will be sought are left whole.
+    """
     useless: list[set[Assumption]] = []
     for package in packages:
         # A counterexample that meets a package meets every part of it.
@@ -126,9 +132,10 @@ def those_that_help(claim: Claim, packages: Iterable[Package], judges: Judges) -
         if status < Status.AGREEING:
             continue
         needed = package
-        for assumption in package if len(package) > 1 else ():
+        is_usual = all(one.guess.cost is Cost.USUAL for one in package)
+        for assumption in () if is_usual and will_be_proved else package:
             fewer = tuple(other for other in needed if other is not assumption)
-            if fewer and judges.look(assuming(claim, fewer), effort) >= Status.AGREEING:
+            if fewer and judges.look(assuming(claim, fewer), Effort.CROSS_CHECK) >= Status.AGREEING:
                 needed = fewer
         yield from dict.fromkeys((needed, package))
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.check.decide.answers import Attempt, Status, cost_of
 from symverify.check.decide.assumptions import Package, assuming
 from symverify.check.decide.bearing import names_that_matter
-from symverify.check.decide.judges import Judges
+from symverify.check.decide.judges import ExhaustedError, Judges
 from symverify.check.decide.verdict import Repair, StepEvidence
 from symverify.core.claim import Claim
+from symverify.core.evidence import Proof
+from symverify.core.expr import Expr
 from symverify.core.reasons import Cost, Doubt, Guess, Weight
 from symverify.core.reasons.trials import TrialDoubt
 from symverify.core.step import Reading, Step
@@ -22,6 +25,7 @@ class Candidate(NamedTuple):
     reading: Reading
     position: int
     """In the step's readings, of the one that this is or was made from."""
+    assumed: Package = ()
 
     @property
     def claims(self) -> tuple[Claim, ...]:
@@ -36,9 +40,15 @@ class Candidate(NamedTuple):
         return self._replace(reading=replace(self.reading, claims=tuple(claims), guesses=all_guesses))
 
     def assuming(self, package: Package) -> Candidate:
-        return self.changed(
-            (assuming(claim, package) for claim in self.claims), (one.guess for one in package)
-        )
+        claims = (assuming(claim, package) for claim in self.claims)
+        return self.changed(claims, (one.guess for one in package))._replace(assumed=self.assumed + package)
+
+    def assuming_only(self, needed: Collection[Expr]) -> Candidate:
+        spare = [one for one in self.assumed if one.statement not in needed]
+        facts, guesses = [one.fact for one in spare], [one.guess for one in spare]
+        claims = (replace(c, facts=tuple(f for f in c.facts if f not in facts)) for c in self.claims)
+        kept = tuple(guess for guess in self.reading.guesses if guess not in guesses)
+        return Candidate(replace(self.reading, claims=tuple(claims), guesses=kept), self.position)
 
 
 class Inquiry:
@@ -83,7 +93,16 @@ class Inquiry:
         return self.status(candidate)
 
     def proves(self, candidate: Candidate, units: int) -> bool:
-        return all(self.judges.seek_proof(claim, units) is Status.PROVED for claim in candidate.claims)
+        """Leaves a reading that is proved with only the assumptions that the proof needs."""
+        if not all(self.judges.seek_proof(claim, units) is Status.PROVED for claim in candidate.claims):
+            return False
+        proofs = (self.judges.answers(claim).proof for claim in candidate.claims)
+        cited = {fact.statement for proof in proofs if isinstance(proof, Proof) for fact in proof.facts}
+        if any(one.statement not in cited for one in candidate.assumed):
+            with suppress(ExhaustedError):
+                if self.proves(lean := candidate.assuming_only(cited), units):
+                    self.exchange(candidate, lean)
+        return True
 
     def evidence(self) -> StepEvidence:
         attempts = tuple(map(self.attempt, self.candidates))

@@ -43,7 +43,9 @@ def with_signs(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate]:
     if not step.unmarked:
         return
     packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
-    for package in islice(assumptions.those_that_help(claim, packages, inquiry.judges), 3):
+    for package in islice(
+        assumptions.those_that_help(claim, packages, inquiry.judges, will_be_proved=True), 3
+    ):
         if _only_restates(inquiry, claim, package):
             package = tuple(
                 one._replace(guess=replace(one.guess, kind=TrialGuess.NEEDED_SIGN)) for one in package

@@ -23,7 +23,6 @@ from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges
 from symverify.check.decide.repairs import likeliest_repair, telling_repair
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
-from symverify.core.evidence import Proof
 from symverify.core.ledger import Role
 from symverify.core.reasons import Cost, Guess
 from symverify.core.step import Step
@@ -158,16 +157,8 @@ def _proves_with_signs(inquiry: Inquiry, candidate: Candidate) -> bool:
     """Integrals and series often converge only for some signs, which trials do not notice."""
     claim, step = candidate.claims[0], inquiry.step
     packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
-    for package in islice(packages, 2):
-        signed = candidate.assuming(package)
-        if signed.cost is Cost.USUAL and inquiry.proves(inquiry.add(signed), QUICK_UNITS):
-            proofs = (inquiry.judges.answers(one).proof for one in signed.claims)
-            cited = {fact.statement for proof in proofs if isinstance(proof, Proof) for fact in proof.facts}
-            needed = candidate.assuming(tuple(one for one in package if one.statement in cited))
-            if needed not in (signed, candidate) and inquiry.proves(inquiry.add(needed), QUICK_UNITS):
-                inquiry.remove(signed)
-            return True
-    return False
+    signed = (candidate.assuming(package) for package in islice(packages, 2))
+    return any(one.cost is Cost.USUAL and inquiry.proves(inquiry.add(one), QUICK_UNITS) for one in signed)
 
 
 def _is_rescued(inquiry: Inquiry) -> bool:
@@ -200,7 +191,9 @@ def _seek_repair(inquiry: Inquiry) -> None:
     others = rescues.failing(inquiry)[1:_MOST_RESCUED]
     is_excused = any(rescues.any_holds(inquiry, rescues.with_constraints(inquiry, one)) for one in others)
     inquiry.is_complete = True
-    if first and first.status.fails and not is_excused and inquiry.repair is None:
+    if first and first.fails_only_in_converse:
+        judges.confirm(first.answers[0].claim)
+    elif first and first.status.fails and not is_excused and inquiry.repair is None:
         inquiry.repair = likeliest_repair(first, step, judges)
 
 

@@ -48,8 +48,6 @@ _NEARBY_SIGNS: dict[x.Sign, tuple[x.Sign, ...]] = {
 
 def likeliest_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | None:
     """For a step that is flagged anyway, so that any change that mends it is worth a hint."""
-    if attempt.fails_only_in_converse:
-        return None
     units = _HINT_UNITS if step.unmarked else _MARKED_HINT_UNITS
     with suppress(ExhaustedError), judges.limited_to(units):
         return RepairSearch(attempt, step, judges).likeliest()
