@@ -1,7 +1,7 @@
 - id: symverify
   name: symverify
-  description: Check the derivations in LaTeX, Markdown, Quarto and notebook files. Runs no script.
-  entry: symverify check --documents-only
+  description: Check the derivations in LaTeX, Markdown, reStructuredText and notebook files. Runs no script.
+  entry: symverify check --documents-only --force-exclude
   language: python
-  files: \.(tex|md|qmd|ipynb)$
+  files: (?i)\.(tex|ltx|rnw|md|markdown|qmd|rmd|rst|ipynb)$
   require_serial: true

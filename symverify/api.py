@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from symverify.check import Checker, Settings, find_files
+from symverify.check import Checker, Inputs, Settings
 from symverify.core.step import Source
 from symverify.core.verdict import Checked
 from symverify.read import read_text
@@ -57,12 +57,21 @@ def check_many(texts: Iterable[str], settings: Settings | None = None) -> Iterat
 
 
 def check_paths(
-    *paths: str | os.PathLike[str], documents_only: bool = False, settings: Settings | None = None
+    *paths: str | os.PathLike[str],
+    documents_only: bool = False,
+    scripts: bool = False,
+    settings: Settings | None = None,
 ) -> Iterator[Report]:
-    """Check files and folders, as the command does. Derivation scripts are run, unless `documents_only`."""
-    files = find_files(paths, documents_only)
+    """Check files, folders and archives, as the command does.
+
+    A script is run if it is named, or lies in a folder with no document. With `scripts` all are run, and with
+    `documents_only` none.
+    """
+    if scripts and documents_only:
+        raise ValueError("give scripts or documents_only, not both")
+    inputs = Inputs(list(map(os.fspath, paths)), scripts=False if documents_only else scripts or None)
     with Checker(settings) as checker:
-        for checked in checker.check(checker.read(files, paths)):
+        for checked in checker.check(checker.read(inputs)):
             yield Report(checked.source, checked.results)
 
 

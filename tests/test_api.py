@@ -35,6 +35,23 @@ def test_paths(tmp_path):
     assert report.counts == {"proved": 1}
 
 
+def test_a_script_among_documents_runs_only_when_asked(tmp_path):
+    (tmp_path / "notes.md").write_text("No mathematics.")
+    (tmp_path / "proof.py").write_text(
+        "from symverify import derivation\n@derivation\ndef f(d): d.start(1)\n"
+    )
+
+    def problems(**options):
+        return [
+            one.message
+            for report in symverify.check_paths(tmp_path, **options)
+            for one in report.source.problems
+        ]
+
+    assert "--scripts" in problems()[0]
+    assert not any("--scripts" in one for one in problems(scripts=True) + problems(documents_only=True))
+
+
 def test_every_public_name_exists():
     assert all(hasattr(symverify, name) for name in symverify.__all__)
     assert not hasattr(symverify, "judge")

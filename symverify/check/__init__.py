@@ -8,7 +8,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from symverify.check.run.files import find_files, read_sources
+from symverify.check.run.files import Inputs
+from symverify.check.run.reading import read_sources
 from symverify.check.run.runner import Checker
 from symverify.check.run.settings import RunnerError, Settings, default_cache
 
@@ -19,10 +20,10 @@ JUDGING_MODULE = "symverify.check.explain.judgement"
 
 __all__ = [
     "Checker",
+    "Inputs",
     "RunnerError",
     "Settings",
     "default_cache",
-    "find_files",
     "judge",
     "judge_claim",
     "read_sources",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import importlib
 import os
-import sys
 from collections.abc import Sequence
 
 from symverify.cli.arguments import parse
@@ -20,15 +19,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parse(argv)
         status: int = importlib.import_module(f"symverify.cli.{arguments.command}").run(arguments)
-        sys.stdout.flush()
     except UsageError as error:
         complain(f"symverify: error: {error}")
         return 2
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     return status
 

@@ -16,13 +16,14 @@ _ARTICLE_POINTS = 345
 _COMMANDS = {
     "check": "check every step of scripts and documents",
     "explain": "show how one step was read, what was tried, and the evidence",
-    "latex": "write the checked steps as LaTeX",
+    "latex": "write the checked steps as LaTeX or Markdown",
     "init": "write an example script and document to start from",
     "lsp": "run the language server on standard input and output",
+    "mcp": "serve an AI assistant over the Model Context Protocol, on standard input and output",
 }
 _EXIT_STATUS = (
     "Exit status: 0 if no step is refuted, 1 if one is, "
-    "2 if the call is wrong or a file could not be opened or run."
+    "2 if the call is wrong or a file could not be opened, run or written."
 )
 
 
@@ -45,7 +46,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     commands["init"].add_argument("folder", nargs="?", default=".", help="where to write (default: here)")
     # Editors pass this to every language server that they start over standard streams.
     commands["lsp"].add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
-    for name in ("check", "latex", "explain", "lsp"):
+    for name in ("check", "latex", "explain", "lsp", "mcp"):
         _running(commands[name])
 
     words = list(sys.argv[1:] if argv is None else argv)
@@ -61,11 +62,35 @@ def _check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument("-v", "--verbose", action="store_true", help="show every step, and why it holds")
     parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
+    group = parser.add_argument_group("only new findings")
+    group.add_argument(
+        "--changed-since",
+        metavar="REF",
+        help="list only the steps that differ from this git revision, in themselves or in their context",
+    )
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument("--baseline", metavar="FILE", help="hide the findings that this file records")
+    choice.add_argument("--no-baseline", action="store_true", help="ignore the baseline of symverify.toml")
+    choice.add_argument("--write-baseline", metavar="FILE", help="record the findings in this file")
 
 
 def _latex(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXIT_STATUS
     _files(parser)
+    parser.add_argument(
+        "--format",
+        choices=("latex", "markdown"),
+        help="default: markdown if -o names such a file, else latex",
+    )
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="NAME",
+        help="only the derivation or heading of this name; repeatable",
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and exit with 1 if the -o file is out of date"
+    )
     parser.add_argument(
         "--standalone", action="store_true", help=r"a whole document, not a fragment to \input"
     )
@@ -82,21 +107,43 @@ def _latex(parser: argparse.ArgumentParser) -> None:
 def _files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths",
-        nargs="+",
+        nargs="*",
         metavar="PATH",
-        help="a .py script, a .tex, .md, .qmd or .ipynb document, a folder, or - for LaTeX on standard input",
+        help="a document, a .py script, a source archive, a folder, or - for standard input; "
+        "FILE:FIRST-LAST lists only the steps on those lines",
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="write to this file")
+    parser.add_argument("--force", action="store_true", help="replace a file that symverify did not write")
+    parser.add_argument(
+        "--fail-on",
+        choices=("refuted", "suspect", "unknown"),
+        help="exit with 1 if a step has this verdict or a worse one (default: refuted)",
+    )
     parser.add_argument(
         "--strict",
         action="store_true",
-        help="also exit with 1 if a step is suspect, unknown or unread, or none is found",
+        help="as --fail-on unknown, and also if no step is found or part of a document is not read",
     )
-    parser.add_argument("--documents-only", action="store_true", help="run no Python script")
+    group = parser.add_argument_group("what is read")
+    choice = group.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--scripts",
+        action="store_const",
+        const=True,
+        help="run a folder's scripts even if it holds documents",
+    )
+    choice.add_argument(
+        "--documents-only", dest="scripts", action="store_const", const=False, help="run no Python script"
+    )
+    group.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named files too")
+    group.add_argument(
+        "--stdin-filename", metavar="NAME", help="read standard input as if it were saved in this file"
+    )
 
 
 def _running(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("running")
+    group.add_argument("--config", metavar="FILE", help="use this file in place of every symverify.toml")
     group.add_argument(
         "-j",
         "--jobs",
@@ -110,7 +157,7 @@ def _running(parser: argparse.ArgumentParser) -> None:
         type=_seconds,
         default=STEP_SECONDS,
         metavar="SECONDS",
-        help=f"give up on one step after this long (default: {STEP_SECONDS:g})",
+        help=f"give up on one step after this much CPU time (default: {STEP_SECONDS:g})",
     )
     group.add_argument("--scheduler", metavar="ADDRESS", help="send the steps to this Dask scheduler")
 

@@ -7,7 +7,7 @@ from argparse import Namespace
 from importlib.resources import files
 from pathlib import Path
 
-from symverify.cli.output import UsageError
+from symverify.cli.output import UsageError, show
 from symverify.report.console import printable
 
 _EXAMPLES = {
@@ -24,13 +24,13 @@ def run(arguments: Namespace) -> int:
             is_new = _create(folder / name, (files(__package__) / "examples" / f"{name}.txt").read_bytes())
         except OSError as error:
             raise UsageError(f"cannot write {folder / name}: {error.strerror}") from error
-        print(
-            printable(
-                f"Wrote {folder / name}, {purpose}." if is_new else f"Kept {folder / name}, which exists."
-            )
-        )
-    print(printable(f"Next: symverify check {shlex.join(str(folder / name) for name in _EXAMPLES)}"))
+        _say(f"Wrote {folder / name}, {purpose}." if is_new else f"Kept {folder / name}, which exists.")
+    _say(f"Next: symverify check {shlex.join(str(folder / name) for name in _EXAMPLES)}")
     return 0
+
+
+def _say(line: str) -> None:
+    show([printable(line) + "\n"])
 
 
 def _create(path: Path, content: bytes) -> bool:

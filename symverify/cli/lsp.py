@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import importlib.util
 from argparse import Namespace
 
-from symverify.cli.output import UsageError
-from symverify.cli.session import checker_for
+from symverify.cli.session import checker_for, require_extra
 
 
 def run(arguments: Namespace) -> int:
-    if importlib.util.find_spec("pygls") is None:
-        raise UsageError("the language server needs the lsp extra: in a clone, run pip install '.[lsp]'")
-    from symverify.lsp.server import serve
-
+    require_extra("lsp", "pygls", "the language server")
     with checker_for(arguments) as checker:
-        serve(checker)
+        checker.warm_up()
+        from symverify.lsp.server import serve
+
+        serve(checker, arguments.config)
     return 0

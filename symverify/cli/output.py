@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TextIO
 
 from symverify.report.console import Console, printable
+
+STANDARD_OUTPUT = "-"
+_ENDS_BYTES = 1 << 20
+"""So much of each end of a file is read, to tell whether symverify wrote it."""
 
 
 class UsageError(Exception):
@@ -33,33 +39,79 @@ def console_for(stream: TextIO) -> Console:
 
 
 def complain(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr)
 
 
-def write(pieces: Iterable[str], file: str | None = None) -> None:
-    if file is None or file == "-":
-        for piece in pieces:
+def show(pieces: Iterable[str]) -> None:
+    """On standard output, each as soon as it is made."""
+    for piece in pieces:
+        try:
             sys.stdout.write(piece)
             sys.stdout.flush()
-        return
+        except OSError as error:
+            # Python flushes standard output once more as it exits, which would fail again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise UsageError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def is_file(output: str | None) -> bool:
+    """Whether output goes to a regular file, and not to a stream or a device."""
+    if output is None or output in (STANDARD_OUTPUT, "/dev/stdout", "/dev/stderr"):
+        return False
+    return os.path.isfile(output) or not os.path.exists(output)
+
+
+def may_replace(file: str, is_ours: Callable[[str], bool]) -> bool:
+    """Whether nothing would be lost. A link to nothing could make us create a file anywhere."""
+    if not os.path.exists(file):
+        return not os.path.islink(file)
     try:
-        _write_file(pieces, file)
+        with open(file, "rb") as stream:
+            data = stream.read(_ENDS_BYTES)
+            stream.seek(max(len(data), os.fstat(stream.fileno()).st_size - _ENDS_BYTES))
+            data += stream.read()
+    except OSError:
+        return False
+    return not data or is_ours(data.decode(errors="replace").replace("\r\n", "\n"))
+
+
+def refusal_to_replace(file: str) -> UsageError:
+    return UsageError(f"{file} exists, and symverify did not write it; give --force to replace it")
+
+
+def write(
+    pieces: Iterable[str], output: str | None, is_worth_keeping: Callable[[], bool] = lambda: True
+) -> None:
+    """`is_worth_keeping` is asked once the pieces are made. If it says no, a file is left as it was."""
+    if output is None or output == STANDARD_OUTPUT:
+        return show(pieces)
+    try:
+        if is_file(output):
+            return _replace_file(pieces, os.path.realpath(output), is_worth_keeping)
+        with open(output, "a", encoding="utf-8", errors="replace") as device:
+            return device.writelines(pieces)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise UsageError(f"cannot write {file}: {error.strerror}") from error
+        raise UsageError(f"cannot write {output}: {error.strerror}") from error
 
 
-def _write_file(pieces: Iterable[str], file: str) -> None:
-    """A regular file is replaced in one step, so that a run cut short leaves the old one whole."""
-    if os.path.exists(file) and not os.path.isfile(file):
-        with open(file, "w", encoding="utf-8", errors="replace") as device:
-            device.writelines(pieces)
-        return
-    target = os.path.realpath(file)
-    draft = f"{target}.{os.getpid()}.part"
+def _replace_file(pieces: Iterable[str], target: str, is_worth_keeping: Callable[[], bool]) -> None:
+    """In one step, so that a run cut short leaves the old file whole."""
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name[:100]}.{os.getpid()}.part")
+    mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
     try:
-        with open(draft, "x", encoding="utf-8", errors="replace") as stream:
+        with open(descriptor, "w", encoding="utf-8", errors="replace") as stream:
             stream.writelines(pieces)
-        os.replace(draft, target)
+        if is_worth_keeping():
+            if mode is not None:
+                os.chmod(draft, mode)
+            os.replace(draft, target)
     finally:
-        if os.path.exists(draft):
+        with suppress(FileNotFoundError):
             os.remove(draft)

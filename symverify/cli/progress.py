@@ -9,7 +9,6 @@ from typing import TextIO
 from symverify.cli.output import console_for, is_terminal
 from symverify.core.step import Source
 from symverify.report.console import printable
-from symverify.report.tally import Event
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
@@ -23,21 +22,14 @@ class Progress:
         self._stream = stream
         self._due = time.monotonic() + _QUIET_SECONDS
         self._shown = False
+        self._is_wanted = is_terminal(stream)
+        self._finished = -1
 
-    def follow(self, events: Iterable[Event]) -> Iterator[Event]:
-        if not is_terminal(self._stream):
-            yield from events
-            return
-        name, finished, done, steps = "", -1, 0, 0
-        for event in events:
-            if isinstance(event, Source):
-                name, finished, done, steps = event.file, finished + 1, 0, len(event.steps)
-            else:
-                done += 1
-            if time.monotonic() >= self._due:
-                self._draw((finished + done / max(steps, 1)) / self._files, f"{done}/{steps} steps of {name}")
-            yield event
-        self.erase()
+    def tick(self, source: Source, done: int, steps: int) -> None:
+        self._finished += done == 0
+        if self._is_wanted and time.monotonic() >= self._due:
+            fraction = (self._finished + done / max(steps, 1)) / self._files
+            self._draw(fraction, f"{done}/{steps} steps of {source.file}")
 
     def around(self, pieces: Iterable[str]) -> Iterator[str]:
         """Make way for each piece of a report."""

@@ -4,23 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from symverify.check.run.selection import Selector, Wanted
+from symverify.check.run.selection import Lines
 from symverify.cli.output import UsageError
-from symverify.core.source import Problem
-from symverify.core.step import Source, Step
+from symverify.read.scan.formats import is_archive
 
 _RANGE = re.compile(r"(.+?)(?::(?:cell ?)?(\d{1,9}))?:(\d{1,9})(?:-(\d{1,9}))?")
-
-
-class Lines(NamedTuple):
-    file: str
-    cell: int | None
-    first: int
-    last: int
 
 
 def split_ranges(arguments: Iterable[str]) -> tuple[list[str], list[Lines]]:
@@ -36,26 +26,6 @@ def split_ranges(arguments: Iterable[str]) -> tuple[list[str], list[Lines]]:
     return [one if isinstance(one, str) else one.file for one in parsed], ranges
 
 
-def in_ranges(ranges: Sequence[Lines]) -> Selector:
-    real = cache(os.path.realpath)
-    limited = {real(lines.file) for lines in ranges}
-
-    def is_wanted(item: Step | Problem) -> bool:
-        span = item.span
-        last = span.line if isinstance(item, Step) else span.end_line
-        return any(
-            span.line <= lines.last
-            and lines.first <= last
-            and (real(span.file), span.cell) == (real(lines.file), lines.cell)
-            for lines in ranges
-        )
-
-    def select(source: Source) -> Wanted | None:
-        return is_wanted if real(source.file) in limited else None
-
-    return select
-
-
 def _parsed(argument: str) -> Lines | str:
     found = _RANGE.fullmatch(argument)
     if found is None or os.path.lexists(argument):
@@ -64,8 +34,8 @@ def _parsed(argument: str) -> Lines | str:
     last = int(found[4] or first)
     if not 1 <= first <= last:
         raise UsageError(f"{argument}: lines count from 1, and the first must not come after the last")
-    if os.path.isdir(file):
-        raise UsageError(f"{argument}: a range of lines needs a file, not a folder")
+    if os.path.isdir(file) or is_archive(file):
+        raise UsageError(f"{argument}: a range of lines needs one file, not a folder or an archive")
     if file.lower().endswith(".ipynb") != (cell is not None):
         form = "FILE:FIRST-LAST" if cell is not None else "FILE:CELL:FIRST-LAST"
         raise UsageError(f"{argument}: write a range in this kind of file as {form}")

@@ -11,10 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
-from symverify.check import find_files
-from symverify.cli.output import UsageError, complain, is_terminal
-from symverify.cli.session import files_behind
-from symverify.core.step import Source
+from symverify.check.run.files import STANDARD_INPUT
+from symverify.cli.output import UsageError, complain, is_terminal, show
+from symverify.cli.session import inputs_of
 
 _POLL_SECONDS = 0.2
 _POLLS_IN_A_SEARCH = 10
@@ -23,21 +22,22 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 Stamps = dict[str, tuple[int, int] | None]
 
 
-def watch(check: Callable[[Callable[[Source], None]], object], arguments: Namespace) -> NoReturn:
-    """Call `check` now and after each change. It is handed a function to call with each source it reads."""
-    if "-" in arguments.paths:
+def watch(check: Callable[[Callable[[list[str]], None]], object], arguments: Namespace) -> NoReturn:
+    """Call `check` now and after each change. It is handed a function to tell of the files it reads."""
+    if STANDARD_INPUT in inputs_of(arguments).paths:
         raise UsageError("--watch needs files or folders, not standard input")
     stamps: Stamps = {}
 
-    def remember(source: Source) -> None:
-        stamps.update(_stamps(file for file in files_behind(source) if file not in stamps))
+    def remember(files: list[str]) -> None:
+        stamps.update(_stamps(file for file in files if file not in stamps))
 
     while True:
-        files = find_files(arguments.paths, arguments.documents_only)
+        files = _found(arguments)
+        named = filter(None, (arguments.config, arguments.baseline))
         # Taken before the check, so that a save during it is not missed.
-        stamps = _stamps([*stamps, *files, *_settings_files(files)])
+        stamps = _stamps([*stamps, *files, *named, *_settings_files(files)])
         if is_terminal(sys.stdout) and not arguments.output:
-            print(_CLEAR_SCREEN, end="", flush=True)
+            show([_CLEAR_SCREEN])
         check(remember)
         complain(f"Checked at {time.strftime('%H:%M:%S')}. Watching for changes; Ctrl-C stops.")
         _wait(stamps, files, arguments)
@@ -50,8 +50,12 @@ def _wait(stamps: Stamps, files: list[str], arguments: Namespace) -> None:
             # Let the editor finish writing.
             time.sleep(_POLL_SECONDS / 2)
             return
-        if poll % _POLLS_IN_A_SEARCH == 0 and find_files(arguments.paths, arguments.documents_only) != files:
+        if poll % _POLLS_IN_A_SEARCH == 0 and _found(arguments) != files:
             return
+
+
+def _found(arguments: Namespace) -> list[str]:
+    return [one.path for one in inputs_of(arguments).found]
 
 
 def _settings_files(files: Iterable[str]) -> Iterator[str]:

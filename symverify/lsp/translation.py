@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lsprotocol import types
 from pygls.workspace import PositionCodec
@@ -22,24 +23,23 @@ _SEVERITIES = {
 
 
 class Translator:
-    """For one analysis. Our columns count characters from 1; a client's count its code units from 0."""
+    """For one text or cell. Our columns count characters from 1; a client's count its code units from 0."""
 
-    def __init__(self, analysis: Analysis, uri: str, codec: PositionCodec) -> None:
+    def __init__(self, analysis: Analysis, cell: int | None, uri: str, codec: PositionCodec) -> None:
         self.analysis = analysis
+        self.cell = cell
         self._uri = uri
         self._codec = codec
-        self._lines = lines_of(analysis.text)
+        self._lines = lines_of(analysis.buffer.texts[cell])
 
     def diagnostics(self) -> list[types.Diagnostic]:
         found = findings(self.analysis.checked, FAILURES + DOUBTS)
-        return [
-            self._diagnostic(one)
-            for one in merged(one for one in found if one.span.file == self.analysis.file)
-        ]
+        here = (one for one in map(self._placed, found) if one is not None)
+        return list(map(self._diagnostic, merged(here)))
 
     def hover(self, position: types.Position) -> types.Hover | None:
         place = self._codec.position_from_client_units(self._lines, position)
-        result = self.analysis.result_at(place.line + 1, place.character + 1)
+        result = self.analysis.result_at(self.cell, place.line + 1, place.character + 1)
         if result is None:
             return None
         text = "\n".join(map(printable, self._hover_lines(result)))
@@ -50,6 +50,16 @@ class Translator:
     def action(self, fix: Fix) -> types.CodeAction:
         edit = types.WorkspaceEdit(changes={self._uri: [types.TextEdit(self._range(fix.span), fix.text)]})
         return types.CodeAction(printable(fix.title), kind=types.CodeActionKind.QuickFix, edit=edit)
+
+    def _placed(self, finding: Finding) -> Finding | None:
+        """If it belongs here. A fatal problem in another file stops all checking, so it goes at the top."""
+        buffer = self.analysis.buffer
+        if (finding.span.file, finding.span.cell) == (buffer.file, self.cell):
+            return finding
+        if finding.level != "fatal" or self.cell != next(iter(buffer.texts)):
+            return None
+        top = Span(buffer.file, 1, 1, 1, 1, self.cell)
+        return replace(finding, message=f"{finding.span}: {finding.message}", span=top)
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:
         places = [(finding.slip, finding.hint or ""), *((span, "also here") for span in finding.repeats)]

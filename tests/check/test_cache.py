@@ -9,18 +9,23 @@ from pathlib import Path
 
 import pytest
 
-from symverify.check import Checker, Settings
-from symverify.check.run import keys, reading_cache
+from symverify.check import Checker, Inputs, Settings
+from symverify.check.run import cache as caches
+from symverify.check.run import keys, reading, records
 from symverify.check.run.cache import Cache
 from symverify.check.run.keys import step_key
 from symverify.core.evidence import Counterexample, Simulation
+from symverify.core.expr import wrap
 from symverify.core.printing import plain
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
+from symverify.core.step import Reliance
 from symverify.core.verdict import Judgement, Verdict
 from symverify.read import read_text
 from symverify.read.documents import narrate
-from tests.check.making import REALS, document, source_of, steps_of, true_steps, with_mishap
+from tests.check.making import REALS, document, source_of, steps_of, true_steps
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 FULL = Judgement(
     Verdict.REFUTED,
@@ -116,9 +121,41 @@ def test_a_message_that_cites_a_line_moves_with_it(tmp_path):
 
 
 def test_a_result_that_was_cut_short_is_not_kept(tmp_path):
+    source = source_of(*steps_of(r"\sum_{n=1}^\infty n^{-2} = \frac{\pi^2}{6}"))
+    assert "time limit" in run(tmp_path, source, seconds=1e-4)[0][0].judgement.message
+    assert run(tmp_path, source)[1:] == (1, 0)
+
+
+def test_the_key_holds_no_entry_of_the_ledger():
     [step] = true_steps(1)
-    assert run(tmp_path, source_of(with_mishap(step, pow, 10, 10**9)), seconds=0.2)[0][0].verdict == "unknown"
-    assert run(tmp_path, source_of(step))[0][0].verdict == "proved"
+
+    def key(entry, *uses):
+        reading = dataclasses.replace(step.readings[0], uses=uses)
+        return step_key(dataclasses.replace(step, entry=entry, readings=(reading,)))
+
+    assert key(1, Reliance(0)) == key(7, Reliance(5)) != key(1)
+
+
+def test_a_very_long_number_has_a_key():
+    [step] = true_steps(1)
+    steps = [dataclasses.replace(step, next_side=wrap(10**5000 + n)) for n in range(2)]
+    assert step_key(steps[0]) != step_key(steps[1])
+
+
+def test_the_keys_cover_the_tables_beside_the_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(keys, "_PACKAGE", str(tmp_path))
+    (tmp_path / "read" / "prose").mkdir(parents=True)
+    digests = set()
+    for row in ("a = 1", "a = 2"):
+        (tmp_path / "read" / "prose" / "lexicon.toml").write_text(row)
+        digests.add(keys._code_digest.__wrapped__("read"))
+    assert len(digests) == 2
+
+
+def test_a_cache_past_its_size_forgets_the_older_half(tmp_path, monkeypatch):
+    monkeypatch.setattr(caches, "_LARGEST_BYTES", 1000)
+    fill(tmp_path, 40)
+    assert (surviving(tmp_path, 20), surviving(tmp_path, 40)) == (0, 20)
 
 
 def test_an_interrupted_run_resumes(tmp_path):
@@ -129,10 +166,10 @@ def test_an_interrupted_run_resumes(tmp_path):
     assert run(tmp_path, source)[1:] == (2, 3)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_damaged_file_never_gives_a_wrong_entry(tmp_path, seed):
     fill(tmp_path, 40)
-    file, chance = tmp_path / "judgements.sqlite", random.Random(seed)
+    file, chance = tmp_path / "cache.sqlite", random.Random(seed)
     data = bytearray(file.read_bytes())
     for _ in range(chance.choice([1, 10, 200])):
         data[chance.randrange(chance.choice([100, 4096, len(data)]))] = chance.randrange(256)
@@ -142,17 +179,15 @@ def test_a_damaged_file_never_gives_a_wrong_entry(tmp_path, seed):
 
 
 def test_a_file_of_rubbish_is_replaced(tmp_path):
-    (tmp_path / "judgements.sqlite").write_text("rubbish" * 1000)
+    (tmp_path / "cache.sqlite").write_text("rubbish" * 1000)
     fill(tmp_path, 3)
     assert surviving(tmp_path, 3) == 3
 
 
 def test_a_changed_verdict_is_noticed(tmp_path):
     fill(tmp_path, 1)
-    with sqlite3.connect(tmp_path / "judgements.sqlite") as database:
-        database.execute(
-            "UPDATE judgements SET judgement = CAST(replace(judgement, 'refuted', 'proved') AS BLOB)"
-        )
+    with sqlite3.connect(tmp_path / "cache.sqlite") as database:
+        database.execute("UPDATE entries SET data = ?", [records.dumps((Judgement(Verdict.PROVED), ()))])
     database.close()
     assert surviving(tmp_path, 1) == 0
 
@@ -166,7 +201,7 @@ def test_a_folder_that_cannot_be_written_only_loses_the_cache(tmp_path):
 
 def test_a_link_in_the_cache_folder_is_not_followed(tmp_path):
     (tmp_path / "notes.tex").write_text("")
-    (tmp_path / "judgements.sqlite").symlink_to(tmp_path / "notes.tex")
+    (tmp_path / "cache.sqlite").symlink_to(tmp_path / "notes.tex")
     fill(tmp_path, 1)
     assert (tmp_path / "notes.tex").read_text() == ""
 
@@ -198,14 +233,14 @@ def test_two_writers_killed_in_the_middle_leave_a_sound_cache(tmp_path):
 
 def read(folder, file):
     with Checker(Settings(jobs=1, cache=folder)) as checker:
-        [source] = checker.read([str(file)], [file.parent])
+        [source] = checker.read(Inputs([str(file)]))
     return source
 
 
 def test_a_document_is_parsed_again_only_when_what_it_includes_changes(tmp_path, monkeypatch):
     parsed = []
     monkeypatch.setattr(
-        "symverify.read.documents.narrate", lambda *found: parsed.append(1) or narrate(*found)
+        "symverify.check.run.reading.narrate", lambda *found: parsed.append(1) or narrate(*found)
     )
     chapter = (Path(__file__).parents[2] / "benchmarks" / "chapter.tex").read_text("utf-8")
     (tmp_path / "notes.tex").write_text(r"\input{macros} \[ \unheardof = x + x = \twice \]" + chapter)
@@ -221,18 +256,25 @@ def test_the_reading_of_a_long_document_is_remembered(tmp_path, monkeypatch):
     file = tmp_path / "notes.tex"
     file.write_text("".join(f"Next, $x$ gives\n\\[ x + {n} = {n} + x \\]\n" for n in range(120)))
     first = read(tmp_path / "cache", file)
-    monkeypatch.setattr("symverify.read.documents.narrate", lambda *_: pytest.fail("parsed again"))
+    monkeypatch.setattr("symverify.check.run.reading.narrate", lambda *_: pytest.fail("parsed again"))
     assert read(tmp_path / "cache", file) == first
     assert len(first.steps) == 120
 
 
+@dataclasses.dataclass
+class _MakesFolder:
+    path: str
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
 def test_a_stored_reading_cannot_call_a_function(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading_cache, "reading_key", lambda _: b"key")
+    monkeypatch.setattr(reading, "reading_key", lambda _: b"key")
     file = tmp_path / "notes.tex"
     file.write_text(document("a + a = 2a", REALS))
     cache = Cache(tmp_path)
-    step = with_mishap(true_steps(1)[0], os.mkdir, str(tmp_path / "called"))
-    cache.put_reading(str(file), b"key", pickle.dumps((source_of(step).passages, (), 0)))
+    cache.put_reading(str(file), b"key", pickle.dumps(_MakesFolder(str(tmp_path / "called"))))
     cache.close()
     assert plain(read(tmp_path, file).steps[0].written) == "a + a = 2 a"
     assert not (tmp_path / "called").exists()

@@ -1,12 +1,11 @@
 import socket
-import time
 
 import pytest
 
 from symverify.check import Checker, RunnerError, Settings
 from symverify.check.run import cluster
 from symverify.core.verdict import Result
-from tests.check.making import REALS, source_of, steps_of, true_steps, with_mishap
+from tests.check.making import REALS, source_of, steps_of, true_steps
 
 distributed = pytest.importorskip("distributed")
 
@@ -18,18 +17,14 @@ def loopback():
         yield started
 
 
-def test_a_cluster_keeps_the_limits_and_gives_the_same_results(loopback):
-    steps = [*true_steps(3), *steps_of("a + a = 3a", REALS)]
-    with Checker(Settings(jobs=1)) as checker:
-        [here] = checker.check([source_of(*steps)])
-    with Checker(Settings(scheduler=loopback.scheduler_address, seconds=2)) as checker:
-        [there] = checker.check([source_of(*steps, with_mishap(steps[0], pow, 10, 10**10))])
-    assert there.results[:4] == here.results
-    assert there[4].judgement.message == "stopped at the time limit of 2 s"
+def test_a_cluster_gives_the_same_results(loopback, shared_workers):
+    source = source_of(*true_steps(3), *steps_of("a + a = 3a = 2a", REALS))
+    with Checker(Settings(jobs=1)) as here, Checker(Settings(scheduler=loopback.scheduler_address)) as there:
+        assert list(there.check([source])) == list(here.check([source]))
 
 
 def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
-    steps = [with_mishap(step, time.sleep, 0.1) for step in true_steps(24)]
+    steps = true_steps(60)
     victim = next(iter(loopback.workers.values())).process.process
     verdicts = []
     with Checker(Settings(scheduler=loopback.scheduler_address)) as checker:
@@ -39,7 +34,14 @@ def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
                 if len(verdicts) == 1:
                     victim.kill()
     assert not victim.is_alive()
-    assert verdicts == ["proved"] * 24
+    assert verdicts == ["proved"] * 60
+
+
+def test_a_cluster_keeps_the_limits(loopback):
+    source = source_of(*steps_of(r"\sum_{n=1}^\infty n^{-2} = \frac{\pi^2}{6}"))
+    with Checker(Settings(scheduler=loopback.scheduler_address, seconds=1e-4)) as checker:
+        [[result]] = checker.check([source])
+    assert result.judgement.message == "stopped at the time limit of 0.0001 s"
 
 
 def test_another_version_on_the_workers_is_refused(loopback, monkeypatch):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from symverify.cli.explain import Place, parse_place
+from symverify.check.run.places import Place
+from symverify.cli.explain import parse_place
 from tests.cli.samples import FALSE, SCRIPT, TRUE, claiming
 from tests.programs import compile_latex, printed_text
 
@@ -71,6 +72,38 @@ def test_latex_exports_scripts_and_documents(symverify, folder):
     compile_latex(Path("out.tex").read_text(), folder)
     assert "100% expanded" in printed_text(folder)
     assert printed_text(folder).count("Refuted") == 1
+
+
+def test_latex_exports_only_what_is_named(symverify):
+    Path("a.py").write_text(
+        SCRIPT + "\n@derivation\ndef twice_b(d):\n    d.start(b + b)\n    d.eq(2 * b, 'doubled')\n"
+    )
+    exported = symverify("latex", "a.py", "--only", "twice_b").out
+    assert "doubled" in exported and "expanded" not in exported
+    outcome = symverify("latex", "a.py", "--only", "cube", "-o", "out.tex")
+    assert outcome.status == 2 and "square, twice_b" in outcome.err
+    assert not Path("out.tex").exists()
+
+
+def test_latex_check_tells_whether_an_export_is_out_of_date(symverify):
+    Path("a.tex").write_text(TRUE)
+    call = "latex", "a.tex", "-o", "out.tex"
+    assert symverify(*call, "--check").status == 1
+    assert not Path("out.tex").exists()
+    symverify(*call)
+    exported = Path("out.tex").read_text()
+    assert symverify(*call, "--check").status == 0
+    Path("a.tex").write_text(claiming("a + a = 2a"))
+    outcome = symverify(*call, "--check")
+    assert (outcome.status, "out of date" in outcome.err) == (1, True)
+    assert Path("out.tex").read_text() == exported
+
+
+def test_latex_writes_markdown_when_asked_or_when_the_file_is_such(symverify):
+    Path("a.tex").write_text(TRUE)
+    symverify("latex", "a.tex", "-o", "out.md")
+    assert Path("out.md").read_text() == symverify("latex", "a.tex", "--format", "markdown").out
+    assert Path("out.md").read_text().startswith("<!--")
 
 
 def test_the_worked_derivations_are_fit_to_print(symverify, folder):

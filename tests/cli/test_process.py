@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -14,6 +15,7 @@ import yaml
 
 from symverify.cli import progress
 from symverify.core.step import Source
+from symverify.read.scan.formats import SUFFIXES
 from tests.cli.samples import COMMAND, FALSE, TRUE, claiming
 
 pty = pytest.importorskip("pty")
@@ -43,9 +45,15 @@ def everything_from(terminal):
     return shown.decode()
 
 
-@pytest.mark.parametrize(("setting", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
-def test_a_terminal_gets_colour_unless_refused(setting, is_coloured):
+@pytest.fixture
+def cached(symverify):
+    """A document with a slip. A process that checks it starts no worker, and so costs little."""
     Path("a.tex").write_text(FALSE)
+    symverify("check", "a.tex")
+
+
+@pytest.mark.parametrize(("setting", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_a_terminal_gets_colour_unless_refused(cached, setting, is_coloured):
     ours, theirs = pty.openpty()
     with running("check", "a.tex", stdout=theirs, env=os.environ | setting):
         os.close(theirs)
@@ -61,7 +69,10 @@ def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(monkeypatch):
     ours, theirs = pty.openpty()
     with open(theirs, "w", encoding="utf-8") as terminal, open("log", "w") as log:
         for stream in (terminal, log):
-            assert list(progress.Progress(2, stream).follow(sources)) == sources
+            bar = progress.Progress(2, stream)
+            for source in sources:
+                bar.tick(source, 0, 0)
+            bar.erase()
     shown = everything_from(ours)
     assert "━━━━━━━━━━··········  50%" in shown
     assert "\x07" not in shown
@@ -69,29 +80,41 @@ def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it(monkeypatch):
     assert Path("log").read_text() == ""
 
 
-def test_a_closed_pipe_ends_the_run_quietly():
-    Path("a.tex").write_text(TRUE)
+def test_a_closed_pipe_ends_the_run_quietly(cached):
     with running("check", "a.tex", "--format", "jsonl") as process:
         process.stdout.close()
         assert process.stderr.read() == ""
         assert process.wait() == 141
 
 
-def test_a_pipe_gets_utf8_in_any_locale():
-    Path("a.tex").write_text(FALSE)
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_is_a_message(cached):
+    with open("/dev/full", "w") as full, running("check", "a.tex", stdout=full) as process:
+        [message] = process.stderr.readlines()
+        assert (process.wait(), "cannot write to standard output" in message) == (2, True)
+
+
+def test_no_module_is_imported_from_beside_a_document():
+    Path("a.tex").write_text(TRUE)
+    for module in ("signal", "random", "pickle", "struct", "tempfile", "fractions", "argparse", "mpmath"):
+        Path(f"{module}.py").write_text("open('ran', 'w').close()")
+    with running("check", "a.tex", env=os.environ | {"SYMVERIFY_START_METHOD": "spawn"}) as process:
+        assert "1 proved" in process.stdout.read()
+    assert not Path("ran").exists()
+
+
+def test_a_pipe_gets_utf8_in_any_locale(cached):
     with running("check", "a.tex", env=os.environ | {"PYTHONIOENCODING": "ascii"}) as process:
         assert "(a - b)²" in process.stdout.read()
 
 
-def test_a_cached_run_loads_no_heavy_library(symverify):
-    Path("a.tex").write_text(FALSE)
-    symverify("check", "a.tex")
+def test_a_cached_run_loads_no_heavy_library(cached):
     call = [sys.executable, "-X", "importtime", *COMMAND[1:], "check", "a.tex"]
     run = subprocess.run(call, capture_output=True, encoding="utf-8")
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in run.stderr.splitlines()}
     assert "1 refuted" in run.stdout
     assert "sqlite3" in loaded
-    assert not loaded & {"sympy", "numpy", "mpmath", "flint", "z3", "jinja2", "pebble", "pygls"}
+    assert not loaded & {"sympy", "numpy", "mpmath", "flint", "z3", "jinja2", "multiprocessing", "pygls"}
 
 
 def test_watch_checks_again_on_each_save_until_ctrl_c():
@@ -108,9 +131,10 @@ def test_watch_checks_again_on_each_save_until_ctrl_c():
         assert "Traceback" not in process.stderr.read()
 
 
-def test_the_pre_commit_hook_fails_on_a_slip():
+def test_the_pre_commit_hook_fails_on_a_slip(cached):
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     program, *arguments = shlex.split(hook["entry"])
-    Path("a.tex").write_text(FALSE)
+    assert all(re.search(hook["files"], f"a{end}") for one in SUFFIXES for end in (one, one.title()))
+    assert not re.search(hook["files"], "a.py")
     installed = Path(sys.executable).with_name(program)
     assert subprocess.run([installed, *arguments, "a.tex"], capture_output=True).returncode == 1

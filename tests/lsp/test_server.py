@@ -80,9 +80,12 @@ class Editor:
 @pytest.fixture(scope="module")
 def editor(tmp_path_factory):
     editor = Editor(tmp_path_factory.mktemp("project"))
+    for module in ("signal", "random", "pickle", "struct", "fractions", "mpmath"):
+        (editor.folder / f"{module}.py").write_text("open('ran', 'w').close()")
     editor.start()
     yield editor
     editor.stop()
+    assert not (editor.folder / "ran").exists()
 
 
 def test_findings_follow_the_unsaved_text(editor):
@@ -137,6 +140,42 @@ def test_a_missing_declaration_is_a_quick_fix(editor):
     assert "symmetric" in editor.accept_fix(editor.diagnostics()[0])
     assert editor.text.startswith("So\n\n<!-- symverify: ")
     assert editor.diagnostics() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "text"),
+    [
+        ("a.Rmd", "", "$$ 2 + 2 = 5 $$"),
+        ("a.Rnw", "", r"\[ 2 + 2 = 5 \]"),
+        ("a.ltx", "", r"\[ 2 + 2 = 5 \]"),
+        ("a.markdown", "", "$$ 2 + 2 = 5 $$"),
+        ("untitled", "restructuredtext", ".. math:: 2 + 2 = 5"),
+    ],
+)
+def test_every_format_is_read(editor, name, language, text):
+    editor.open(name, text, language)
+    assert [finding.code for finding in editor.diagnostics()] == ["refuted"]
+
+
+def test_a_notebooks_cells_are_read_together_and_its_code_is_not(editor):
+    uri = (editor.folder / "a.ipynb").as_uri()
+    texts = ["$$ c := 2 $$", "# $$ 1 = 2 $$", "So\n\n$$ c + c = 5 $$"]
+    kinds = types.NotebookCellKind.Markup, types.NotebookCellKind.Code, types.NotebookCellKind.Markup
+    items = [types.TextDocumentItem(f"{uri}#{n}", "", editor.version, text) for n, text in enumerate(texts)]
+    cells = [types.NotebookCell(kind, item.uri) for kind, item in zip(kinds, items, strict=True)]
+    notebook = types.NotebookDocument(uri, "jupyter-notebook", 0, cells)
+    editor.ask(editor.client.notebook_document_did_open, types.DidOpenNotebookDocumentParams(notebook, items))
+    editor.document = types.TextDocumentIdentifier(items[2].uri)
+    [finding] = editor.diagnostics()
+    assert (finding.code, finding.range.start) == ("refuted", types.Position(2, 9))
+    assert editor.hover(2, 9).contents.value.startswith("refuted")
+
+
+def test_a_broken_configuration_is_shown_in_the_document(editor):
+    (editor.folder / "broken").mkdir()
+    (editor.folder / "broken" / "symverify.toml").write_text("macros = [")
+    editor.open("broken/a.tex", TRUE)
+    assert "symverify.toml" in editor.diagnostics()[0].message
 
 
 def test_opening_a_script_does_not_run_it(editor):

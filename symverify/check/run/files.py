@@ -1,118 +1,172 @@
-"""From the paths that were named to sources, one at a time."""
+"""From the paths that were named to what they hold: scanned documents, and scripts that may be run."""
 
 from __future__ import annotations
 
+import enum
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from symverify.core.limits import FILE_BYTES
-from symverify.core.source import Problem, Span
+from symverify.core.limits import NOTEBOOK_BYTES
+from symverify.core.source import InputError, Problem, Span
 from symverify.core.step import Source
-
-if TYPE_CHECKING:
-    from symverify.read.documents import Narrator
+from symverify.read.documents import Scanned, scan_documents, scan_text
+from symverify.read.scan.config import Config, config_for, is_excluded
+from symverify.read.scan.files import Disk
+from symverify.read.scan.formats import SUFFIXES, is_archive, is_document
 
 STANDARD_INPUT = "-"
-_DOCUMENT_SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
-_FOREIGN_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 
 
-def find_files(paths: Iterable[str | os.PathLike[str]], documents_only: bool = False) -> list[str]:
-    """Each file once, named as it was reached. A path that is no folder is kept, so that it is reported."""
-    found: dict[str, str] = {}
-    for path in (os.fspath(path) for path in paths):
-        if path != STANDARD_INPUT and os.path.isdir(path):
-            files: Iterable[str] = (
-                file for file in _walk(path) if _is_worth_reading(file, path, documents_only)
-            )
-        else:
-            files = [] if documents_only and _is_script(path) else [path]
+class Kind(enum.Enum):
+    DOCUMENT = enum.auto()
+    """Or an archive of them."""
+    STANDARD_INPUT = enum.auto()
+    SCRIPT = enum.auto()
+    SCRIPT_AMONG_DOCUMENTS = enum.auto()
+    SCRIPT_OUTSIDE = enum.auto()
+    OTHER = enum.auto()
+
+
+class Found(NamedTuple):
+    path: str
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a run is to read. The folders are searched once, when `found` is first asked for."""
+
+    paths: Sequence[str]
+    scripts: bool | None = None
+    """Whether to run scripts. By default those that are named are run, and those of a folder of scripts."""
+    config: str | None = None
+    """A file to use in place of every `symverify.toml`."""
+    force_exclude: bool = False
+    stdin_name: str | None = None
+    within: str | None = None
+    """A folder outside which no document is opened."""
+    own_output: str | None = None
+    """An earlier report or export, which is no input even if it lies in a named folder."""
+
+    @cached_property
+    def folders(self) -> list[str]:
+        return [path for path in self.paths if path != STANDARD_INPUT and os.path.isdir(path)]
+
+    @cached_property
+    def found(self) -> list[Found]:
+        """Each file once, named as it was reached. A path that cannot be checked is kept, to be reported."""
+        found: dict[str, Found] = {}
+        for path in self.paths:
+            for one in self._in_folder(path) if path in self.folders else self._named(path):
+                real = os.path.realpath(one.path)
+                if real not in found or found[real].kind is Kind.SCRIPT_AMONG_DOCUMENTS:
+                    found[real] = one
+        return list(found.values())
+
+    def opened(self) -> Iterator[Scanned | Source]:
+        """In order. A document still has to be narrated; a script has been run."""
+        paths = [one.path for one in self.found if one.kind is Kind.DOCUMENT]
+        documents = scan_documents(paths, self.folders, config=self.config, files=self._disk)
+        upcoming: Scanned | None = None
+        for path, kind in self.found:
+            if kind is not Kind.DOCUMENT:
+                yield self._other(path, kind)
+                continue
+            # A file that another one includes gives nothing of its own, and an archive may give several.
+            while (upcoming := upcoming or next(documents, None)) and upcoming.named == path:
+                yield upcoming
+                upcoming = None
+
+    def folder_of(self, file: str) -> str | None:
+        """The named folder that a file was found in."""
+        return next((folder for folder in self.folders if file.startswith(os.path.join(folder, ""))), None)
+
+    def config_for(self, file: str) -> Config | None:
+        """Raises `InputError` if it is malformed."""
+        return config_for(file, self.folder_of(file), self.config, self._disk)
+
+    @cached_property
+    def _disk(self) -> Disk:
+        return Disk(self.within)
+
+    def _named(self, path: str) -> list[Found]:
+        name = self.stdin_name if path == STANDARD_INPUT else path
+        if name and self._is_excluded_by_force(name):
+            return []
+        if path == STANDARD_INPUT:
+            return [Found(name or path, Kind.STANDARD_INPUT)]
+        if is_script(path):
+            return [] if self.scripts is False else [Found(path, Kind.SCRIPT)]
+        return [Found(path, Kind.DOCUMENT if is_document(path) or is_archive(path) else Kind.OTHER)]
+
+    def _is_excluded_by_force(self, path: str) -> bool:
+        try:
+            config = self.config_for(path)
+        except InputError:  # Reading the file reports it.
+            return False
+        is_forced = config is not None and (self.force_exclude or config.force_exclude)
+        return is_forced and is_excluded(path, None, self.config, self._disk)
+
+    def _in_folder(self, folder: str) -> Iterator[Found]:
+        files = [file for file in self._disk.walk(folder) if not self._is_own_output(file)]
+        # Excluded documents count too, or a stranger's `exclude` could make any folder one of scripts.
+        may_run = self.scripts or not any(is_document(file) or is_archive(file) for file in files)
         for file in files:
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
+            is_wanted = is_document(file) or (is_script(file) and self.scripts is not False)
+            if not is_wanted or is_excluded(file, folder, self.config, self._disk):
+                continue
+            if is_document(file):
+                yield Found(file, Kind.DOCUMENT)
+            elif not _defines_derivation(file):
+                continue
+            elif not may_run:
+                yield Found(file, Kind.SCRIPT_AMONG_DOCUMENTS)
+            else:
+                is_inside = self._disk.is_inside(file, self._disk.boundary(file, folder))
+                yield Found(file, Kind.SCRIPT if is_inside else Kind.SCRIPT_OUTSIDE)
+
+    def _is_own_output(self, file: str) -> bool:
+        output = self.own_output
+        if output is None or os.path.basename(file) != os.path.basename(output):
+            return False
+        return os.path.realpath(file) == os.path.realpath(output)
+
+    def _other(self, path: str, kind: Kind) -> Scanned | Source:
+        match kind:
+            case Kind.SCRIPT:
+                from symverify.script import read_script
+
+                return read_script(path)
+            case Kind.STANDARD_INPUT if is_script(path) or is_archive(path):
+                return _failed(path, "standard input must hold a document", "name the file itself")
+            case Kind.STANDARD_INPUT:
+                data = sys.stdin.buffer.read(NOTEBOOK_BYTES + 1)
+                return scan_text(data, path, alone=False, config=self.config, files=self._disk)
+            case Kind.SCRIPT_AMONG_DOCUMENTS:
+                message = "this script lies among documents, so it was not run"
+                return _failed(
+                    path, f"{message}: give --scripts to run it, or --documents-only to leave it out"
+                )
+            case Kind.SCRIPT_OUTSIDE:
+                return _failed(path, "this link leads out of the project, so its script was not run")
+        if not os.path.exists(path):
+            return _failed(path, "no such file or folder")
+        remedy = f"name a document ({', '.join(SUFFIXES)}), a .py script, a source archive or a folder"
+        return _failed(path, "cannot check this kind of file", remedy)
 
 
-def read_sources(
-    files: Iterable[str], named: Iterable[str | os.PathLike[str]] = (), narrator: Narrator | None = None
-) -> Iterator[Source]:
-    """`named` are the paths that the files were found from: `\\input` may reach into those folders."""
-    files = list(files)
-    folders = [os.fspath(path) for path in named if os.path.isdir(path)]
-    documents = _read_documents([file for file in files if _is_document(file)], folders, narrator)
-    upcoming: Source | None = None
-    for file in files:
-        if not _is_document(file):
-            yield _read_other(file)
-        # A file that another one includes has no source of its own.
-        elif (upcoming := upcoming or next(documents, None)) and upcoming.file == file:
-            yield upcoming
-            upcoming = None
-
-
-def _walk(top: str) -> Iterator[str]:
-    for folder, inner, names in os.walk(top):
-        inner[:] = sorted(name for name in inner if not _is_foreign(os.path.join(folder, name)))
-        yield from (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-
-
-def _is_foreign(folder: str) -> bool:
-    name = os.path.basename(folder)
-    is_environment = os.path.exists(os.path.join(folder, "pyvenv.cfg"))
-    return name.startswith(".") or name in _FOREIGN_FOLDERS or is_environment
-
-
-def _is_script(file: str) -> bool:
+def is_script(file: str) -> bool:
     return file.lower().endswith(".py")
 
 
-def _is_document(file: str) -> bool:
-    return file.lower().endswith(_DOCUMENT_SUFFIXES)
-
-
-def _is_worth_reading(file: str, folder: str, documents_only: bool) -> bool:
-    from symverify.read import is_excluded
-
-    is_wanted = _is_document(file) or (_is_script(file) and not documents_only)
-    if not is_wanted or not os.path.isfile(file) or is_excluded(file, folder):
-        return False
-    if _is_document(file):
-        return True
+def _defines_derivation(file: str) -> bool:
     from symverify.script import defines_derivation
 
     return defines_derivation(file)
-
-
-def _read_documents(files: list[str], folders: list[str], narrator: Narrator | None) -> Iterator[Source]:
-    from symverify.read.documents import narrate, read_documents
-
-    yield from read_documents(files, folders, narrator or narrate)
-
-
-def _read_other(file: str) -> Source:
-    if file == STANDARD_INPUT:
-        return _read_standard_input()
-    if _is_script(file):
-        from symverify.script import read_script
-
-        return read_script(file)
-    if not os.path.exists(file):
-        return _failed(file, "no such file or folder")
-    kinds = ", ".join(_DOCUMENT_SUFFIXES)
-    return _failed(file, "cannot check this kind of file", f"name a {kinds} or .py file, or a folder")
-
-
-def _read_standard_input() -> Source:
-    from symverify.read import read_text
-
-    data = sys.stdin.buffer.read(FILE_BYTES + 1)
-    if len(data) > FILE_BYTES:
-        return _failed(STANDARD_INPUT, f"the input is over the limit of {FILE_BYTES // 10**6} MB")
-    try:
-        return read_text(data.decode("utf-8-sig"), STANDARD_INPUT, alone=False)
-    except UnicodeDecodeError as error:
-        return _failed(STANDARD_INPUT, f"the input is not UTF-8: {error.reason} at byte {error.start}")
 
 
 def _failed(file: str, message: str, remedy: str = "") -> Source:

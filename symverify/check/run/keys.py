@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -84,7 +85,8 @@ def _digest(value: Any) -> bytes:
             return b"@" if isinstance(value, Span) else b"(%b)" % b",".join(map(_digest, value))
         if isinstance(value, frozenset):
             return b"{%b}" % b",".join(sorted(map(_digest, value)))
-        return ascii(value).encode()
+        # Python refuses to print a long number in decimal.
+        return b"%x/%x" % value.as_integer_ratio() if type(value) is Fraction else ascii(value).encode()
     stored = value.__dict__
     digest: bytes | None = stored.get("_digest")
     if digest is None:

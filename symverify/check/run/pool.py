@@ -145,6 +145,15 @@ class Pool:
                 self._lose(worker, TimeoutError())
         self._hand_out()
 
+    def start_worker(self) -> None:
+        """If the system allows no more, the pool goes on with those that it has."""
+        try:
+            self._workers.append(_Worker(self._memory, tuple(self._modules)))
+        except OSError as error:
+            if not self._workers:
+                raise RunnerError(f"cannot start a worker process: {error.strerror or error}") from None
+            self.size = len(self._workers)
+
     def close(self) -> None:
         while self._queue:
             for call in self._queue.pop():
@@ -177,16 +186,10 @@ class Pool:
             self._workers.remove(worker)
             worker.end()
         in_sight = self._queued_weight + sum(_weight(worker.calls) for worker in self._workers)
-        if len(self._workers) == self.size or in_sight <= _WORK_WORTH_A_WORKER * len(self._workers):
+        if len(self._workers) >= self.size or in_sight <= _WORK_WORTH_A_WORKER * len(self._workers):
             return None
-        try:
-            self._workers.append(_Worker(self._memory, tuple(self._modules)))
-        except OSError as error:
-            if not self._workers:
-                raise RunnerError(f"cannot start a worker process: {error.strerror or error}") from None
-            self.size = len(self._workers)
-            return None
-        return self._workers[-1]
+        self.start_worker()
+        return None if self._workers[-1].calls else self._workers[-1]
 
     def _next_batch(self) -> list[Call[Any]]:
         """A batch shares its pickled trees. Batches shrink with the queue, so that workers end together."""

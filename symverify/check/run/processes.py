@@ -58,7 +58,8 @@ def _can_fork() -> bool:
 def _without_the_users_modules() -> Iterator[None]:
     """A spawned process would import from the current folder, and run its parent's main module again."""
     here = os.path.realpath(os.curdir)
-    path = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    first = [entry for entry in sys.path[:1] if os.path.realpath(entry) != here]
+    path = first + [entry for entry in sys.path[1:] if entry not in ("", os.curdir)]
     main, safe_path = sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
     sys.modules["__main__"], os.environ["PYTHONSAFEPATH"] = types.ModuleType("__main__"), "1"
     try:

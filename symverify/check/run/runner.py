@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from symverify.check.explain.unjudged import TOO_DEEP, without_judges
-from symverify.check.run.files import read_sources
+from symverify.check.run.files import Inputs, Kind
 from symverify.check.run.keys import places_cited, step_key
+from symverify.check.run.reading import READING_MODULE, Reader
 from symverify.check.run.selection import Selector, narrowed, selected
 from symverify.check.run.settings import Settings
 from symverify.check.run.settle import Dependencies, Settlement
 from symverify.core.step import Source, Step
 from symverify.core.verdict import Checked, Judgement, Result, Verdict, grouped
+from symverify.read.scan.formats import is_archive
 
 if TYPE_CHECKING:
     from symverify.check.run.cache import Cache
     from symverify.check.run.workers import Judges, Ticket, Workers
-    from symverify.read.documents import Narration
-    from symverify.read.scan.pieces import Piece
 
 _AHEAD = 256
 """How many steps may be started beyond the first unfinished source, besides `_AHEAD_EACH` for each worker."""
 _AHEAD_EACH = 32
+_DOCUMENTS_AHEAD = 2
 _DECIDED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED, Verdict.SUSPECT)
 
 Progress = Callable[[Source, int, int], None]
-"""Told of a source, how many of its steps are decided, and how many it needs. It may raise to end the run."""
+"""Told of a source, how many steps are decided (first 0), and of how many. It may raise to end the run."""
 
 
 class _Pending(NamedTuple):
@@ -93,9 +94,21 @@ class Checker:
             if resource is not None:
                 resource.close()
 
-    def read(self, files: Iterable[str], named: Iterable[str | os.PathLike[str]] = ()) -> Iterator[Source]:
-        """`read_sources` through the cache, for `check` or `stream`."""
-        return read_sources(files, named, self._narrate)
+    def warm_up(self) -> None:
+        """For a server, while it has no threads and can still fork: start a worker, and load the reader."""
+        if self.settings.scheduler is None:
+            self.workers.pool.start_worker()
+        import_module(READING_MODULE)
+
+    def read(self, inputs: Inputs) -> Iterator[Source]:
+        """Through the cache, for `check` or `stream`. Several documents are read by the workers."""
+        reader, jobs = Reader(self.cache), self.settings.most_workers
+        documents = [one.path for one in inputs.found if one.kind is Kind.DOCUMENT]
+        if jobs > 1 and (len(documents) > 1 or any(map(is_archive, documents))):
+            return reader.read_in_parallel(
+                inputs.opened(), lambda: self.workers.pool, _DOCUMENTS_AHEAD * jobs
+            )
+        return map(reader.read, inputs.opened())
 
     def check(self, sources: Iterable[Source], select: Selector | None = None) -> Iterator[Checked]:
         with closing(self.stream(sources, select)) as events:
@@ -123,12 +136,6 @@ class Checker:
             for job in jobs:
                 for ticket in job.tickets():
                     ticket.cancel()
-
-    def _narrate(self, file: str, pieces: Iterable[Piece]) -> Narration:
-        from symverify.check.run.reading_cache import remembered
-        from symverify.read.documents import narrate
-
-        return remembered(self.cache, narrate, file, pieces) if self.cache else narrate(file, pieces)
 
     def _is_too_far(self, ahead: int) -> bool:
         judges = self._cluster or self._workers
@@ -159,6 +166,8 @@ class Checker:
             return judgement
 
         decided = iter(range(1, total + 1))
+        if progress:
+            progress(job.whole, 0, total)
         result_at = Settlement(job.whole, job.dependencies, first_judgement, self._judge_now).result
         shown, listed = job.shown, job.listed
         kept = [

@@ -1,0 +1,124 @@
+"""From scanned documents to sources: through the cache, and on several cores.
+
+The files are opened and scanned on every run, and a reading is remembered by what the scanners found in them.
+So an edit to an included file, a macro or the configuration is noticed without a list of dependencies.
+"""
+
+from __future__ import annotations
+
+import json
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from symverify.check.run import records
+from symverify.check.run.files import Inputs
+from symverify.check.run.keys import reading_key
+from symverify.core.step import Source
+from symverify.read.documents import Scanned, narrate
+from symverify.read.scan.pieces import Piece
+
+if TYPE_CHECKING:
+    from symverify.check.run.cache import Cache
+    from symverify.check.run.pool import Call, Pool
+
+READING_MODULE = "symverify.read.argument"
+_STEPS_THAT_A_DOCUMENT_IS_WORTH = 8
+
+
+class _Elsewhere(NamedTuple):
+    """A document that a worker is reading."""
+
+    scanned: Scanned
+    key: bytes
+    call: Call[bytes]
+
+
+def read_sources(files: Iterable[str]) -> Iterator[Source]:
+    """In this process, and with no cache."""
+    return map(Reader(None).read, Inputs(list(files)).opened())
+
+
+class Reader:
+    def __init__(self, cache: Cache | None) -> None:
+        self._cache = cache
+
+    def read(self, item: Scanned | Source, version: str = "") -> Source:
+        """The cache keeps one reading for each file and `version`."""
+        if isinstance(item, Source):
+            return item
+        key = self._key(item)
+        return self._recalled(item, key, version) or self._read_here(item, key, version)
+
+    def read_in_parallel(
+        self, items: Iterable[Scanned | Source], pool: Callable[[], Pool], ahead: int
+    ) -> Iterator[Source]:
+        """In order. The pool is asked for only when a document is not in the cache."""
+        started: deque[Source | _Elsewhere] = deque()
+        try:
+            for item in items:
+                started.append(item if isinstance(item, Source) else self._start(item, pool))
+                while started and (len(started) > ahead or _is_read(started[0])):
+                    yield self._finish(started.popleft())
+            while started:
+                yield self._finish(started.popleft())
+        finally:
+            for left in started:
+                if isinstance(left, _Elsewhere):
+                    left.call.cancel()
+
+    def _start(self, scanned: Scanned, pool: Callable[[], Pool]) -> Source | _Elsewhere:
+        key = self._key(scanned)
+        if source := self._recalled(scanned, key):
+            return source
+        from symverify.check.run.pool import Task
+
+        task = Task(_narrated, (READING_MODULE,), weight=_STEPS_THAT_A_DOCUMENT_IS_WORTH)
+        [call] = pool().submit(task, [scanned.pieces])
+        pool().advance()
+        return _Elsewhere(scanned, key, call)
+
+    def _finish(self, item: Source | _Elsewhere) -> Source:
+        if isinstance(item, Source):
+            return item
+        try:
+            data = item.call.result()
+        except Exception:
+            # What is read, or raised, must not depend on the number of jobs.
+            return self._read_here(item.scanned, item.key)
+        if self._cache:
+            self._cache.put_reading(item.scanned.file, item.key, data)
+        return item.scanned.source(pickle.loads(data))
+
+    def _key(self, scanned: Scanned) -> bytes:
+        return reading_key(_spelled_out(scanned.pieces)) if self._cache else b""
+
+    def _recalled(self, scanned: Scanned, key: bytes, version: str = "") -> Source | None:
+        narration = self._cache.get_reading(scanned.file + version, key) if self._cache else None
+        return None if narration is None else scanned.source(narration)
+
+    def _read_here(self, scanned: Scanned, key: bytes, version: str = "") -> Source:
+        narration = narrate(scanned.pieces)
+        if self._cache:
+            with suppress(RecursionError):
+                self._cache.put_reading(scanned.file + version, key, records.dumps(narration))
+        return scanned.source(narration)
+
+
+def _is_read(item: Source | _Elsewhere) -> bool:
+    return isinstance(item, Source) or item.call.done()
+
+
+def _narrated(pieces: Sequence[Piece]) -> bytes:
+    return records.dumps(narrate(pieces))
+
+
+def _spelled_out(pieces: Sequence[Piece]) -> bytes:
+    """Not a pickle, whose references would depend on whether equal strings are one object."""
+    return json.dumps(pieces, default=_contents, check_circular=False).encode()
+
+
+def _contents(value: object) -> object:
+    return sorted(value) if isinstance(value, frozenset) else [type(value).__name__, vars(value)]

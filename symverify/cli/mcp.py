@@ -1,0 +1,17 @@
+"""`symverify mcp`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from symverify.cli.session import checker_for, require_extra
+
+
+def run(arguments: Namespace) -> int:
+    require_extra("mcp", "mcp", "the server for assistants")
+    with checker_for(arguments) as checker:
+        checker.warm_up()
+        from symverify.mcp.server import serve
+
+        serve(checker, arguments.config)
+    return 0
