@@ -1,0 +1,108 @@
+"""A form with no row or column, as a scalar expression: multiplied out, in factors, or collected."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+from symverify.core import expr as x
+from symverify.core.expr import Expr
+from symverify.prove.form import exponentials, factoring, special
+from symverify.prove.form.poly import ONE, Atom, Monomial, Poly, Rational, collect, separate, term, total
+from symverify.prove.simplify.trees import added, multiplied, shortest
+
+_MOST_COLLECTED = 2
+_LONGEST_COLLECTED = 24
+
+
+class Scalars:
+    def __init__(self, form: Callable[[Poly], Expr], atom: Callable[[Atom], Expr]) -> None:
+        """`form` writes a smaller form in any way, and `atom` writes one atom."""
+        self._form = form
+        self._atom = atom
+
+    def written(self, poly: Poly) -> Expr:
+        if len(poly) < 2:
+            return self._multiplied_out(poly)
+        ways: list[Callable[[], Expr | None]] = [partial(self._in_factors, poly), partial(self._multiplied_out, poly)]
+        counts = Counter(factor for monomial in poly.terms for factor in monomial)
+        shared = [factor for factor, count in counts.most_common(_MOST_COLLECTED) if 1 < count < len(poly)]
+        if len(poly) <= _LONGEST_COLLECTED:
+            ways += [partial(self._collected, poly, *factor) for factor in shared]
+        return shortest(ways)
+
+    def _multiplied_out(self, poly: Poly) -> Expr:
+        return added(self._term(monomial, value) for monomial, value in poly)
+
+    def _in_factors(self, poly: Poly) -> Expr | None:
+        value, factors = factoring.factor(poly)
+        if not value:
+            return x.ZERO
+        single = [(base.atom, exponent) for base, exponent in factors if base.atom is not None]
+        sums = [(base, exponent) for base, exponent in factors if base.atom is None]
+        if len(factors) == 1 and abs(value) == 1 == factors[0][1]:
+            return None
+        above, below = [], []
+        for base, exponent in sums:
+            is_negative = all(scale < 0 for _, scale in base) or (value < 0 < max(-v for _, v in base))
+            if is_negative and exponent.denominator == 1:
+                base, value = -base, -value if exponent % 2 else value
+            (above if exponent > 0 else below).append(raised(self._form(base), abs(exponent)))
+        return multiplied([self._term(tuple(single), value), *above], below)
+
+    def _collected(self, poly: Poly, atom: Atom, exponent: Rational) -> Expr:
+        having = Poly({monomial: value for monomial, value in poly if (atom, exponent) in monomial})
+        return added([self._form(having), self._form(poly - having)])
+
+    def _term(self, monomial: Monomial, value: Rational) -> Expr:
+        growing, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Exp))
+        above, below = self._exponentials(exponentials.log(term(growing))), []
+        roots: tuple[list[Expr], list[Expr]] = ([], [])
+        for atom, power in others:
+            if isinstance(atom.kind, special.ReciprocalGamma):
+                base, power = x.call("gamma", self._form(atom.operands[0])), -power
+            else:
+                base = self._atom(atom)
+            # The normal form has √2/2 for 1/√2.
+            if isinstance(base, x.Number) and value.denominator % base.value == 0:
+                value, power = value * base.value, power - 1
+            if abs(power) == Fraction(1, 2) and not _is_squared_norm(base):
+                roots[power < 0].append(base)
+            else:
+                (above if power > 0 else below).append(raised(base, abs(power)))
+        if roots[False]:
+            above.append(x.Root(multiplied(*roots)))
+        elif roots[True]:
+            below.append(x.Root(multiplied(roots[True])))
+        return multiplied([x.wrap(value.numerator), *above], [x.wrap(value.denominator), *below])
+
+    def _exponentials(self, exponent: Poly) -> list[Expr]:
+        """`exp(n ln a)` is a power of `a`."""
+        groups = collect(exponent, lambda atom: isinstance(atom.kind, exponentials.Log))
+        bases: dict[Poly, list[Expr]] = {}
+        rest = []
+        for logarithms, scale in groups.items():
+            if (atom := term(logarithms).atom) is not None:
+                bases.setdefault(scale, []).append(self._atom(atom).children[0])
+            else:
+                rest.append(term(logarithms) * scale)
+        found: list[Expr] = [multiplied(base) ** self._form(scale) for scale, base in bases.items()]
+        if rest:
+            found.append(x.E if total(rest) == ONE else x.call("exp", self._form(total(rest))))
+        return found
+
+
+def _is_squared_norm(expr: Expr) -> bool:
+    return isinstance(expr, x.Power) and isinstance(expr.base, x.Norm) and expr.exponent == x.TWO
+
+
+def raised(base: Expr, exponent: Rational) -> Expr:
+    if _is_squared_norm(base):
+        base, exponent = base.children[0], 2 * exponent
+    if exponent == 1:
+        return base
+    if exponent == Fraction(1, 2):
+        return x.Root(base)
+    return base ** multiplied([x.wrap(exponent.numerator)], [x.wrap(exponent.denominator)])
