@@ -79,14 +79,14 @@ class Inputs:
             return found.trial if found and is_wanted(found) else None
 
         with ctx.workprec(BITS):
-            *_, best = example.trial, *simplifications(self._search.setting, example.trial, retry)
+            *_, best = example.trial, *simplifications(self._search.prepared, example.trial, retry)
         return self._example(best) or example
 
     def _example(self, trial: Trial) -> Example | None:
         if trial.outcome is not TrialResult.HOLDS:
             self.obstacle = f"{trial.reason} fails" if trial.outcome is TrialResult.UNMET else trial.reason
             return None
-        evaluator = Evaluator(self._search.setting, trial.point, Work(_UNITS_EACH))
+        evaluator = Evaluator(self._search.prepared, trial.point, Work(_UNITS_EACH))
         try:
             with ctx.workprec(BITS):
                 values = tuple(_array(evaluator, formula) for formula in self._formulas)
@@ -109,7 +109,7 @@ def _array(evaluator: Evaluator, expr: x.Expr) -> Array:
 
 def _argument(evaluator: Evaluator, parameter: Parameter) -> Any:
     symbol = parameter.symbol
-    drawn = [indices for name, indices in evaluator.point.values if name == symbol.name]
+    drawn = [indices for name, indices in evaluator.point.all_values() if name == symbol.name]
     ranges = [
         range(each.first, 1 + (evaluator.whole(each.last, {}) if each.last else max(i[k] for i in drawn)))
         for k, each in enumerate(parameter.dimensions[: len(symbol.indices)])

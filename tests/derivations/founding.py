@@ -4,7 +4,7 @@ import dataclasses
 from functools import cache
 from pathlib import Path
 
-from symverify.check.decide.policy import decide
+from symverify.check import judge
 from symverify.core import expr as x
 from symverify.core.evidence import Finding, Proof
 from symverify.core.fitting import fit
@@ -68,10 +68,10 @@ def mutants(step, slip):
 def outcome(mutant, in_earnest):
     """Its verdict. A counterexample stops the search for a proof; `in_earnest`, that runs to its end too."""
     (claim,) = mutant.readings[0].claims
-    judgement, _ = decide(mutant)
+    judgement = judge(mutant)
     verdict = judgement.verdict
     if verdict is Verdict.PROVED:
-        is_false = examine(dataclasses.replace(claim, lemmas=()), Effort.SEARCH).finding is Finding.SEPARATED
+        is_false = examine(claim, Effort.SEARCH).finding is Finding.SEPARATED
         return FALSE_PROOF if is_false else verdict
     # One that is suspect for being defined only at special sizes may well be true there.
     if in_earnest and judgement.counterexample and _fitted(claim.relation):

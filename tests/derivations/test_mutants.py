@@ -1,4 +1,4 @@
-"""One slip of each kind in each step. `python -m benchmarks.founding mutants` tries more."""
+"""One slip of each kind in each step. `python -m benchmarks.founding` tries more."""
 
 import random
 from collections import Counter

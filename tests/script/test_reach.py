@@ -10,7 +10,7 @@ from sympy import Derivative, Eq, Identity, Integral, Limit, Product, Q, Sum, Tr
 
 import symverify as sv
 from symverify import KL, Cov, Entry, Expectation, ForAll, Norm, Normal, Random, Var
-from symverify.check.decide.policy import decide
+from symverify.check import judge
 from tests.script.writing import A, B, D, N, X, a, b, c, data, h, m, n, r, s, steps_of, v, w, y
 
 f, p, q = sp.Function("f"), sv.Density("p"), sv.Density("q")
@@ -230,5 +230,5 @@ def entries_of_products(d, slip):
 @pytest.mark.parametrize(("slip", "verdict"), [(0, "proved"), (1, "refuted")])
 def test_a_subject_is_within_reach(name, slip, verdict):
     function = CASES[name]
-    judgement, _ = decide(steps_of(lambda d: function(d, slip))[-1])
+    judgement = judge(steps_of(lambda d: function(d, slip))[-1])
     assert judgement.verdict == verdict, judgement.message

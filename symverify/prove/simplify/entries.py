@@ -88,13 +88,19 @@ def _application(atom: Atom, kind: symbols.Applied, write: Write) -> Indexed:
     if set(positions) == {kind.arity - 1}:
         is_hessian = len(slots) == 2 and kind.shape == x.SCALAR
         return Indexed(x.Prime(node, len(slots)), places, is_hessian and len(places) == 2)
-    names = {p: fresh_symbol(x.Symbol(f"u_{{{p + 1}}}", shape=shape_of(arguments[p])), node) for p in positions}
+    names = {
+        p: fresh_symbol(x.Symbol(f"u_{{{p + 1}}}", shape=shape_of(arguments[p])), node) for p in positions
+    }
     node = node.replace(arguments=tuple(names.get(p, each) for p, each in enumerate(arguments)))
     for position in positions:
         node = x.Derivative(node, names[position])
     for position, name in names.items():
         is_alone = isinstance(arguments[position], x.Symbol) and arguments.count(arguments[position]) == 1
-        node = substitute(node, {name.name: arguments[position]}) if is_alone else x.At(node, name, arguments[position])
+        node = (
+            substitute(node, {name.name: arguments[position]})
+            if is_alone
+            else x.At(node, name, arguments[position])
+        )
     return Indexed(node, places)
 
 
@@ -102,5 +108,9 @@ def entry_of(indexed: Indexed, places: Sequence[Expr | None]) -> Expr:
     """A place that is `None` is kept. What is left with one index is a column."""
     matrix, left = indexed.matrix, list(places)
     row, column = (x.ONE if size == x.ONE else left.pop(0) for size in shape_of(matrix))
-    entry = matrix if {row, column} <= {None, x.ONE} and all(p is None for p in places) else x.Entry(matrix, row, column)
+    entry = (
+        matrix
+        if {row, column} <= {None, x.ONE} and all(p is None for p in places)
+        else x.Entry(matrix, row, column)
+    )
     return transposed(entry) if column is None and row is not None else entry

@@ -8,23 +8,58 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr
+from symverify.core.refold import refold
 from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols, inline, instantiate, rewrite, walk
 from symverify.core.unfold import unfold
-from symverify.prove.form import atoms, brackets, exponentials, factoring, powers, special, substitution, sums, symbols
-from symverify.prove.form.poly import INTEGER, ONE, ZERO, Atom, Kind, Poly, Rational, collect, multiply, term, total
+from symverify.prove.form import (
+    atoms,
+    brackets,
+    exponentials,
+    factoring,
+    matrices,
+    powers,
+    special,
+    substitution,
+    sums,
+    symbols,
+)
+from symverify.prove.form.poly import (
+    INTEGER,
+    ONE,
+    ZERO,
+    Atom,
+    Kind,
+    Poly,
+    Rational,
+    collect,
+    multiply,
+    term,
+    total,
+)
 from symverify.prove.form.workspace import attempt, current, spend
 from symverify.prove.lowering import Scope
+from symverify.prove.methods.search import ProofSearch
 from symverify.prove.probability import expectations
 from symverify.prove.simplify.trees import length
 
-_TO_BE_WORKED_OUT = (x.Derivative, x.Expectation, x.Covariance, x.Probability, x.Integral, x.Limit, x.At, x.Prime)
+_TO_BE_WORKED_OUT = (
+    x.Derivative,
+    x.Expectation,
+    x.Covariance,
+    x.Probability,
+    x.Integral,
+    x.Limit,
+    x.At,
+    x.Prime,
+)
 _MOST_EXPRESSIONS = 60
 _MOST_PLACINGS = 9
 _MOST_PIVOTS = 3
@@ -40,7 +75,7 @@ class Familiar(Kind):
 
 
 class Function(Kind):
-    """A built-in function that the normal form has written out, such as tanh."""
+    """A built-in function that the normal form has written out, such as tanh. `step` is 1 from 0 on."""
 
     name: str
 
@@ -66,13 +101,13 @@ def _familiar_in(expr: Expr, definitions: Sequence[x.Use]) -> list[Familiar]:
     for root in (*definitions, expr):
         visit(root)
     free = free_symbols(expr)
-    nodes = [_at_the_means(node) for node in found if node != expr]
+    nodes = [_at_the_means(node, definitions) for node in found if node != expr]
     nodes = [node for node in nodes if _is_worth_keeping(node)][:_MOST_EXPRESSIONS] + list(_moments(expr))
     familiar = []
     for node in dict.fromkeys(nodes):
         others = [symbol for name, symbol in free_symbols(node).items() if name not in free]
         indices = [s for s in others if s.domain is Domain.INTEGER and not s.indices]
-        if len(indices) <= 2:
+        if len(indices) <= 2 and all(s in indices or s.domain is Domain.NATURAL for s in others):
             familiar.append(Familiar(node, tuple(indices)))
     return familiar
 
@@ -89,27 +124,39 @@ def _parts_of(node: Expr) -> Iterator[Expr]:
     yield from node.children
 
 
-def _at_the_means(node: Expr) -> Expr:
+def _at_the_means(node: Expr, definitions: Sequence[x.Use]) -> Expr:
+    """E‖Ax + b‖² holds ‖Aμ + b‖². A part that this makes pointless becomes 0, which is not kept."""
     if not contains(inline(node), x.Random):
         return node
-    mean = rewrite(inline(node), _mean_if_gaussian)
-    is_odd = any(isinstance(part, x.Filled | x.NormalDensity) or part == x.ZERO for part in walk(mean))
-    return x.ZERO if is_odd else mean
+    mean = rewrite(inline(node), _without_noise)
+    is_pointless = any(_is_zero(part) or isinstance(part, x.NormalDensity) for part in walk(mean))
+    return x.ZERO if is_pointless else refold(mean, x.And(tuple(definitions)))
 
 
-def _mean_if_gaussian(node: Expr) -> Expr:
-    return node.parameters[0] if isinstance(node, x.Random) and node.law == "Normal" else node
+def _without_noise(node: Expr) -> Expr:
+    if isinstance(node, x.Random) and node.law == "Normal":
+        return node.parameters[0]
+    terms = tuple(part for part in node.terms if not _is_zero(part)) if isinstance(node, x.Add) else ()
+    return x.Add(terms) if len(terms) > 1 else terms[0] if terms else node
+
+
+def _is_zero(node: Expr) -> bool:
+    return node == x.ZERO or (isinstance(node, x.Filled) and not node.value)
 
 
 def _is_worth_keeping(node: Expr) -> bool:
-    if x.is_statement(node) or isinstance(node, x.Neg | x.Outcome | x.Transpose) or not free_symbols(node):
+    if x.is_statement(node) or isinstance(node, x.Neg | x.Outcome | x.Transpose):
         return False
+    if all(symbol.domain is Domain.NATURAL for symbol in free_symbols(node).values()):
+        return isinstance(node, x.Use)
     is_plain = isinstance(node, x.Symbol | x.Random | x.Identity | x.Filled | x.Entry)
     return not is_plain and not contains(inline(node), (*_TO_BE_WORKED_OUT, x.Random))
 
 
 def _moments(expr: Expr) -> Iterator[Expr]:
-    variables = [n for n in dict.fromkeys(walk(inline(expr))) if isinstance(n, x.Random) and n.law == "Arbitrary"]
+    variables = [
+        n for n in dict.fromkeys(walk(inline(expr))) if isinstance(n, x.Random) and n.law == "Arbitrary"
+    ]
     for position, variable in enumerate(variables[:4]):
         yield x.Covariance(variable)
         yield from (x.Covariance(other, variable) for other in variables[:position])
@@ -122,7 +169,7 @@ class Folder:
         nodes = list(walk(inline(source)))
         functions = {node.function for node in nodes if isinstance(node, x.Call)}
         self._has_tanh = not functions.isdisjoint(("tanh", "cosh", "sinh"))
-        has_kink = "abs" in functions or any(isinstance(node, x.Norm) and node.order == "1" for node in nodes)
+        has_kink = "abs" in functions or any(isinstance(n, x.Norm) and n.order == "1" for n in nodes)
         self._has_sign = has_kink and contains(inline(source), x.Derivative)
         self._rules: dict[tuple[Familiar, tuple[Poly, ...]], list[_Rule]] = {}
         self._weights: dict[Atom, int] = {}
@@ -136,8 +183,12 @@ class Folder:
         rules = [*self._assumed, *self._rules_for(poly)]
         for _ in range(_MOST_ROUNDS):
             present = set(_reachable(poly))
-            options = [_applied(rule, poly) for rule in (*rules, *self._for_functions(poly)) if rule.atom in present]
-            best = min((o for o in options if o is not None and self._is_natural(o)), key=self._size, default=None)
+            options = [
+                _applied(rule, poly) for rule in (*rules, *self._for_functions(poly)) if rule.atom in present
+            ]
+            best = min(
+                (o for o in options if o is not None and self._is_natural(o)), key=self._size, default=None
+            )
             if best is None or self._size(best) >= self._size(poly):
                 break
             poly = best
@@ -162,7 +213,9 @@ class Folder:
 
     def _is_natural(self, poly: Poly) -> bool:
         """Nobody writes σ(1 − σ) with tanh, so tanh is brought in only where it is the whole result."""
-        is_alone = len(poly) == 1 and all(exponent == 1 for monomial in poly.terms for _, exponent in monomial)
+        is_alone = len(poly) == 1 and all(
+            exponent == 1 for monomial in poly.terms for _, exponent in monomial
+        )
         return self._has_tanh or is_alone or all(atom.kind != Function("tanh") for atom in _reachable(poly))
 
     def _form_of(self, familiar: Familiar, places: tuple[Poly, ...]) -> Poly | None:
@@ -198,8 +251,13 @@ class Folder:
 
     def _rules_at(self, familiar: Familiar, places: tuple[Poly, ...]) -> list[_Rule]:
         form = self._form_of(familiar, places)
-        is_closed_form = form is not None and contains(inline(familiar.node), x.Sum) and not form.has(sums.Sum)
-        if form is None or (is_closed_form and not isinstance(familiar.node, x.Use)):
+        if form is None:
+            return []
+        if cancels(form, _UNITS_FOR_ONE):
+            return self._solved(form)
+        is_closed_form = contains(inline(familiar.node), x.Sum) and not form.has(sums.Sum)
+        is_a_variable = form.atom is not None and isinstance(form.atom.kind, symbols.Named)
+        if is_a_variable or (is_closed_form and not isinstance(familiar.node, x.Use)):
             return []
         return self._solved(form - atoms.make(familiar, *places))
 
@@ -208,9 +266,10 @@ class Folder:
             if isinstance(atom.kind, special.NormalCdf):
                 [point] = atom.operands
                 yield from self._solved(special.normal_pdf(point) - atoms.make(Function("normal_pdf"), point))
-            elif isinstance(atom.kind, brackets.Step) and self._has_sign:
-                # They differ at 0, where the derivative is undefined.
-                yield _Rule(atom, 1, (atoms.make(Function("sign"), atom.operands[0]) + 1) / 2)
+            elif isinstance(atom.kind, brackets.Step):
+                yield _Rule(atom, 1, 1 - atoms.make(Function("step"), -atom.operands[0]))
+                if self._has_sign:  # They differ at 0, where the derivative is undefined.
+                    yield _Rule(atom, 1, (atoms.make(Function("sign"), atom.operands[0]) + 1) / 2)
             elif isinstance(atom.kind, powers.Group) and len(base := atom.operands[0]) == 2:
                 first, second = (term(*item) for item in base)
                 ratio = first / second
@@ -231,7 +290,12 @@ class Folder:
         for atom in sorted(equation.atoms, key=lambda each: -self._weight(each)):
             groups = collect(equation, atom.__eq__)
             inside = [other for other in equation.atoms if other != atom and atom in _reachable(other.alone)]
-            if len(groups) == 2 and () in groups and not inside and not isinstance(atom.kind, Familiar | Function):
+            if (
+                len(groups) == 2
+                and () in groups
+                and not inside
+                and not isinstance(atom.kind, Familiar | Function)
+            ):
                 [(_, exponent)] = key = next(key for key in groups if key)
                 rules.append(_Rule(atom, exponent, -groups[()] / groups[key]))
         return rules[:_MOST_PIVOTS]
@@ -239,14 +303,23 @@ class Folder:
     def _size(self, poly: Poly) -> int:
         """Written out or in factors, whichever is smaller."""
         value, factors = factoring.factor(poly)
-        in_factors = sum(self._written_out(base) + (len(base) > 1) + (abs(power) != 1) for base, power in factors)
-        return min(self._written_out(poly), in_factors + (abs(value) != 1))
+        in_factors = sum(
+            self._written_out(base) + (len(base) > 1) + (abs(power) != 1) for base, power in factors
+        )
+        return min(self._written_out(poly), in_factors + (abs(value) != 1) + (value < 0))
 
     def _written_out(self, poly: Poly) -> int:
         spend(len(poly))
-        return len(poly) - 1 + sum(
-            (abs(value) != 1 or not monomial) + sum(self._weight(atom) + (abs(power) != 1) for atom, power in monomial)
-            for monomial, value in poly
+        opens_with_minus = all(value < 0 for _, value in poly)
+        return (
+            opens_with_minus
+            + len(poly)
+            - 1
+            + sum(
+                (abs(value) != 1 or not monomial)
+                + sum(self._weight(atom) + (abs(power) != 1) for atom, power in monomial)
+                for monomial, value in poly
+            )
         )
 
     def _weight(self, atom: Atom) -> int:
@@ -260,9 +333,20 @@ class Folder:
             elif atom.kind is atoms.INDEX:
                 weight = 1
             else:
-                weight = 1 + 2 * (not isinstance(atom.kind, powers.Group)) + sum(map(self._size, atom.operands))
+                weight = (
+                    1 + 2 * (not isinstance(atom.kind, powers.Group)) + sum(map(self._size, atom.operands))
+                )
             self._weights[atom] = weight
         return self._weights[atom]
+
+
+def cancels(form: Poly, units: int) -> bool:
+    """Whether it is 0 because M M⁻¹ is the identity, which only the search for a proof knows."""
+    inverses = (
+        a for a in atoms.inner_atoms(form, under_binders=True) if isinstance(a.kind, matrices.Inverse)
+    )
+    is_possible = any(matrices.unpacked(atom.operands[0]).body.has(sums.Sum) for atom in inverses)
+    return is_possible and attempt(partial(ProofSearch(thorough=False).vanishes, form), units)
 
 
 def _fits(place: Poly, size: Poly) -> bool:
@@ -297,7 +381,11 @@ def _replaced(rule: _Rule, poly: Poly) -> Poly:
             rest = exponent - times * rule.exponent
             return rule.value**times * (term([(atom, rest)]) if rest else ONE)
         if isinstance(atom.kind, powers.Group) and rule.atom in _reachable(atom.operands[0]):
-            return _replaced(rule, atom.operands[0]) ** exponent if exponent % 1 == 0 else term([(atom, exponent)])
+            return (
+                _replaced(rule, atom.operands[0]) ** exponent
+                if exponent % 1 == 0
+                else term([(atom, exponent)])
+            )
         return term([(atom, exponent)])
 
     return total(multiply(factor(*each) for each in monomial) * value for monomial, value in poly)

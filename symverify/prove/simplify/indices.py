@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from symverify.core import expr as x
+from symverify.core.functions import FUNCTIONS
 from symverify.core.shapes import shape_of
 from symverify.core.unfold import unfold
 from symverify.prove import writing
-from symverify.prove.lowering import Scope
 from symverify.prove.form import atoms, brackets, exponentials, matrices, ranges, signs, sums, symbols
 from symverify.prove.form.matrix_powers import MatrixPower
 from symverify.prove.form.poly import INTEGER, ONE, ZERO, Atom, Poly, Variable, fresh_variable, term, total
+from symverify.prove.lowering import Scope
 from symverify.prove.probability import draws, expectations
 from symverify.prove.simplify.familiar import Familiar, Function
 
@@ -47,7 +48,8 @@ def is_a_place(atom: Atom, index: Variable) -> bool:
         return False
     sizes = _sizes(atom)
     return all(
-        index not in place.variables or (atoms.variable_in(place) == index and size in (None, index.range.upper))
+        index not in place.variables
+        or (atoms.variable_in(place) == index and size in (None, index.range.upper))
         for place, size in zip(found[1], sizes or [None] * len(found[1]), strict=True)
     )
 
@@ -61,7 +63,7 @@ def _sizes(atom: Atom) -> list[Poly] | None:
 def function_of(atom: Atom) -> str | None:
     """The name of the built-in function of one argument that the atom is."""
     if isinstance(atom.kind, Function):
-        return atom.kind.name
+        return atom.kind.name if atom.kind.name in FUNCTIONS else None
     if isinstance(atom.kind, exponentials.Log):
         return "log" if signs.is_nonnegative(atom.operands[0]) else None
     return writing.CALLS.get(type(atom.kind)) if not atom.head.bound and len(atom.operands) == 1 else None
@@ -91,7 +93,9 @@ def must_be_written(atom: Atom, index: Variable, body: Poly) -> bool:
     def needs_it(part: Atom) -> bool:
         if index not in part.arguments or is_a_place(part, index):
             return False
-        if part.kind is atoms.INDEX or (_places(part) is not None and not isinstance(part.kind, symbols.Applied)):
+        if part.kind is atoms.INDEX or (
+            _places(part) is not None and not isinstance(part.kind, symbols.Applied)
+        ):
             return True
         return any(needs_it(inner) for operand in atoms.parts_of(part) for inner in operand.atoms)
 
@@ -114,7 +118,9 @@ def under_one_sum(
     """
     index, bodies, others = None, [], []
     for monomial, value in poly:
-        opened = [(atom, power, *atoms.opened(atom)) for atom, power in monomial if isinstance(atom.kind, sums.Sum)]
+        opened = [
+            (atom, power, *atoms.opened(atom)) for atom, power in monomial if isinstance(atom.kind, sums.Sum)
+        ]
         found = [
             (atom, power, variables, body, own[0])
             for atom, power, variables, body in opened

@@ -85,7 +85,9 @@ class Network:
             case []:
                 self.scalars.append(self._closed(own, vectors, index))
             case [matrix]:
-                self._pieces.append(Piece(flipped(matrix.word) + (weights or self._ones(index)), matrix.ends[1:]))
+                self._pieces.append(
+                    Piece(flipped(matrix.word) + (weights or self._ones(index)), matrix.ends[1:])
+                )
             case [first, second]:
                 word = flipped(first.word) + _diagonal(weights) + second.word
                 self._pieces.append(Piece(word, (first.ends[1], second.ends[1])))
@@ -97,7 +99,7 @@ class Network:
             return _trace(pieces[0].word)
         first, *others = vectors
         if others == [first]:
-            return x.Norm(product_of(first)) ** 2
+            return x.Norm(min(product_of(first), product_of(flipped(first)), key=length)) ** 2
         word = flipped(_entrywise(others, x.ONE) or self._ones(index)) + first
         return min(product_of(word), product_of(flipped(word)), key=length)
 
@@ -108,7 +110,8 @@ def _trace(word: Word) -> Expr:
     for turn in turns:
         if turn[:half] == flipped(turn[half:]) and turn[:half] != turn[half:]:
             return x.Norm(min(product_of(turn[:half]), product_of(turn[half:]), key=length), "F") ** 2
-    return x.Trace(min(map(product_of, turns), key=length))
+    product = min(map(product_of, turns), key=length)
+    return product.size if isinstance(product, x.Identity) else x.Trace(product)
 
 
 def _entrywise(words: list[Word], size: Expr) -> Word:

@@ -26,7 +26,11 @@ class Scalars:
     def written(self, poly: Poly) -> Expr:
         if len(poly) < 2:
             return self._multiplied_out(poly)
-        ways: list[Callable[[], Expr | None]] = [partial(self._in_factors, poly), partial(self._multiplied_out, poly)]
+        ways: list[Callable[[], Expr | None]] = [
+            partial(self._in_factors, poly),
+            partial(self._multiplied_out, poly),
+        ]
+        ways.append(partial(self._with_one_logarithm, poly))
         counts = Counter(factor for monomial in poly.terms for factor in monomial)
         shared = [factor for factor, count in counts.most_common(_MOST_COLLECTED) if 1 < count < len(poly)]
         if len(poly) <= _LONGEST_COLLECTED:
@@ -51,6 +55,25 @@ class Scalars:
                 base, value = -base, -value if exponent % 2 else value
             (above if exponent > 0 else below).append(raised(self._form(base), abs(exponent)))
         return multiplied([self._term(tuple(single), value), *above], below)
+
+    def _with_one_logarithm(self, poly: Poly) -> Expr | None:
+        """`n ln 2 + 2 n ln σ` is `n ln(2σ²)`."""
+        groups: dict[Monomial, dict[Monomial, Rational]] = {}
+        for monomial, value in poly:
+            logarithms, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Log))
+            if term(logarithms).atom is not None:
+                groups.setdefault(others, {})[logarithms] = value
+        scale, terms = max(groups.items(), key=lambda item: len(item[1]), default=((), {}))
+        if len(terms) < 2:
+            return None
+        merged = Poly(terms)
+        number = factoring.content(merged) * (-1 if all(value < 0 for _, value in merged) else 1)
+        parts: tuple[list[Expr], list[Expr]] = ([], [])
+        for ((atom, _),), power in merged / number:
+            parts[power < 0].append(raised(self._atom(atom).children[0], abs(power)))
+        logarithm = multiplied([self._term(scale, number), x.call("log", multiplied(*parts))])
+        rest = poly - merged * term(scale)
+        return added([logarithm, self._form(rest)]) if rest else logarithm
 
     def _collected(self, poly: Poly, atom: Atom, exponent: Rational) -> Expr:
         having = Poly({monomial: value for monomial, value in poly if (atom, exponent) in monomial})

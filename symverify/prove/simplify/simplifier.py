@@ -11,18 +11,17 @@ from symverify.core.expr import Expr
 from symverify.core.limits import OverBudgetError
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import contains, inline, rewrite, substitute, walk
+from symverify.core.traverse import contains, free_symbols, inline, rational_value, rewrite, substitute, walk
 from symverify.core.unfold import unfold
 from symverify.prove import hypotheses
-from symverify.prove.form import atoms, matrices, ranges, substitution
+from symverify.prove.form import atoms, brackets, ranges, signs, substitution
 from symverify.prove.form.knowledge import Knowledge
-from symverify.prove.form.poly import ONE, ZERO, Poly, as_poly
-from symverify.prove.form.workspace import NoRuleError, Workspace, attempt, working_in
+from symverify.prove.form.poly import ONE, ZERO, Atom, Poly, as_poly
+from symverify.prove.form.workspace import NoRuleError, Workspace, working_in
 from symverify.prove.lowering import Scope
-from symverify.prove.methods.search import ProofSearch
 from symverify.prove.probability import explicit, model
-from symverify.prove.simplify.familiar import Folder
-from symverify.prove.simplify.trees import added, negated, shortest
+from symverify.prove.simplify.familiar import Folder, cancels
+from symverify.prove.simplify.trees import added, negated, shortest, transposed
 from symverify.prove.simplify.writer import Writer
 
 _UNITS = 1_500_000
@@ -31,13 +30,15 @@ _UNITS_FOR_ZERO = 30_000
 
 def simplified(expr: Expr, facts: Sequence[Fact] = (), definitions: Sequence[x.Use] = ()) -> Expr:
     """The result may use the `definitions`. Raises `InputError` if no part of `expr` can be worked out."""
+    if (marginal := _gaussian_marginal(expr, facts)) is not None:
+        return marginal
     # The slope of a determinant is written with an inverse, which the step then lists as a condition.
     nodes = walk(inline(expr))
     inverses = [Fact(x.Has(n.operand, x.Property.INVERTIBLE)) for n in nodes if isinstance(n, x.Determinant)]
     reason = ""
     for assumed in dict.fromkeys((tuple(facts), (*facts, *inverses))):
         try:
-            return _at_any_size(expr, assumed, definitions)
+            return _twice(expr, assumed, definitions)
         except (NoRuleError, OverBudgetError, RecursionError) as error:
             reason = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
     if isinstance(expr, x.Neg):
@@ -46,6 +47,36 @@ def simplified(expr: Expr, facts: Sequence[Fact] = (), definitions: Sequence[x.U
     if not terms or tuple(terms) == expr.children:
         raise InputError(f"this cannot be worked out: {reason}", remedy="write the next line, or use d.apply")
     return added(terms)
+
+
+def _gaussian_marginal(expr: Expr, facts: Sequence[Fact]) -> Expr | None:
+    """∫ N(y | Az + b, R) N(z | m, P) dz is N(y | Am + b, R + A P Aᵀ), which the normal form hides in inverses."""
+    match inline(expr):
+        case x.Integral(
+            x.Mul((x.NormalDensity() as a, x.NormalDensity() as b)), z, x.Neg(x.INFINITY), x.INFINITY
+        ):
+            pairs = [(prior, other) for prior, other in ((a, b), (b, a)) if z in (prior.point, prior.mean)]
+        case _:
+            return None
+    for prior, other in pairs:
+        centre = prior.mean if prior.point == z else prior.point
+        point, mean = (other.mean, other.point) if z.name in free_symbols(other.point) else other.children[:2]
+        slope = simplified(x.Derivative(mean, z), facts)
+        slope = transposed(slope) if is_scalar(mean) else slope
+        spread = other.covariance + x.Mul((slope, prior.covariance, x.Transpose(slope)))
+        density = x.NormalDensity(point, substitute(mean, {z.name: centre}), spread)
+        if z.name not in free_symbols(density):
+            return density.replace(covariance=simplified(spread, facts))
+    return None
+
+
+def _twice(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use]) -> Expr:
+    """The inverse of a product may cancel as the result is written, and leave more to collect."""
+    result = _at_any_size(expr, facts, definitions)
+    powers = (node for node in walk(inline(expr)) if isinstance(node, x.Power) and not is_scalar(node))
+    if not any(isinstance(power.base, x.Mul) for power in powers):
+        return result
+    return shortest([lambda: result, partial(_at_any_size, result, facts, definitions)])
 
 
 def _if_possible(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use]) -> Expr:
@@ -84,7 +115,9 @@ def _at_any_size(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use]
 
 
 def _simplified(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use]) -> Expr:
-    if isinstance(expr, x.Blocks):
+    sides = [rational_value(size) for size in shape_of(expr)]
+    is_listed = not is_scalar(expr) and all(size is not None and size <= ranges.FEW for size in sides)
+    if isinstance(expr, x.Blocks) and not is_listed:
         return expr.map(lambda block: _simplified(block, facts, definitions))
     with working_in(Workspace(_UNITS, Knowledge())):
         written = x.Relation(expr, "=", expr)
@@ -93,7 +126,6 @@ def _simplified(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use])
         scope = hypotheses.assume(facts, relation)
         sizes = [scope.entry(unfold(size)) for size in shape_of(expr)]
         row, column = (None if size == ONE else ranges.index_over(ONE, size) for size in sizes)
-        is_listed = not is_scalar(expr) and all(s.constant is not None and s.constant <= ranges.FEW for s in sizes)
         if is_listed:
             places = [[as_poly(place + 1) for place in range(int(size.offset))] for size in sizes]
         else:
@@ -109,7 +141,17 @@ def _simplified(expr: Expr, facts: Sequence[Fact], definitions: Sequence[x.Use])
 
 
 def _form(scope: Scope, expr: Expr, row: Poly, column: Poly) -> Poly:
-    """That M M⁻¹ is the identity is known to the search for a proof, and not to the normal form."""
-    form = substitution.simplified(scope.entry(expr, row, column))
-    search = ProofSearch(thorough=False)
-    return ZERO if form.has(matrices.Inverse) and attempt(partial(search.vanishes, form), _UNITS_FOR_ZERO) else form
+    form = _in_general(substitution.simplified(scope.entry(expr, row, column)))
+    return ZERO if cancels(form, _UNITS_FOR_ZERO) else form
+
+
+def _in_general(form: Poly) -> Poly:
+    """Without the special case in which a divisor is 0. The step lists that it is not, as a condition."""
+
+    def direct(atom: Atom) -> Poly | None:
+        is_special = isinstance(atom.kind, brackets.Delta) and not signs.is_whole(atom.operands[0])
+        return ZERO if is_special else None
+
+    if not form.has(brackets.Guarded):
+        return form
+    return substitution.Rewriter(lambda atom: atom.alone.has(brackets.Delta), direct)(form)

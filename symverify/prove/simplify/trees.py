@@ -115,7 +115,9 @@ class _Factors:
                         return
 
     def product(self) -> Expr:
-        matrices = _with_powers([m for m in self.matrices if not isinstance(m, x.Identity)]) or self.matrices[:1]
+        matrices = (
+            _with_powers([m for m in self.matrices if not isinstance(m, x.Identity)]) or self.matrices[:1]
+        )
         numbers = (self.number.numerator, self.number.denominator)
         above, below = (
             [x.wrap(number)] * (number != 1) + sorted(scalars, key=_rank)
@@ -128,7 +130,12 @@ class _Factors:
         if matrices and is_scalar(_product(matrices)):
             matrices = [_product(matrices)]
         result = _product([*scale, *after, *matrices])
-        if self.scalars[True] and len(matrices) == 1 and not after and not isinstance(matrices[0], x.Binder):
+        if (
+            self.scalars[True]
+            and len(matrices) == 1
+            and not self.scalars[False]
+            and not isinstance(matrices[0], x.Binder)
+        ):
             result = x.Div(_product([*above, *matrices]), _product(below))
         return x.Neg(result) if self.is_negative else result
 
@@ -137,7 +144,9 @@ def _with_powers(matrices: list[Expr]) -> list[Expr]:
     found: list[Expr] = []
     for matrix, run in groupby(matrices):
         times = len(list(run))
-        base, sign = (matrix.base, -1) if isinstance(matrix, x.Power) and matrix.exponent == -x.ONE else (matrix, 1)
+        base, sign = (
+            (matrix.base, -1) if isinstance(matrix, x.Power) and matrix.exponent == -x.ONE else (matrix, 1)
+        )
         found.append(matrix if times == 1 else base ** (sign * times))
     return found
 

@@ -54,10 +54,10 @@ class Combiner:
             splits = sorted(_splits(terms), key=lambda split: -split.saving)[:_MOST_TRIED]
             self._done[key] = shortest(
                 [
-                    partial(self._term_by_term, terms, size),
                     partial(self._scaled, terms, size),
-                    partial(self._transposed, terms),
                     *(partial(self._split, terms, size, split) for split in splits),
+                    partial(self._term_by_term, terms, size),
+                    partial(self._transposed, terms),
                 ]
             )
         return self._done[key]

@@ -6,20 +6,40 @@ matrix product where it can. One that numbers a family, or is used as a number, 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 from itertools import chain, count
 
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr
-from symverify.core.shapes import shape_of
-from symverify.core.traverse import contains, free_symbols, inline, walk
+from symverify.core.traverse import free_symbols, inline, walk
 from symverify.prove import writing
 from symverify.prove.analysis import unevaluated
-from symverify.prove.form import atoms, brackets, exponentials, extrema, factoring, matrices, products, ranges, sums
-from symverify.prove.form.poly import INTEGER, ONE, Atom, Monomial, Poly, Range, Variable, collect, separate, term, total
-from symverify.prove.form.poly import fresh_variable, multiply
+from symverify.prove.form import (
+    atoms,
+    brackets,
+    exponentials,
+    extrema,
+    factoring,
+    matrices,
+    products,
+    ranges,
+    sums,
+)
+from symverify.prove.form.poly import (
+    INTEGER,
+    ONE,
+    Atom,
+    Monomial,
+    Poly,
+    Rational,
+    Variable,
+    collect,
+    multiply,
+    term,
+    total,
+)
 from symverify.prove.form.workspace import NoRuleError, spend
 from symverify.prove.probability import expectations
 from symverify.prove.simplify import indices
@@ -27,7 +47,7 @@ from symverify.prove.simplify.entries import as_indexed, entry_of, square_of
 from symverify.prove.simplify.familiar import Folder, Function
 from symverify.prove.simplify.network import Network, Piece
 from symverify.prove.simplify.scalars import Scalars
-from symverify.prove.simplify.trees import added, multiplied, shortest, summed, transposed
+from symverify.prove.simplify.trees import added, length, multiplied, shortest, summed, transposed
 from symverify.prove.simplify.words import Combiner, Terms, Word, letter
 
 Side = Variable | None
@@ -95,7 +115,9 @@ class Writer:
         if found is None or (len(poly) == 1 and row is None and column is None):
             return None
         variable, body, rest = found
-        return added([self._sum(variable, body, row, column), *([self.written(rest, row, column)] if rest else [])])
+        return added(
+            [self._sum(variable, body, row, column), *([self.written(rest, row, column)] if rest else [])]
+        )
 
     def _stacked(self, poly: Poly, row: Side, column: Side) -> Expr:
         if row is None:
@@ -113,18 +135,30 @@ class Writer:
         for word, scale in self._words(poly, row, column):
             terms[word] = total([terms[word], scale]) if word in terms else scale
         terms = {word: scale for word, scale in terms.items() if scale}
-        return Combiner(self.scalar).combined(terms, self._size(row)) if terms else self._as_words(total([]), row, column)
+        return (
+            Combiner(self.scalar).combined(terms, self._size(row))
+            if terms
+            else self._as_words(total([]), row, column)
+        )
 
     def _entrywise_product(self, poly: Poly, row: Side, column: Side) -> Expr | None:
-        sides = {side for side in (row, column) if side is not None}
+        """From its factors: an outer product of those with one index, or an entrywise one of those with all."""
         value, factors = factoring.factor(poly)
-        moving = [(base, exponent) for base, exponent in factors if sides.intersection(base.variables)]
-        is_product = len(poly) > 1 and sum(exponent for _, exponent in moving) > 1
-        if not is_product or any(e < 1 or e % 1 or not sides <= set(base.variables) for base, e in moving):
+        groups: dict[tuple[Side, Side], list[tuple[Poly, Rational]]] = {}
+        for base, exponent in factors:
+            sides = (row if row in base.variables else None, column if column in base.variables else None)
+            groups.setdefault(sides, []).append((base, exponent))
+        scale = self.scalar(multiply(b**e for b, e in groups.pop((None, None), [])) * value)
+        if len(poly) > 1 and row and column and groups.keys() == {(row, None), (None, column)}:
+            outer = ((row, None), (None, column))
+            return multiplied(
+                [scale, *(self.written(multiply(b**e for b, e in groups[s]), *s) for s in outer)]
+            )
+        whole = groups.pop((row, column), [])
+        if len(poly) == 1 or groups or sum(e for _, e in whole) < 2 or any(e < 1 or e % 1 for _, e in whole):
             return None
-        scale = multiply(base**exponent for base, exponent in factors if (base, exponent) not in moving) * value
-        parts = [self.written(base, row, column) for base, exponent in moving for _ in range(int(exponent))]
-        return multiplied([self.scalar(scale), reduce(x.Hadamard, parts)])
+        parts = [self.written(base, row, column) for base, exponent in whole for _ in range(int(exponent))]
+        return multiplied([scale, reduce(x.Hadamard, parts)])
 
     def _words(self, poly: Poly, row: Side, column: Side) -> Iterator[tuple[Word, Poly]]:
         sides = [side for side in (row, column) if side is not None]
@@ -134,24 +168,34 @@ class Writer:
 
         def is_weighted(atom: Atom, variable: Variable, body: Poly) -> bool:
             is_written = indices.must_be_written(atom, variable, body)
-            return moves(atom) and not is_written and indices.is_entrywise(body, [variable])
+            degree = sum(power for part, power in next(iter(body.terms)) if variable in part.arguments)
+            return moves(atom) and not is_written and (degree > 2 or indices.is_entrywise(body, [variable]))
 
         # Σ_n X_ni g(n) + Σ_n X_ni h(n) is Xᵀ times one vector, whose entries may simplify together.
         while (found := indices.under_one_sum(poly, is_weighted, absorbs=False)) is not None:
             variable, body, poly = found
             for monomial, weight in collect(body, moves).items():
-                value, factors = factoring.factor(weight)
-                scale, varying = (
-                    multiply(b**e for b, e in factors if (variable in b.variables) == inside) for inside in (False, True)
-                )
+                scale, varying = self._parted(weight, variable)
                 vector = Piece((letter(self.written(varying, variable, None)),), (variable,))
                 network = self._network(monomial, sides, [variable], [vector] if varying != ONE else [])
-                yield network.word(row, column), scale * value
+                yield network.word(row, column), scale
         for monomial, scale in collect(poly, moves).items():
             yield self._network(monomial, sides).word(row, column), scale
 
+    def _parted(self, vector: Poly, index: Variable) -> tuple[Poly, Poly]:
+        """A scalar, and the vector that it multiplies."""
+        value, factors = factoring.factor(vector)
+        scale = multiply(base**exponent for base, exponent in factors if index not in base.variables) * value
+        varying = multiply(base**exponent for base, exponent in factors if index in base.variables)
+        is_longer = length(self.written(varying, index, None)) > length(self.written(vector, index, None))
+        return (ONE, vector) if is_longer else (scale, varying)
+
     def _network(
-        self, monomial: Monomial, sides: list[Variable], bound: Sequence[Variable] = (), extra: Sequence[Piece] = ()
+        self,
+        monomial: Monomial,
+        sides: list[Variable],
+        bound: Sequence[Variable] = (),
+        extra: Sequence[Piece] = (),
     ) -> Network:
         inner, body = sums.opened_sums(monomial, lambda atom: not indices.is_written_sum(atom))
         [(factors, _)] = body
@@ -194,7 +238,11 @@ class Writer:
     def _unit(self, atom: Atom, ends: tuple[Variable, ...]) -> Piece | None:
         other = ranges.root_of(atom.operands[0], ends[0])
         if len(ends) == 2:
-            return Piece((), ends) if other == atoms.value_of(ends[1]) and ends[0].range == ends[1].range else None
+            return (
+                Piece((), ends)
+                if other == atoms.value_of(ends[1]) and ends[0].range == ends[1].range
+                else None
+            )
         if other is None:
             return None
         return Piece((letter(x.Entry(x.Identity(self._size(ends[0])), None, self.scalar(other))),), ends)
@@ -236,13 +284,16 @@ class Writer:
                 return x.Determinant(square_of(atom.operands[0], self.written)[0])
             case expectations.Expected():
                 return self._mean(atom, None, None)
+            case Function(name="step") | brackets.Step():
+                sign: x.Sign = ">" if isinstance(kind, brackets.Step) else ">="
+                above = Poly({monomial: value for monomial, value in atom.operands[0] if value > 0})
+                return x.Indicator(
+                    x.Relation(self.scalar(above), sign, self.scalar(above - atom.operands[0]))
+                )
             case Function():
                 return x.call(kind.name, self.scalar(atom.operands[0]))
             case brackets.Delta() if sorted(value for _, value in atom.operands[0]) == [-1, 1]:
                 return x.Delta(*(self.scalar(term(monomial)) for monomial in atom.operands[0].terms))
-            case brackets.Step():
-                above = Poly({monomial: value for monomial, value in atom.operands[0] if value > 0})
-                return x.Indicator(x.Relation(self.scalar(above), ">", self.scalar(above - atom.operands[0])))
         if atom.head.bound:
             raise NoRuleError("the result has no notation")
         return writing.function_of(atom, self.scalar)
@@ -264,8 +315,15 @@ class Writer:
         if isinstance(atom.kind, sums.Sum):
             return self._sum(variable, inside, None, None)
         _, lower, upper = variable.range
-        ends = (-x.INFINITY if lower is None else self.scalar(lower), x.INFINITY if upper is None else self.scalar(upper))
-        node = x.Integral if isinstance(atom.kind, unevaluated.Integral) else _BINDERS.get(type(atom.kind), x.Sum)
+        ends = (
+            -x.INFINITY if lower is None else self.scalar(lower),
+            x.INFINITY if upper is None else self.scalar(upper),
+        )
+        node = (
+            x.Integral
+            if isinstance(atom.kind, unevaluated.Integral)
+            else _BINDERS.get(type(atom.kind), x.Sum)
+        )
         with self._writing_out(variable) as symbol:
             return node(self.scalar(inside), symbol, *ends)
 
