@@ -20,6 +20,7 @@ class ArgumentDoubt(DoubtKind):
     DENIED = Weight.SILENCING, "the text denies it, or only asks about it"
     NEGLECTED = Weight.SILENCING, "the text neglects some terms"
     TERMS_VANISH = Weight.SILENCING, "the text gives a reason for dropping a term, which could not be used"
+    UNUSED_PROPERTY = Weight.SILENCING, "the text gives {0} a property that could not be used"
     NEW_VALUE = Weight.SILENCING, "it may give {0} a new value"
     MISTYPED_DECLARATION = Weight.SERIOUS, "a declaration of {0} could not be read"
     UNCERTAIN_ROWS = Weight.SERIOUS, "the rows of this display could be joined in another way"

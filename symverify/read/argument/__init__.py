@@ -7,6 +7,4 @@ failure. `recording` then enters it in its `scope`.
 
 from symverify.read.argument.walk import read_steps
 
-READS_REGIONS = True
-
 __all__ = ["read_steps"]

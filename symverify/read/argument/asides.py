@@ -55,6 +55,9 @@ def take_description(ledger: Ledger, scope: Scope, found: Description, *, is_ren
     for name in filter(None, found.names):
         if found.introduces and (is_renaming or found.stance in (Cue.SUPPOSES, Cue.DEFINES)):
             _forget(ledger, scope, name)
+        if found.has_unread_property:
+            scope.unusable.update(dict.fromkeys(letters_of(name)[:1], found.at))
+            scope.bound_in_words |= set(letters_of(name)[:1])
         if found.has_unread_words:
             scope.described.update(dict.fromkeys(letters_of(name)[:1], found.at))
             if (bare := joined(without_arguments(name))) in _CUSTOMARY:

@@ -41,6 +41,8 @@ class Premises:
     built_in: tuple[Stated, ...] = ()
     """Those that went into `glossary` or `left`."""
     guesses: tuple[Guess, ...] = ()
+    unused: tuple[Stated, ...] = ()
+    """Those of the `facts` that are read with the step, but left out of its claims."""
 
     @property
     def statements(self) -> list[Stated]:

@@ -16,6 +16,7 @@ from symverify.core.source import InputError
 from symverify.core.step import Reading, Reliance
 from symverify.core.traverse import contains
 from symverify.read.argument import constants
+from symverify.read.argument.expansions import in_the_limit
 from symverify.read.argument.folding import abstracted, agrees, folded, needed_definitions
 from symverify.read.argument.names import definitions_in, names_in, quantities_in
 from symverify.read.argument.premises import Context, Premises
@@ -112,6 +113,8 @@ class Readings:
         stated = [tree for one in premises.values if isinstance(tree := trees[one], Relation)]
         if reading.mismatch is None and stated:
             relation = relation.map(lambda side: with_values(side, stated))
+        if relation.sign == "approx" and self.s.statement.limit:
+            return in_the_limit(relation, self.s.statement.limit)
         if self.decision.follows and relation.sign == "=" and contains(relation.right, x.PlusMinus):
             relation = relation.replace(right=x.OneOf((relation.right,)))
         return relation
@@ -123,7 +126,12 @@ class Readings:
         stated: dict[Stated, Fact] = {}
         for one, tree in zip(premises.statements, reading.statements, strict=False):
             hypotheses = [next(rest) for _ in one.hypotheses]
-            if tree is not None and all(hypotheses) and one in (*premises.grounds, *premises.facts):
+            if (
+                tree is not None
+                and all(hypotheses)
+                and one in (*premises.grounds, *premises.facts)
+                and (one in premises.grounds or one not in premises.unused)
+            ):
                 stated[one] = self._as_fact(one, tree, [h for h in hypotheses if h], reading, premises)
         siblings = [tree for tree in rest if tree is not None]
         is_alternative = bool(s.statement.alternatives)
@@ -213,6 +221,12 @@ class Readings:
                 lean = Claim(view, facts, constants.variables(s, reading, view))
                 uses = self._uses(lean, bounds, [*premises.built_in, *premises.values])
                 yield Reading((lean,), whole.guesses, uses, can_refute=False)
+        if premises.grounds and any(one.is_equation or not s.is_equation for one in premises.facts):
+            # That it follows from the line before is worth knowing even where that line is wrong.
+            near = self._reading(
+                replace(premises, unused=tuple(one for one in premises.facts if one not in bounds)), reading
+            )
+            yield replace(near, can_refute=False)
         if any(use.facts for use in whole.uses) and not constants.has_constant(claim.relation):
             with suppress(InputError):
                 yield self._in_letters(whole, own - kept)

@@ -252,7 +252,9 @@ def supposed(s: Situation) -> Decision | None:
 
 def cited(s: Situation) -> Decision | None:
     """The text takes it from elsewhere, and it is no identity that could be checked here."""
-    is_unknown = s.one_sided or any(map(is_unknown_quantity, s.quantities.values()))
+    is_unknown = bool(s.one_sided) or any(
+        is_unknown_quantity(node) and not s.scope.is_arbitrary(name) for name, node in s.quantities.items()
+    )
     is_repeated = joined(s.left) in s.ledger.equations
     if s.stance is Cue.CITES and is_unknown and not is_repeated and not s.is_conclusion:
         return Decision(Role.CITES, "a cited result")

@@ -44,6 +44,8 @@ class Scope:
     """The letters of statements that may bind their names, but are not available as facts."""
     described: dict[str, Span] = field(default_factory=dict)
     """The letters of which the prose says more than was understood."""
+    bound_in_words: set[str] = field(default_factory=set)
+    """The letters to which the prose gives a property that cannot be stated, such as "periodic"."""
     excluded: dict[str, tuple[Sequence[Token], ...]] = field(default_factory=dict)
     """By letter, what the text denies or leaves open."""
     mentioned: frozenset[str] = frozenset()
@@ -118,6 +120,14 @@ class Scope:
     def is_declared(self, name: str) -> bool:
         """Whether a comment declared it, rather than the text."""
         return self.glossary.is_declared(name)
+
+    def is_arbitrary(self, name: str) -> bool:
+        """Whether all that the text says of this function or random variable is known."""
+        is_described = bool(self.glossary.sorts(name)) and initial(name) not in (
+            *self.described,
+            *self.unusable,
+        )
+        return self.is_declared(name) or is_described
 
     def define(self, stated: Stated, *, firm: bool) -> bool:
         """Fails if the body cannot be read, or leads back to the name."""

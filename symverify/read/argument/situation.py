@@ -205,7 +205,7 @@ class Situation:
         """A sum of unknown terms, which the other side lacks, is being constrained rather than evaluated."""
         written = inline(side)
         if any(
-            is_unknown_quantity(node) and not self.scope.is_declared(node.name) for node in _named(written)
+            is_unknown_quantity(node) and not self.scope.is_arbitrary(node.name) for node in _named(written)
         ):
             return False
         summed = (node.body for node in walk(written) if isinstance(node, x.Ranged))

@@ -41,6 +41,7 @@ class Description:
     introduces: bool = False
     """Whether it says anew what they are, as "let f be a ..." does."""
     has_unread_words: bool = False
+    has_unread_property: bool = False
 
 
 class Describer:
@@ -161,6 +162,9 @@ class Describer:
                 found.has_unread_words |= match.row.is_noun and not (match.row.is_usual or match.row.declares)
                 position = match.end
             elif _opens_another_clause(words, position):
+                rest = words[position + 1 : position + 5]
+                is_relative = word.text in ("that", "whose") and not any(one.statement for one in rest)
+                found.has_unread_property |= is_relative
                 if word.text in ("of", "to", "in", "on", "than"):
                     waiting.clear()
                 break
@@ -186,6 +190,7 @@ class Describer:
         close()
 
     def _add(self, found: Description, attribute: Attribute, values: list[Word], is_negated: bool) -> None:
+        found.has_unread_property |= attribute.is_binding and not is_negated
         groups = [found.names] if attribute.is_joint else [[name] for name in found.names]
         for names in groups:
             parts = self._parts(names, values, found.at)
@@ -251,6 +256,12 @@ def _is_subject(words: Sequence[Word], position: int) -> bool:
         text = words[earlier].text
         if text in CLAUSE_BREAKS or text in ("let", "that", "where", "and", "since", "if", "because"):
             return True
+        if (
+            words[earlier + 1].text == "the"
+            and text.isalpha()
+            and not lexicon().end_of("PREPOSITION", words, earlier)
+        ):
+            return True  # In "in this case the matrix A is ...", a new phrase starts at "the".
         if lexicon().end_of("PREPOSITION", words, earlier):
             is_opening = text in ("as", "for", "with") and not (earlier and not words[earlier - 1].text)
             return is_opening or (earlier < position - 1 and not _has_copula_after(words, position))

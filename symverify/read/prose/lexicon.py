@@ -35,6 +35,8 @@ class Attribute(NamedTuple):
     """Whether it is said of all the names together."""
     is_usual: bool = False
     """Whether it leaves the name its usual meaning."""
+    is_binding: bool = False
+    """Whether it constrains the name in a way that we cannot state."""
 
 
 class Caption(NamedTuple):
@@ -85,7 +87,7 @@ def attribute_of(row: dict[str, Any]) -> Attribute:
     flags = row.get("is", "").split()
     return Attribute(
         *(tuple(row.get(key, ())) for key in ("declares", "assumes", "excludes")),
-        *(flag in flags for flag in ("noun", "complete", "joint", "usual")),
+        *(flag in flags for flag in ("noun", "complete", "joint", "usual", "binding")),
     )
 
 

@@ -12,6 +12,7 @@ from symverify.read.prose.attachment import governed
 from symverify.read.prose.cues import DERIVING, Cue
 from symverify.read.prose.descriptions import Describer, Description
 from symverify.read.prose.lexicon import Caption, lexicon
+from symverify.read.prose.limits import limit_in
 from symverify.read.prose.statements import Statement, join_implications
 from symverify.read.prose.words import (
     CITATION,
@@ -106,6 +107,8 @@ class _Builder:
         match piece:
             case p.Formula():
                 self._formula(piece)
+            case p.Reference() if self._is_in_title_of_proof():
+                self.open[-1].subject = piece.label
             case p.Reference():
                 self._append(reference(piece.label))
             case p.Citation():
@@ -132,6 +135,10 @@ class _Builder:
         self._end_sentence()
         join_implications([one for one in self.statements if not one.chain.aside])
         return self.open[0]
+
+    def _is_in_title_of_proof(self) -> bool:
+        part = self.open[-1]
+        return part.completes and not part.contents and not self.words and " of" in part.title
 
     # Words and sentences
 
@@ -196,6 +203,9 @@ class _Builder:
                 one.cues, one.cites = cues, (*cites, *one.cites)
                 one.stands_alone = one.is_inline and not one.chain.inline and _is_set_off(words, position)
                 self._take_remarks(one)
+                one.limit = (
+                    limit_in(words) if any(link.sign == "approx" for link in one.chain.links) else None
+                )
                 one.quantified = _quantified(one, words)
                 self._link_rewriting(one, words, position)
         if government.retraction is not None:
@@ -330,7 +340,7 @@ class _Builder:
         # An environment that is still open keeps its place, since its end is yet to come.
         last_open = max((i for i, part in enumerate(self.open) if part.opened_by), default=0)
         del self.open[max(next(headings, len(self.open)), last_open + 1) :]
-        self._push(Part(RegionKind.HEADING, heading.title, self.at, level=heading.level + 9))
+        self._push(Part(RegionKind.HEADING, heading.title, heading.span, level=heading.level + 9))
 
     def _begin(self, begin: p.Begin) -> None:
         words = list(words_of(begin.kind))

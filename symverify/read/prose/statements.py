@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from symverify.read.prose.cues import Cue
 from symverify.read.scan.pieces import Directive, Formula
@@ -11,6 +13,13 @@ from symverify.read.syntax.chains import Chain
 from symverify.read.syntax.signs import Arrow
 
 _LONGEST_GROUP = 12
+
+
+class Limit(NamedTuple):
+    name: Sequence[Token]
+    """Empty if the text names only the order."""
+    is_infinite: bool
+    order: int | None
 
 
 @dataclass(eq=False)
@@ -39,6 +48,7 @@ class Statement:
     """The others on its side of an arrow."""
     quantified: list[Token] = field(default_factory=list)
     """The names for all of whose values it is stated."""
+    limit: Limit | None = None
     rewrites: Statement | None = None
     """The formula that this one, which has no sign, is said to be another form of."""
     is_rewritten: bool = False
