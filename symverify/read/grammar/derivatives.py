@@ -169,8 +169,10 @@ def _gradient(p: Parser) -> Expr:
         p.take()
         return opaque.written(p, start, [p.factor()])
     body = _operand(p, sign.text == r"\nabla")
-    is_turned = isinstance(body, x.Transpose) and likely_shape(body.operand) == x.SCALAR
-    body = body.operand if is_turned and isinstance(body, x.Transpose) else body
+    # In `∇f(x)^T`, the `T` is a transpose even where it is also a size.
+    is_raised = isinstance(body, x.Power) and name_of(body.exponent) == "T" and p.peek(-2).text == "("
+    is_turned = is_raised or (isinstance(body, x.Transpose) and likely_shape(body.operand) == x.SCALAR)
+    body = body.children[0] if is_turned else body
     order = _order(raised) if raised else 1
     found: Expr | None = None
     if order is not None and is_one_name(lowered):

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
-from symverify.core.fitting import Fitter, likely_shape, other_layouts
+from symverify.core.fitting import Fitter, likely_shape
 from symverify.core.limits import EXPANDED_NODES
 from symverify.core.reasons import Doubt, Guess
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.shapes import ShapeError, shape_of
 from symverify.core.sizes import is_anonymous, is_hole
 from symverify.core.source import InputError
-from symverify.core.traverse import conjuncts, free_symbols, rewrite, substitute, walk
+from symverify.core.traverse import conjuncts, free_symbols, substitute, walk
 from symverify.read.grammar import (
     dependence,
     ellipses,
@@ -26,10 +26,10 @@ from symverify.read.grammar import (
     randomness,
     ranges,
     ranks,
+    sizes,
 )
 from symverify.read.grammar.fragments import remembered
 from symverify.read.grammar.parser import read_expression, read_statement
-from symverify.read.grammar.shadowing import unshadowed
 from symverify.read.grammar.state import ParseState, own_sizes
 from symverify.read.grammar.surroundings import Choice, Inferred, Notice, Surroundings
 from symverify.read.grammar.trees import (
@@ -314,35 +314,16 @@ def _joined(sides: Sequence[Expr]) -> Expr:
     return x.Relation(sides[0], "=", sides[1]) if len(sides) == 2 else x.And(tuple(sides))
 
 
-def _layouts(tree: Expr) -> Iterator[Expr]:
-    yield tree
-    yield from other_layouts(tree)
-
-
-def _arranged(fitter: Fitter, tree: Expr) -> tuple[Fitter, Expr]:
-    """Like `fit`, with the sizes that other formulas have forced."""
-    if not ranks.has_evidence(tree):
-        return fitter, tree
-    errors: list[ShapeError] = []
-    for layout in _layouts(tree):
-        trial = fitter.copy()
-        try:
-            return trial, trial.arrange(layout)
-        except ShapeError as error:
-            errors.append(error)
-    raise errors[0]
-
-
 def _fit(found: Pass) -> None:
     state = found.state
     try:
-        fitter, joined = _arranged(Fitter(), _joined(found.trees))
+        fitter, joined = sizes.arranged(Fitter(), _joined(found.trees))
     except ShapeError as error:
         fitter, joined, found.mismatch = Fitter(), _joined(found.trees), error
     others: list[Expr | None] = []
     for tree in (*found.statements, *(tree for tree, _ in found.assumptions), *state.facts):
         try:
-            trial, arranged = _arranged(fitter, tree) if tree else (fitter, None)
+            trial, arranged = sizes.arranged(fitter, tree) if tree else (fitter, None)
         except ShapeError:
             trial, arranged = fitter, None
         is_harmless = (
@@ -352,18 +333,22 @@ def _fit(found: Pass) -> None:
         others.append(arranged if is_harmless else None)
     for pair in state.alike:
         with suppress(ShapeError):
-            fitter, _ = _arranged(fitter, pair) if likely_shape(pair.left) != x.SCALAR else (fitter, pair)
-    ranges.unite(fitter, [written_out(tree) for tree in (joined, *others) if tree])
+            fitter, _ = (
+                sizes.arranged(fitter, pair) if likely_shape(pair.left) != x.SCALAR else (fitter, pair)
+            )
+    ranges.unite(fitter, [joined, *filter(None, others)])
     if found.mismatch is None:
         joined = _with_named_dimension(state, fitter, joined)
-    others = [tree and _resolved(fitter, tree) for tree in others]
+    every = (joined, *filter(None, others), *state.undeclared.values(), *found.vary)
+    resolver = sizes.Resolver(fitter, every)
+    others = [tree and _sized(resolver, tree) for tree in others]
     if found.mismatch is None:
         try:
-            joined = Fitter().fit(rewrite(fitter.resolve(joined), unshadowed)) if fitter.sizes else joined
+            joined = resolver.sized(joined)
             shape_of(joined)
         except ShapeError as error:
             found.mismatch = error
-    if sum(map(is_anonymous, free_symbols(joined).values())) > 1:
+    if sum(map(is_anonymous, sizes.holes_in(joined))) > 1:
         state.doubt(NotationDoubt.UNFIXED_SIZES)
     if found.mismatch is None and (node := _collapsed(state, fitter)):
         found.mismatch = ShapeError(f"{Name.of(name_of(node)).shown} would have to be a number here", node)
@@ -383,9 +368,9 @@ def _fit(found: Pass) -> None:
                 one if isinstance(one, x.Sample) else ranges.for_all(one, assumption.letters) for one in parts
             ]
     if found.mismatch is None:
-        found.facts += ranges.of_free_indices([written_out(joined)], state.undeclared)
-    found.vary = [symbol.map(fitter.resolve) for symbol in found.vary]
-    state.undeclared = {name: fitter.resolve(node) for name, node in state.undeclared.items()}
+        found.facts += ranges.of_free_indices([joined], state.undeclared)
+    found.vary = list(map(resolver.symbol, found.vary))
+    state.undeclared = {name: resolver.renamed(node) for name, node in state.undeclared.items()}
 
 
 def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr:
@@ -406,7 +391,7 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
         candidates &= raised
     else:
         candidates &= set(names_within(tree.children[0])) ^ set(names_within(tree.children[-1]))
-    sizes = {
+    rows = {
         fitter.resolve(node.shape.rows)
         for node in nodes
         if isinstance(node, Symbol | x.Random) and node.shape != x.SCALAR
@@ -414,7 +399,7 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
     squares = {
         fitter.resolve(fitter.shape(n.children[-1]).rows) for n in nodes if isinstance(n, x.Determinant)
     }
-    unnamed = [size for size in squares or sizes if is_hole(size)]
+    unnamed = [size for size in squares or rows if is_hole(size)]
     if len(candidates) != 1 or len(unnamed) != 1:
         return tree
     size = Symbol(min(candidates), domain=x.Domain.NATURAL)
@@ -428,17 +413,16 @@ def _may_be_a_size(state: ParseState, node: Symbol) -> bool:
     return node.shape == x.SCALAR and (node.name in state.undeclared or node.domain is x.Domain.NATURAL)
 
 
-def _resolved(fitter: Fitter, tree: Expr) -> Expr | None:
+def _sized(resolver: sizes.Resolver, tree: Expr) -> Expr | None:
     try:
-        resolved = fitter.resolve(tree)
-        return tree if resolved is tree else Fitter().fit(resolved)
+        return resolver.sized(tree)
     except ShapeError:
         return None
 
 
 def _collapsed(state: ParseState, fitter: Fitter) -> Expr | None:
     """A name that looks like a vector or a matrix, and only fits as a number."""
-    for name, node in state.undeclared.items():
+    for name, node in state.undeclared.items() if x.ONE in fitter.sizes.values() else ():
         shape = getattr(node, "shape", x.SCALAR)
         is_guessed = shape.rows == own_sizes(name).rows and state.rank(name) != "scalar"
         if is_guessed and all(fitter.resolve(size) == x.ONE for size in shape):

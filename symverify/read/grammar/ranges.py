@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
@@ -10,23 +11,30 @@ from symverify.core.fitting import Fitter, likely_shape
 from symverify.core.sizes import is_hole, size_hole
 from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.shadowing import unshadowed_index
-from symverify.read.grammar.trees import is_counter, name_of
+from symverify.read.grammar.state import WHOLE
+from symverify.read.grammar.trees import is_counter, name_of, nodes_within, written_out
 
 _Limits = tuple[Expr, Expr]
+_Use = tuple[Symbol, Expr, _Limits | None]
+
+
+@lru_cache(maxsize=2048)
+def _place(name: str, position: int) -> Expr:
+    return size_hole(f"{name} place {position}")
 
 
 def _places(node: Expr) -> Iterator[tuple[Expr | None, Expr]]:
     """Each index of the node, with the size of its place."""
     if isinstance(node, x.Entry):
         yield from zip((node.row, node.column), likely_shape(node.matrix), strict=True)
-    elif isinstance(node, x.Symbol | x.Random | x.Apply | x.Use):
+    elif isinstance(node, x.Symbol | x.Random | x.Event | x.Apply | x.Use):
         name = name_of(node)
-        indices = node.indices if isinstance(node, x.Symbol | x.Random) else node.arguments
+        indices = node.arguments if isinstance(node, x.Apply | x.Use) else node.indices
         for position, index in enumerate(indices[: name.count("#")]):
-            yield index, size_hole(f"{name} place {position}")
+            yield index, _place(name, position)
 
 
-def _uses(tree: Expr, bound: Mapping[str, _Limits]) -> Iterator[tuple[Symbol, Expr, _Limits | None]]:
+def _uses(tree: Expr, bound: Mapping[str, _Limits]) -> Iterator[_Use]:
     """Each index that stands alone, with the size of its place and, if it is bound, its limits."""
     for index, size in _places(tree):
         if isinstance(index, Symbol) and is_counter(index):
@@ -44,6 +52,20 @@ def _uses(tree: Expr, bound: Mapping[str, _Limits]) -> Iterator[tuple[Symbol, Ex
         yield from _uses(child, bound)
 
 
+def _uses_within(tree: Expr) -> list[_Use]:
+    if isinstance(tree, x.Relation | x.And):
+        return [use for part in tree.children for use in _uses_within(part)]
+    known: list[_Use] | None = tree.__dict__.get("_index_uses")
+    if known is None:
+        has_index = any(
+            type(node) is Symbol and node.domain in WHOLE and not is_hole(node) for node in nodes_within(tree)
+        )
+        known = tree.__dict__["_index_uses"] = (
+            list(dict.fromkeys(_uses(written_out(tree), {}))) if has_index else []
+        )
+    return known
+
+
 def stands_in_an_index(tree: Expr, letter: Symbol) -> bool:
     indices = [index for node in walk(tree) for index, _ in _places(node) if index is not None]
     indices += [node for node in walk(tree) if isinstance(node, x.Delta | x.Outcome)]
@@ -52,7 +74,7 @@ def stands_in_an_index(tree: Expr, letter: Symbol) -> bool:
 
 def unite(fitter: Fitter, trees: Iterable[Expr]) -> None:
     """Give each unknown upper limit the size of the places that its index stands in."""
-    uses = [use for tree in trees for use in _uses(tree, {})]
+    uses = list(dict.fromkeys(use for tree in trees for use in _uses_within(tree)))
     if not any(limits and is_hole(limits[1]) for *_, limits in uses):
         return
     for is_unknown in (True, False):
@@ -67,7 +89,7 @@ def unite(fitter: Fitter, trees: Iterable[Expr]) -> None:
 
 def of_free_indices(trees: Iterable[Expr], loose: Collection[str]) -> list[Expr]:
     """That each undeclared free index lies in the one range that its place is summed over."""
-    uses = [use for tree in trees for use in _uses(tree, {})]
+    uses = [use for tree in trees for use in _uses_within(tree)]
     summed: dict[Expr, set[_Limits]] = {}
     for _, size, limits in uses:
         if limits:

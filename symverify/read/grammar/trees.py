@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from itertools import chain
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.sizes import is_hole
-from symverify.core.traverse import free_symbols, instantiate, walk
+from symverify.core.traverse import free_symbols, instantiate, rewrite, walk
 
+_JOINS = (x.Relation, x.And)
+"""A step makes these anew, whereas their parts have been seen before."""
 _NAMED = (x.Symbol, x.Random, x.Apply, x.Density, x.Event)
 _NEVER_BOUND = frozenset({*_NAMED, x.Use}) - {x.Symbol}
 
@@ -17,7 +19,9 @@ _NEVER_BOUND = frozenset({*_NAMED, x.Use}) - {x.Symbol}
 def nodes_within(tree: Expr) -> list[Expr]:
     """Its nodes, children first, with those of each definition that it uses."""
     known: list[Expr] | None = tree.__dict__.get("_within")
-    if known is None:
+    if known is None and type(tree) in _JOINS:
+        known = tree.__dict__["_within"] = [*chain.from_iterable(map(nodes_within, tree.children)), tree]
+    elif known is None:
         known, bodies, pending = [], set(), [tree]
         while pending:
             node = pending.pop()
@@ -34,7 +38,13 @@ def nodes_within(tree: Expr) -> list[Expr]:
 def kinds_within(tree: Expr) -> frozenset[type[Expr]]:
     known: frozenset[type[Expr]] | None = tree.__dict__.get("_kinds_within")
     if known is None:
-        known = tree.__dict__["_kinds_within"] = frozenset(map(type, nodes_within(tree)))
+        is_join = type(tree) in _JOINS
+        known = (
+            frozenset({type(tree)}).union(*map(kinds_within, tree.children))
+            if is_join
+            else frozenset(map(type, nodes_within(tree)))
+        )
+        tree.__dict__["_kinds_within"] = known
     return known
 
 
@@ -45,13 +55,18 @@ def holds(trees: Iterable[Expr | None], *kinds: type[Expr]) -> bool:
 
 def written_out(tree: Expr) -> Expr:
     """With each defined name replaced by its body."""
-    return _written_out(tree) if x.Use in kinds_within(tree) else tree
+    known: Expr | None = tree.__dict__.get("_written_out")
+    if known is None:
+        if x.Use not in kinds_within(tree):
+            return tree
+        known = tree.__dict__["_written_out"] = (
+            tree.map(written_out) if type(tree) in _JOINS else rewrite(tree, _body)
+        )
+    return known
 
 
-@lru_cache(maxsize=4096)
-def _written_out(tree: Expr) -> Expr:
-    found = tree.map(_written_out)
-    return instantiate(found, written_out(found.definition.body)) if isinstance(found, x.Use) else found
+def _body(node: Expr) -> Expr:
+    return instantiate(node, written_out(node.definition.body)) if isinstance(node, x.Use) else node
 
 
 def name_of(node: Expr) -> str:
@@ -68,7 +83,9 @@ def outermost_name(tree: Expr) -> str:
 def names_within(tree: Expr) -> frozenset[str]:
     """Its free names."""
     known: frozenset[str] | None = tree.__dict__.get("_names_within")
-    if known is None:
+    if known is None and type(tree) in _JOINS:
+        known = tree.__dict__["_names_within"] = frozenset[str]().union(*map(names_within, tree.children))
+    elif known is None:
         symbols = [name for name, symbol in free_symbols(tree).items() if not is_hole(symbol)]
         others = [name_of(node) for node in nodes_within(tree) if type(node) in _NEVER_BOUND]
         known = tree.__dict__["_names_within"] = frozenset(symbols + others)
