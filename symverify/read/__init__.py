@@ -1,6 +1,5 @@
-"""The front end for documents: LaTeX, Markdown and notebooks become steps."""
+"""The front end for documents: LaTeX, Markdown, reStructuredText and notebooks become steps."""
 
-from symverify.read.documents import read_document, read_documents, read_text
-from symverify.read.scan.config import is_excluded
+from symverify.read.documents import read_document, read_text
 
-__all__ = ["is_excluded", "read_document", "read_documents", "read_text"]
+__all__ = ["read_document", "read_text"]

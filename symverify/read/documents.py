@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from symverify.core.source import InputError
-from symverify.core.step import Source, Step
+from symverify.core.step import Source
 from symverify.read.scan.batch import Batch, Document, refused
 from symverify.read.scan.config import is_excluded
 from symverify.read.scan.files import Disk, Files, decoded
 from symverify.read.scan.formats import is_archive, is_document
 from symverify.read.scan.pieces import Piece
 from symverify.read.scan.project import Project
-
-Narration = Source
-Narrator = Callable[[str, Iterable[Piece]], Narration]
 
 
 @dataclass(frozen=True)
@@ -27,15 +24,20 @@ class Scanned(Document):
     """The path that was given: the file, or the archive that holds it."""
 
     def source(self, narration: Source) -> Source:
-        passages = narration.passages
-        if self.repeated:
-            own = (
-                replace(p, steps=tuple(s for s in p.steps if s.span.file not in self.repeated))
-                for p in passages
-            )
-            passages = tuple(passage for passage in own if passage.steps)
+        """The steps of a repeated file are not listed again, though later ones may rest on them."""
         problems = (*self.problems, *narration.problems)
-        return replace(narration, file=self.file, passages=passages, problems=problems, texts=self.texts)
+        source = replace(narration, file=self.file, problems=problems, texts=self.texts)
+        if not self.repeated:
+            return source
+        again = (step for step in source.steps if step.span.file in self.repeated and step.entry is not None)
+        passages = (
+            replace(
+                passage, steps=tuple(step for step in passage.steps if step.span.file not in self.repeated)
+            )
+            for passage in source.passages
+        )
+        listed = tuple(passage for passage in passages if passage.steps)
+        return replace(source, passages=listed, background=(*source.background, *again))
 
 
 def scan_documents(
@@ -102,24 +104,17 @@ def scan_text(
     return Scanned(**vars(document), named=file)
 
 
-def narrate(*given: Iterable[Piece] | str, notice: Callable[[Step], Step] = lambda step: step) -> Source:
+def narrate(pieces: Iterable[Piece]) -> Source:
     """The costly half of reading. It depends on the pieces alone, so a caller may remember it."""
     from symverify.read.argument import read_steps
 
-    return read_steps(given[-1])
-
-
-def read_documents(
-    paths: Iterable[str], folders: Iterable[str] = (), narrator: Narrator = narrate
-) -> Iterator[Source]:
-    return (
-        scanned.source(narrator(scanned.file, scanned.pieces)) for scanned in scan_documents(paths, folders)
-    )
+    return read_steps(pieces)
 
 
 def read_document(path: str | os.PathLike[str]) -> Source:
     """A file and those that it includes."""
-    return next(read_documents([os.fspath(path)]))
+    scanned = next(scan_documents([os.fspath(path)]))
+    return scanned.source(narrate(scanned.pieces))
 
 
 def read_text(text: str | bytes, file: str = "<text>", *, alone: bool | None = None) -> Source:

@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from symverify.read import is_excluded, read_document, read_documents
+from symverify.read import read_document
+from symverify.read.documents import narrate, scan_documents
+from symverify.read.scan.config import is_excluded
 from tests.read.reading import write
 
 MACRO = r"\newcommand{\sq}[1]{#1^2}"
@@ -46,7 +48,8 @@ def test_a_local_package_gives_its_macros(project):
 @pytest.mark.parametrize("order", [1, -1])
 def test_each_step_is_reported_once(project, order):
     write(project, {"main.tex": ROOT, "parts/one.tex": CHAPTER})
-    sources = read_documents(["main.tex", "parts/one.tex"][::order], ["."])
+    documents = scan_documents(["main.tex", "parts/one.tex"][::order], ["."])
+    sources = [document.source(narrate(document.pieces)) for document in documents]
     assert [file for source in sources for file in read_files(source)] == ["parts/one.tex"]
 
 

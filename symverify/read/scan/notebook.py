@@ -23,7 +23,7 @@ def text_cells(content: str, file: str) -> Iterator[tuple[Text, int] | InputErro
     for number, cell in enumerate(_cells(content, file), 1):
         kind = cell.get("cell_type") if isinstance(cell, dict) else None
         source = cell.get("source", cell.get("input", "")) if isinstance(cell, dict) else None
-        lines = source if isinstance(source, list) else [source]
+        lines: list[Any] = source if isinstance(source, list) else [source]
         if not all(isinstance(line, str) for line in lines):
             if kind != "code":
                 yield InputError(f"the source of cell {number} is not text", start_of(file))

@@ -2,7 +2,17 @@
 
 from symverify.read.documents import scan_documents, scan_text
 from symverify.read.scan.files import Memory
-from symverify.read.scan.pieces import Begin, Citation, Directive, End, Formula, Heading, Label, Prose, Reference
+from symverify.read.scan.pieces import (
+    Begin,
+    Citation,
+    Directive,
+    End,
+    Formula,
+    Heading,
+    Label,
+    Prose,
+    Reference,
+)
 from symverify.read.scan.stream import joined
 
 
@@ -32,7 +42,9 @@ def formulas(text, file="a.tex"):
 
 
 def errors(document):
-    return [(problem.span.line, problem.message) for problem in document.problems if problem.severity != "note"]
+    return [
+        (problem.span.line, problem.message) for problem in document.problems if problem.severity != "note"
+    ]
 
 
 def outline(text, file="a.tex"):

@@ -16,8 +16,7 @@ from tests.programs import compile_latex, program
 from tests.read.scan.scanning import formulas_of, project, scanned
 
 ARTICLE = r"""\documentclass{article}
-\usepackage{amsmath,mathtools,xparse,etoolbox,ifthen,verbatim,pgffor,xcolor}\pagestyle{empty}"""
-SLIDES = r"""\documentclass{beamer}\usefonttheme{serif}\setbeamertemplate{navigation symbols}{}"""
+\usepackage{amsmath,mathtools,xparse,etoolbox,ifthen,verbatim,color}\pagestyle{empty}"""
 
 
 def parts_of(text):
@@ -27,8 +26,6 @@ def parts_of(text):
 
 _, *SPLIT = re.split(r"(?m)^=== (.*)\n", Path(__file__).with_name("printed.txt").read_text("utf-8"))
 DOCUMENTS = {name: parts_of(text) for name, text in zip(SPLIT[::2], SPLIT[1::2], strict=True)}
-DECKS = [name for name in DOCUMENTS if name.startswith("slides")]
-ARTICLES = [name for name in DOCUMENTS if name not in DECKS]
 
 
 def document(preamble, body):
@@ -36,7 +33,7 @@ def document(preamble, body):
 
 
 def files_of(name):
-    return {file: text for file, text in DOCUMENTS[name].items() if "." in file}
+    return {file: text.strip() for file, text in DOCUMENTS[name].items() if "." in file}
 
 
 def pages(text, folder):
@@ -52,13 +49,19 @@ def as_latex(piece):
     if not isinstance(piece, Formula):
         return ""
     assert piece.problem is None
-    name = piece.environment.rstrip("*") + "*" if piece.environment else "displaymath" if piece.displayed else "math"
+    name = (
+        piece.environment.rstrip("*") + "*"
+        if piece.environment
+        else "displaymath"
+        if piece.displayed
+        else "math"
+    )
     return rf"\begin{{{name}}}{spell(piece.tokens)}\end{{{name}}}"
 
 
 def read(name):
     parts = DOCUMENTS[name]
-    main = document((SLIDES if name in DECKS else ARTICLE) + parts["preamble"], parts["body"])
+    main = document(ARTICLE + parts["preamble"], parts["body"])
     (found,) = project({"main.tex": main, **files_of(name)})
     assert not found.problems
     return found
@@ -68,32 +71,30 @@ def read(name):
 def articles(tmp_path_factory):
     """For each document, its page and that of our copy. One run makes them all."""
     folder = tmp_path_factory.mktemp("articles")
-    for name in ARTICLES:
+    for name in DOCUMENTS:
         for file, text in files_of(name).items():
             (folder / file).write_text(text, "utf-8")
-    originals = [DOCUMENTS[name]["body"] for name in ARTICLES]
-    copies = ["".join(map(as_latex, read(name).pieces)) for name in ARTICLES]
+    originals = [DOCUMENTS[name]["body"] for name in DOCUMENTS]
+    copies = ["".join(map(as_latex, read(name).pieces)) for name in DOCUMENTS]
     body = "".join(f"\\begingroup\n{text}\n\\endgroup\\clearpage\n" for text in (*copies, *originals))
-    found = pages(document(ARTICLE + "".join(DOCUMENTS[name]["preamble"] for name in ARTICLES), body), folder)
-    return dict(zip(ARTICLES, zip(found[len(copies) :], found[: len(copies)], strict=True), strict=True))
+    found = pages(
+        document(ARTICLE + "".join(DOCUMENTS[name]["preamble"] for name in DOCUMENTS), body), folder
+    )
+    return dict(zip(DOCUMENTS, zip(found[len(copies) :], found[: len(copies)], strict=True), strict=True))
 
 
-@pytest.mark.parametrize("name", ARTICLES)
+@pytest.mark.parametrize("name", DOCUMENTS)
 def test_a_document_is_read_as_it_is_printed(articles, name):
     printed, ours = articles[name]
     assert "=" in printed or name == "words"
     assert ours == printed
-    own = set(re.findall(r"(?:def|command|Command|Delimiter\w*|Operator)\*?\{?(\\\w+)", "".join(DOCUMENTS[name].values())))
+    own = set(
+        re.findall(
+            r"(?:def|command|Command|Delimiter\w*|Operator)\*?\{?(\\\w+)", "".join(DOCUMENTS[name].values())
+        )
+    )
     left = {token.text for formula in formulas_of(read(name)) for token in formula.tokens}
     assert left & own <= {r"\sin", r"\cos"}
-
-
-def test_each_version_of_a_formula_is_a_slide(tmp_path):
-    versions = [as_latex(formula) for name in DECKS for formula in formulas_of(read(name))]
-    copies = "".join(rf"\begin{{frame}}{version}\end{{frame}}" for version in versions)
-    found = pages(document(SLIDES, copies + "".join(DOCUMENTS[name]["body"] for name in DECKS)), tmp_path)
-    assert found[: len(versions)] == ["a=b+f", "a=c+e", "a=d+f", "a=c", "b=d"]
-    assert found[: len(versions)] == found[len(versions) :]
 
 
 NUMBERED = r"""

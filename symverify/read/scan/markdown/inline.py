@@ -150,6 +150,13 @@ class Inline:
             with scan.including(included[1].lstrip("/"), folders, at) as text:
                 if text is not None:
                     self.include(text)
+        elif "$" in match.group():
+            # Such as a margin note, whose text is an argument of the tag.
+            region = self.page.begin("footnote", "", self.text.span(*match.span()))
+            start, end = match.start() + 2, match.end() - 2
+            text = Text(self.content[start:end], self.text.file, self.text.cell, *self.text.place(start))
+            Inline(self.markup, text, self.dialect, self.include).read()
+            self.page.end(region)
 
     def _ticks(self, match: re.Match[str]) -> None:
         inside = self._inside(match["ticks"])

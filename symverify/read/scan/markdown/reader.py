@@ -31,7 +31,7 @@ _HEADER = re.compile(
     re.S,
 )
 _PAIRED_TAG = re.compile(
-    r"\{(?:%-?|\{[<%])\s*(?P<end>end|/\s*)?(?P<name>comment|highlight|katex|math)\b(?P<rest>[^\n{}]{0,200}?)(?:%\}|[>%]\}\})"
+    r"\{(?:%-?|\{[<%])\s*(?P<end>end|e|/\s*)?(?P<name>comment|highlight|katex|math|m)\b(?P<rest>[^\n{}]{0,200}?)(?:%\}|[>%]\}\})"
 )
 _INLINE_CODE = re.compile(r"(?<!`)`(?:r|\{r\}|\{python\}|\{julia\}) [^`\n]+`(?!`)")
 _DIRECTIVE = re.compile(r"\{\s*(?P<name>[=.]?[\w:-]+)(?P<attributes>[^\n]*?)\}(?:\s+(?P<argument>.*))?$")
@@ -302,14 +302,16 @@ def _without_paired_tags(content: str) -> str:
     """Jekyll and Hugo run first: comments and code go, and tags round a formula become its delimiters."""
     parts, done, opened = [], 0, None
     for tag in _PAIRED_TAG.finditer(content):
-        if opened is None or (opened["name"] in ("katex", "math") and not tag["end"]):
+        if opened is None or (opened["name"] in ("katex", "math", "m") and not tag["end"]):
             opened = None if tag["end"] else tag
         elif tag["end"] and tag["name"] == opened["name"]:
             inside = content[opened.end() : tag.start()]
             if tag["name"] in ("comment", "highlight"):
                 replacement = blanked(content[opened.start() : tag.end()])
             else:
-                is_display = "display" in opened["rest"] or "\n" in inside
+                is_display = (
+                    "display" in opened["rest"] or "\n" in inside or tag["end"] + tag["name"] == "endmath"
+                )
                 marks = (
                     ("", "")
                     if re.search(r"\$|\\[\[(]", inside)

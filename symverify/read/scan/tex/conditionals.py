@@ -89,7 +89,7 @@ def _switch(truth: bool, tex: Expander, command: Token) -> bool | None:
 
 def constructed_name(tex: Expander, command: Token) -> str:
     """What stands before `\\endcsname`."""
-    letters = []
+    letters: list[str] = []
     while (token := tex.expanded()) is not None and tex.name(token) != "\\endcsname":
         if token.text == "\\par" or len(letters) > 200:
             raise InputError(f"this {command.text} is never closed", command.span)
@@ -113,9 +113,14 @@ _TESTS: dict[str, Test] = {
 
 
 def _is_unknown_switch(tex: Expander, name: str) -> bool:
-    """Such as `\\ifanonymous`, from a package that we do not read. Before a brace, it is a macro."""
+    """Such as `\\ifanonymous`, of an unread package. With a brace or no `\\fi`, it is a macro."""
     is_named_so = name.startswith("\\if") and name != "\\iff" and name not in tex.expandable
-    return is_named_so and ("@" in name or not tex.input.follows("{"))
+    source = tex.input
+    if not is_named_so or ("@" not in name and source.follows("{")):
+        return False
+    return source.lexer.position <= source.lexer.last_fi or any(
+        t.text == "\\fi" for t in source.pending[-500:]
+    )
 
 
 def _opens(tex: Expander, token: Token) -> bool:
@@ -130,6 +135,12 @@ def _open(tex: Expander, command: Token) -> Condition:
     return tex.conditions[-1]
 
 
+def _guess(tex: Expander, condition: Condition) -> None:
+    condition.is_guessed = condition.is_unknown = True
+    if tex.in_math:
+        _pass_over(tex, condition.opener, ())
+
+
 def _conditional(tex: Expander, command: Token, *, is_negated: bool = False) -> Token | None:
     name = tex.name(command)
     if name not in _TESTS and not _is_unknown_switch(tex, name):
@@ -138,7 +149,7 @@ def _conditional(tex: Expander, command: Token, *, is_negated: bool = False) -> 
     truth = _TESTS[name](tex, command) if name in _TESTS else None
     condition.is_being_tested = False
     if truth is None:
-        condition.is_guessed = condition.is_unknown = True
+        _guess(tex, condition)
         # An author's own switch mostly guards something that is worth checking.
         truth = name == "\\iftrue" or (name not in _TESTS and "@" not in name)
     if truth == is_negated:
@@ -151,7 +162,7 @@ def _ifcase(tex: Expander, command: Token) -> None:
     value = integer(tex)
     condition.is_being_tested = False
     if value is None:
-        condition.is_guessed = condition.is_unknown = True
+        _guess(tex, condition)
     while value and _skip(tex, condition, ("\\else", "\\or")) == "\\or":
         value -= 1
 
@@ -253,10 +264,9 @@ def _is_next(tex: Expander, command: Token) -> None:
     )
     branches = tex.input.argument(command), tex.input.argument(command)
     is_next = tex.name(Token(tex.input.peek() or " ", command.span)) == wanted
-    if is_next and wanted == "*" and tex.name(command) == "\\@ifstar":
-        tex.input.accept("*")
-    while is_next and tex.input.follows(" "):
-        tex.input.take()
+    if is_next and tex.input.peek():
+        found = tex.input.word(command)
+        tex.input.push([] if tex.name(command) == "\\@ifstar" else [found])
     tex.push(branches[not is_next], command)
 
 

@@ -158,10 +158,21 @@ def _new_command(read: Parameters, tex: Expander, command: Token) -> None:
         or ("document" in kind and "expandable" not in kind)
         or (any(parameter.kind == "[" for parameter in parameters))
     )
+    found = _body(body, parameters, is_robust=is_robust)
+    if kind == "\\newcommand" and _clashes(tex, name, found):
+        fault = f"\\newcommand defines it a second time on line {command.span.line}"
     if _is_wanted(tex, command, name):
-        define(tex, name, _body(body, parameters, is_robust=is_robust))
+        define(tex, name, found)
         if fault:
             tex.distrust(name, fault)
+
+
+def _clashes(tex: Expander, name: str, found: Macro) -> bool:
+    """LaTeX stops at this, and prints the first meaning if it is told to go on. MathJax takes the second."""
+    before = tex.state.meanings.get(name)
+    if not isinstance(before, Macro) or tex.is_quiet or tex.state.is_flat:
+        return False
+    return before is not tex.lent.get(name) and before.spelling() != found.spelling()
 
 
 def _new_environment(read: Parameters, tex: Expander, command: Token) -> None:
@@ -179,7 +190,7 @@ def _new_environ(tex: Expander, command: Token) -> None:
     """An environment that takes what it holds as the macro `\\BODY`."""
     name, parameters, _ = _head(_counted, tex, command, is_environment=True)
     found = macro(tex.input.argument(command), parameters)
-    keeping = (*tokens_of(r"\@keepbody{"), len(parameters), *tokens_of("}"))
+    keeping: tuple[Token | int, ...] = (*tokens_of(r"\@keepbody{"), len(parameters), *tokens_of("}"))
     define(
         tex,
         name,

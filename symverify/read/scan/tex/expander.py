@@ -62,6 +62,8 @@ class Expander:
         self.in_math = False
         self.is_quiet = False
         """Whether a file is being read for its definitions only."""
+        self.lent: dict[str, Meaning] = {}
+        """The meanings that came from files which the document does not itself include."""
         self.counters_within: dict[str, set[str]] = {}
         self.last_constructed: Token | None = None
         """The last name that `\\csname` made. If it is undefined, `\\ifx` finds it equal to `\\relax`."""

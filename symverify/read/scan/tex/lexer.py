@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from symverify.core.source import Span
 from symverify.read.scan.text import DIRECTIVE, Text
@@ -19,6 +20,7 @@ _NEXT = re.compile(r"(\\[A-Za-z]+)|([\s\u200b\ufeff]+|\\(?=\n))|(%[^\n]*)|\\?.",
 _WORD, _BLANK, _COMMENT = 1, 2, 3
 _PLAIN = re.compile(r"(?:[^\\{}$%&~^\n]++|\n(?![^\S\n]*+\n))++")
 _LETTERS = re.compile(r"[A-Za-z]*")
+_FI = re.compile(r"\\fi(?![A-Za-z])")
 _BRACED = re.compile(r"\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,2000}+\}")
 
 Mark = tuple[int, int, int, bool, bool]
@@ -137,6 +139,12 @@ class Lexer:
         self.seek(end + 1)
         span = self.text.span(start, end + 1)
         return [Token(character, span) for character in self.content[start + 1 : end]]
+
+    @cached_property
+    def last_fi(self) -> int:
+        return max(
+            (match.start() for match in _FI.finditer(self.content, self.position, self.end)), default=-1
+        )
 
     def line_end(self) -> int:
         found = self.content.find("\n", self.position, self.end)

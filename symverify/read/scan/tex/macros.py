@@ -160,7 +160,7 @@ def _verbatim(use: Token, source: Input) -> list[Token]:
 
 def _environment_body(name: str, use: Token, source: Input) -> list[Token]:
     """The `\\end` is left to be read."""
-    mark, taken = source.mark(), []
+    mark, taken = source.mark(), list[Token]()
     named, depth = f"{{{name}}}", 1
     while (token := source.take()) is not None and (source.credit >= 0 or len(taken) < 100):
         taken.append(token)

@@ -256,16 +256,15 @@ class _Collector:
             self.tokens[start:] = [box._replace(text="\\boldsymbol")] * is_bold + braced(inside[1:], box)
 
     def _math_shift(self, token: Token) -> bool | None:
-        tex, text = self.tex, token.text
+        tex = self.tex
         start = self.groups[-1][0] if self.groups else len(self.tokens)
-        is_after_brace = start == len(self.tokens) - 1
+        # Straight after a brace, or among words, it opens a formula within this one.
+        may_close = start != len(self.tokens) - 1 if tex.in_math else self.opener.text == "$$"
         if start < len(self.tokens) and self.tokens[start].text == "$":
             tex.in_math = self.groups.pop()[1]
         elif self.is_whole_input and not self.groups:
             return None
-        elif (tex.in_math and not is_after_brace and self._is_closed_by(token)) or (
-            not tex.in_math and self.opener.text == "$$" and text == "$" and self._is_closed_by(token)
-        ):
+        elif may_close and self._is_closed_by(token):
             return True
         elif self.groups:
             self.groups.append((len(self.tokens), tex.in_math))
@@ -371,7 +370,7 @@ class _Collector:
 
     def _equation_number(self, token: Token) -> None:
         """Plain TeX's number is all that stands between `\\eqno` and the end of the display."""
-        source, number = self.tex.input, []
+        source, number = self.tex.input, list[Token]()
         while source.peek() not in ("", "$", "\\]", "\\end", PARAGRAPH) and len(number) < 60:
             number.append(source.word(token))
         source.push([token._replace(text="\\tag"), *braced(number, token)])

@@ -13,9 +13,12 @@ from symverify.read.scan.tokens import Token
 
 SHOWN, END_SHOWN = "\\shown ", "\\shown end"
 """These enclose what only some slides show. The first is followed by `+` or `-` and the overlay."""
+FROM_HERE = SHOWN + "="
+"""Stands for an `\\onslide` with no argument, which holds until the next."""
 STYLES = commands("alert structure color textcolor mathcolor colorbox textbf textit emph label")
 
 _OVERLAY = re.compile(r"[-+.,()|:@\w *]{1,80}")
+_DEFINING = commands("def gdef edef let renewcommand")
 _LAST_SLIDE = 60
 
 
@@ -58,9 +61,17 @@ def slides(specification: str, pauses: int = 1) -> frozenset[int]:
     return frozenset(found)
 
 
+def is_passing(marker: str) -> bool:
+    """Whether what this marker opens is gone on the last slide."""
+    return (_LAST_SLIDE in slides(marker[len(SHOWN) + 1 :])) == (marker[len(SHOWN)] == "-")
+
+
 def _shown(sign: str, specification: str, tokens: Sequence[Token], at: Token) -> list[Token]:
     if sign == "+" and not slides(specification):
         return []
+    if any(token.text in _DEFINING for token in tokens):
+        # A macro that differs from slide to slide has no one meaning.
+        tokens = [at._replace(text="\\if guessed"), *tokens, at._replace(text="\\fi")]
     return [at._replace(text=SHOWN + sign + specification), *tokens, at._replace(text=END_SHOWN)]
 
 
@@ -68,7 +79,9 @@ def _alternatives(signs: str, tex: Expander, command: Token) -> Token | None:
     """One argument for each of the `signs`: `+` is shown on the slides named, `-` on the others."""
     specification = overlay(tex)
     if tex.input.peek() != "{":
-        return command if specification is None and command.text != "\\onslide" else None
+        if command.text == "\\onslide":
+            return command._replace(text=FROM_HERE + (specification or "1-"))
+        return command if specification is None else None
     branches = [tex.input.argument(command) for _ in signs]
     specification = specification or overlay(tex) or "1-"
     named = slides(specification)
@@ -90,8 +103,11 @@ def versions(tokens: list[Token]) -> list[list[Token]]:
         elif token.text.startswith(SHOWN):
             sign, specification = token.text[len(SHOWN)], token.text[len(SHOWN) + 1 :]
             named = slides(specification, pauses - (sign == "-" and "+" in specification and pauses > 1))
-            pauses += sign == "+" and "+" in specification
-            stack.append(stack[-1] & named if sign == "+" else stack[-1] - named)
+            pauses += sign != "-" and "+" in specification
+            if sign == "=":
+                stack[0] = named
+            else:
+                stack.append(stack[-1] & named if sign == "+" else stack[-1] - named)
         else:
             shown_on.append((token, stack[-1]))
     parts = {named for _, named in shown_on}

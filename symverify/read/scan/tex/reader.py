@@ -11,7 +11,7 @@ from symverify.read.scan.page import FileEdge, Region
 from symverify.read.scan.pieces import Begin, Citation, Directive, End, Heading, Label, Piece, Reference
 from symverify.read.scan.scanning import Scan
 from symverify.read.scan.stream import joined
-from symverify.read.scan.tex import wording
+from symverify.read.scan.tex import overlays, wording
 from symverify.read.scan.tex.environments import BEGIN, DISPLAYS, END, ENTER, LEAVE, PICTURES, Environments
 from symverify.read.scan.tex.expander import RunawayError
 from symverify.read.scan.tex.inclusion import Inclusion
@@ -38,9 +38,10 @@ _LAYOUT_ARGUMENTS = {
     for name in names.split()
 }
 """What follows these environments is no title."""
-_LISTS = {
+_KINDS = {
     **dict.fromkeys(("compactenum", "inparaenum", "asparaenum", "questions", "parts"), "enumerate"),
     **dict.fromkeys(("compactitem", "inparaitem", "asparaitem"), "itemize"),
+    "onlyenv": "overlay",
 }
 _DISPLAY_INSIDE = re.compile(r"(?<!\\)\\\[|\\begin\{(?:align|equation|gather)")
 _UNBOXING = commands("box copy unvbox unhbox unvcopy unhcopy usebox")
@@ -72,6 +73,7 @@ class LatexReader:
             "\\note": self._speakers_note,
         }
         self._boxes: dict[str, list[Piece | FileEdge]] = {}
+        self._overlays: list[Region | None] = []
         self._first_piece = 0
         self._is_finished = self._has_sign = False
         self._stray: Span | None = None
@@ -98,7 +100,7 @@ class LatexReader:
             self._run_deferred()
             self._run()
         tex.is_quiet = self.inclusion.is_in_preamble = False
-        self.scan.included = included
+        self.scan.included, tex.lent = included, dict(tex.state.meanings)
 
     def _run(self) -> None:
         tex, source, page = self.tex, self.tex.input, self.page
@@ -145,6 +147,8 @@ class LatexReader:
 
     def _command(self, token: Token) -> None:
         tex, text = self.tex, token.text
+        if text.startswith(overlays.SHOWN):
+            self._overlay(token)
         if " " in text[2:]:
             return
         if tex.input.follows("<") and text not in ("\\verb", "\\lstinline"):
@@ -157,6 +161,15 @@ class LatexReader:
         else:
             self._stray = self._stray or (token.span if text in ONLY_IN_MATHEMATICS else None)
             self.page.words(wording.printed(text, has_argument=tex.input.follows("{")), token.span)
+
+    def _overlay(self, token: Token) -> None:
+        """What a later slide no longer shows is a region, since something else may take its place."""
+        if token.text == overlays.END_SHOWN:
+            if self._overlays and (region := self._overlays.pop()):
+                self.page.end(region)
+        elif not token.text.startswith(overlays.FROM_HERE):
+            is_passing = overlays.is_passing(token.text)
+            self._overlays.append(self.page.begin("overlay", "", token.span) if is_passing else None)
 
     def _formula(self, token: Token) -> None:
         if token.text == "$" and self.tex.input.follows("$"):
@@ -324,7 +337,7 @@ class LatexReader:
             tex.state.enter(token.text, partial(self._leave, self._region(token, name)))
 
     def _region(self, token: Token, name: str) -> Region:
-        tex, plain = self.tex, _LISTS.get(name.rstrip("*"), name.rstrip("*"))
+        tex, plain = self.tex, _KINDS.get(name.rstrip("*"), name.rstrip("*"))
         self._paragraph()
         if plain in _LAYOUT_ARGUMENTS:
             tex.call(compiled("m o m" if name == "tabular*" else _LAYOUT_ARGUMENTS[plain]), token)
@@ -339,7 +352,7 @@ class LatexReader:
             title, label = options(title).get("name"), tex.string(options(title).get("label"))
         overlay(tex)
         caption = self._title(theorem.caption)[0] if theorem else ""
-        region = self._open((caption or name.rstrip("*")).lower(), title, token)
+        region = self._open((caption or (name if plain == "restatable" else plain)).lower(), title, token)
         if label:
             self.page.add(
                 Label(f"{theorem.label_prefix}:{label}" if theorem and theorem.label_prefix else label)

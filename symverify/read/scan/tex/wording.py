@@ -69,7 +69,7 @@ replaced : o m m : {#2}
 added : o m : {#2}
 sout xout DIFdel : m :
 """)
-_SIGNS = {
+_SIGNS: dict[str, str] = {
     **{f"\\{sign}": sign for sign in "%$&#_{}"},
     **dict.fromkeys(commands("qed qedhere qedsymbol QED square blacksquare Box"), END_OF_PROOF),
     **dict.fromkeys(commands("dots ldots textellipsis"), "…"),
