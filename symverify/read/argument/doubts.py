@@ -89,32 +89,46 @@ def lost_premise(first: FirstReading) -> Iterator[Doubt]:
 
 def denial(first: FirstReading) -> Iterator[Doubt]:
     if first.s.stance in DISOWNING or first.s.link.asks:
-        yield Doubt(ArgumentDoubt.DENIED, declaration="skip")
+        yield Doubt(ArgumentDoubt.DENIED)
 
 
 def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     """An equation that stands alone may be a new one, rather than an identity or the last one rearranged."""
     s = first.s
-    if s.continues or (s.is_declared and (s.arrow or not s.is_imposed) and not first.context.restated):
+    if s.continues and (s.is_equation or not s.is_constraint):
+        return
+    if s.is_declared and (s.arrow or not s.is_imposed) and not first.context.restated:
+        return
+    is_said = s.stance in (Cue.ASSERTS, Cue.ANNOUNCES) or s.is_conclusion
+    if s.is_arithmetic and s.heads[0] is None:
         return
     if s.can_be_worked_out and not s.is_arithmetic:
         is_slope = contains(first.relation, (x.Derivative, x.Prime)) and not s.has(Cue.GENERALISES)
-        if s.is_imposed or (s.is_constraint and (is_slope or s.scope.has_task)):
-            yield Doubt(ArgumentDoubt.NOT_ASSERTED, declaration="given")
-        return
-    if s.is_arithmetic and s.heads[0] is None:
-        return
-    is_said = s.stance in (Cue.ASSERTS, Cue.ANNOUNCES) or s.is_conclusion
-    if first.context.decision.follows or first.context.restated or s.heads[0]:
-        is_closed = not _names_come_or_go(first)
-        is_sure = is_closed and (is_said or s.is_derived or (s.is_in_same_display and not s.has(Cue.LISTS)))
-        yield Doubt(
-            ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED, declaration="given"
-        )
-    elif not _looks_like_an_identity(first) and not (is_said and not first.one_sided):
-        yield Doubt(ArgumentDoubt.NOT_ASSERTED, declaration="given")
-    elif s.statement.has_lead and not is_said:
-        yield Doubt(ArgumentDoubt.MORE_GROUNDS, declaration="claim")
+        is_sure = not s.is_imposed and not (s.is_constraint and (is_slope or s.scope.has_task))
+        if is_sure:
+            return
+    elif first.context.decision.follows or first.context.restated or s.heads[0]:
+        is_sure = _is_worked_from_what_precedes(first) or (is_said and not _names_come_or_go(first))
+        is_sure = is_sure or (_looks_like_an_identity(first) and (is_said or s.is_derived))
+    else:
+        is_sure = _looks_like_an_identity(first) or (is_said and not first.one_sided)
+        if is_sure and (is_said or not s.statement.has_lead):
+            return
+    yield Doubt(ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED)
+
+
+def _is_worked_from_what_precedes(first: FirstReading) -> bool:
+    """After a mere "so", a new equation may come from the story, unless the unknown is settled already."""
+    s, context = first.s, first.context
+    if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):
+        return False
+    is_next_row = s.is_in_same_display and not s.has(Cue.LISTS) and s.previous is not None
+    is_operation = s.arrow is not None or s.has(Cue.OPERATES, Cue.SOLVES) or s.stance is Cue.REWRITES
+    if is_operation or (is_next_row and (context.restated is not None or not s.scope.has_task)):
+        return True
+    grounds = first.premises.grounds
+    is_settled = len(s.quantities) == 1 and any(one.quantities == s.quantities.keys() for one in grounds)
+    return is_settled and s.is_equation and (s.is_derived or is_next_row)
 
 
 def new_value(first: FirstReading) -> Iterator[Doubt]:
@@ -134,7 +148,9 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
 def undefined_name(first: FirstReading) -> Iterator[Doubt]:
     """A name on one side only has a definition that was not found, or is a slip of the pen."""
     s, reading = first.s, first.parse
-    loose = quantities_in(first.relation) if first.premises.grounds else first.one_sided
+    loose = dict.fromkeys(
+        (*(quantities_in(first.relation) if first.premises.grounds else ()), *first.one_sided)
+    )
     names = [
         n for n in loose if n in reading.undeclared and n not in first.tied and not s.scope.is_declared(n)
     ]
@@ -157,8 +173,10 @@ def unknown_function(first: FirstReading) -> Iterator[Doubt]:
         if (
             name in first.names
             and is_unknown_quantity(first.names[name])
-            and not first.s.glossary.sorts(name)
+            and not first.s.scope.is_arbitrary(name)
         ):
+            if initial(name) in first.s.scope.bound_in_words:
+                yield Doubt(ArgumentDoubt.UNUSED_PROPERTY, (shown([name]),))
             declaration = first.parse.suggestion(name)
             yield Doubt(ArgumentDoubt.UNKNOWN_QUANTITY, (shown([name]),), declaration, frozenset({name}))
 
@@ -193,11 +211,11 @@ def approximation(first: FirstReading) -> Iterator[Doubt]:
     if s.link.sign == "approx" or contains(first.relation, (x.Order, x.BigO, x.Limit)) or s.is_arithmetic:
         return
     if s.has(Cue.NEGLECTS):
-        yield Doubt(ArgumentDoubt.NEGLECTED, declaration="claim")
+        yield Doubt(ArgumentDoubt.NEGLECTED)
     elif s.has(Cue.APPROXIMATES):
-        yield Doubt(ArgumentDoubt.APPROXIMATED, declaration="claim")
+        yield Doubt(ArgumentDoubt.APPROXIMATED)
     elif not s.thread.is_exact:
-        yield Doubt(ArgumentDoubt.AFTER_APPROXIMATION, declaration="claim")
+        yield Doubt(ArgumentDoubt.AFTER_APPROXIMATION)
 
 
 def unused_reason(first: FirstReading) -> Iterator[Doubt]:
@@ -209,10 +227,10 @@ def unused_reason(first: FirstReading) -> Iterator[Doubt]:
     if dropped and (
         s.has(Cue.VANISHES) or (s.has(Cue.REASON) and contains(x.Add(tuple(dropped)), _OPERATIONS))
     ):
-        yield Doubt(ArgumentDoubt.TERMS_VANISH, declaration="claim")
+        yield Doubt(ArgumentDoubt.TERMS_VANISH)
     is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not first.context.cited
     if is_cited or (s.has(Cue.REASON, Cue.VANISHES) and not used and not first.parse.facts):
-        yield Doubt(ArgumentDoubt.UNUSED_REASON, declaration="claim")
+        yield Doubt(ArgumentDoubt.UNUSED_REASON)
 
 
 def unclear_constant(first: FirstReading) -> Iterator[Doubt]:
@@ -243,7 +261,7 @@ def _names_come_or_go(first: FirstReading) -> bool:
     equations = [one for one in first.premises.statements if one.is_equation == first.s.is_equation]
     own = quantities_in(first.relation).keys()
     gone = frozenset[str]().union(*(one.quantities for one in first.premises.grounds)) - own
-    return (bool(gone) and len(gone) >= len(equations)) or bool(set(first.one_sided) & own - first.tied)
+    return (bool(gone) and len(gone) >= len(equations)) or bool(set(first.one_sided) - first.tied)
 
 
 def _looks_like_an_identity(first: FirstReading) -> bool:

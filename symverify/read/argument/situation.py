@@ -174,9 +174,15 @@ class Situation:
 
     @cached_property
     def is_declared(self) -> bool:
-        return not any(name in self.quantities for name in self.parse.undeclared) and all(
-            self.scope.is_declared(name) or name not in self.scope.origins for name in self.quantities
+        """Whether comments declare all its unknowns, so that nothing in the prose is needed."""
+        unknowns = [name for name, node in self.quantities.items() if not isinstance(node, x.Outcome)]
+        names = unknowns or self.names - self.uses.keys()
+        is_said = any(
+            name in self.parse.undeclared or name in self.scope.origins
+            for name in names
+            if not self.scope.is_declared(name)
         )
+        return not is_said and bool(names) and not any(self.glossary.sorts(name) for name in names)
 
     @property
     def is_arithmetic(self) -> bool:
@@ -189,7 +195,10 @@ class Situation:
     @property
     def is_constraint(self) -> bool:
         """Whether it sets a formula with unknowns against a mere number."""
-        return sum(bool(names_in(tree)) for tree in self.parse.trees) == 1 and bool(self.quantities)
+        is_bound = not self.is_equation and not any(contains(tree, _OPERATIONS) for tree in self.parse.trees)
+        return sum(bool(names_in(tree)) for tree in self.parse.trees) == 1 and (
+            bool(self.quantities) or is_bound
+        )
 
     @cached_property
     def can_be_worked_out(self) -> bool:
