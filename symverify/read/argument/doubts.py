@@ -58,6 +58,17 @@ class FirstReading:
         left, right = (names_in(side).keys() for side in self.relation.children)
         return [name for name in self.names if (name in left) != (name in right)]
 
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the statements that it is read with are enough to fix all its unknowns."""
+        stated = [one for one in self.premises.statements if one.is_equation or not self.s.is_equation]
+        binding = [one for one in stated if one.is_premise or one.binds]
+        unknowns = set(quantities_in(self.relation) or self.names)
+        fixed = {name for one in binding if len(own := one.quantities or one.names) == 1 for name in own}
+        roots = [one for one in binding if one.is_premise or not one.is_derived]
+        every = unknowns.union(*(one.quantities for one in roots))
+        return unknowns <= fixed or len(roots) >= len(every)
+
     def with_letter(self, letter: str) -> frozenset[str]:
         return frozenset(name for name in self.names if initial(name) == letter)
 
@@ -95,7 +106,10 @@ def denial(first: FirstReading) -> Iterator[Doubt]:
 def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     """An equation that stands alone may be a new one, rather than an identity or the last one rearranged."""
     s = first.s
-    if s.continues and (s.is_equation or not s.is_constraint):
+    if s.continues:
+        is_open = s.is_constraint or (s.scope.has_task and bool(first.one_sided))
+        if is_open and not (s.can_be_worked_out or s.is_declared or (first.is_settled and s.is_equation)):
+            yield Doubt(ArgumentDoubt.NOT_ASSERTED)
         return
     if s.is_declared and (s.arrow or not s.is_imposed) and not first.context.restated:
         return
@@ -118,17 +132,16 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
 
 
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
-    """After a mere "so", a new equation may come from the story, unless the unknown is settled already."""
+    """An equation that merely adds to the earlier ones may come from the story, whatever words lead into it."""
     s, context = first.s, first.context
     if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):
         return False
     is_next_row = s.is_in_same_display and not s.has(Cue.LISTS) and s.previous is not None
     is_operation = s.arrow is not None or s.has(Cue.OPERATES, Cue.SOLVES) or s.stance is Cue.REWRITES
-    if is_operation or (is_next_row and (context.restated is not None or not s.scope.has_task)):
-        return True
-    grounds = first.premises.grounds
-    is_settled = len(s.quantities) == 1 and any(one.quantities == s.quantities.keys() for one in grounds)
-    return is_settled and s.is_equation and (s.is_derived or is_next_row)
+    if first.is_settled:
+        return is_operation or (s.is_equation and (s.is_derived or is_next_row))
+    is_direct = context.decision.rearranges or context.restated is not None
+    return is_direct and not s.scope.has_task and (is_operation or is_next_row)
 
 
 def new_value(first: FirstReading) -> Iterator[Doubt]:

@@ -98,6 +98,9 @@ def _as_stated(s: Situation, decision: Decision, entry: int, offered: list[State
         s.stance,
         frozenset(need for one in sure for need in (*one.needs, *[one] * _is_supposition(one))),
         frozenset(result for one in offered for result in one.awaits),
+        binds=not s.can_be_worked_out
+        and (s.is_constraint or any(one.is_premise or one.binds for one in s.thread.grounds)),
+        is_derived=decision.rearranges,
         is_assumed=s.has(Cue.ASSUMES) and s.stance is Cue.SUPPOSES,
         is_local=s.scope.region.kind not in (RegionKind.HEADING, RegionKind.DOCUMENT),
         is_aside=s.statement.chain.aside and s.stance is not Cue.EXPLAINS,
@@ -188,6 +191,8 @@ def _joined(s: Situation, link: Stated) -> Stated | None:
         head=None if signs else first.head,
         needs=first.needs | link.needs | ({first} if _is_supposition(first) else set()),
         awaits=first.awaits | link.awaits,
+        binds=first.binds or first.is_premise or link.binds,
+        is_derived=first.is_derived,
     )
 
 

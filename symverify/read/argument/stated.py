@@ -39,6 +39,10 @@ class Stated:
     """For the conclusion of a theorem."""
     is_definition: bool = False
     """Whether the glossary has it as the meaning of its name."""
+    binds: bool = False
+    """For a claim, whether it says something of its unknowns, as an identity does not."""
+    is_derived: bool = False
+    """Whether it was worked from the statement before it."""
     is_assumed: bool = False
     """Whether the text assumes it in so many words, so that even a definition is only one case."""
     is_local: bool = False
