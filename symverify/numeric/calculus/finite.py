@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import reduce
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
@@ -23,6 +23,7 @@ from symverify.numeric.values.work import (
     UnsupportedError,
 )
 
+_MOST_BITS = 1000
 _TERMS_TAKEN_SINGLY = 256
 _BLOCKS_IN_A_DOUBLING = 12
 
@@ -52,6 +53,8 @@ def _enclosed_sum(ev: Evaluator, node: x.Ranged, body: Expr, scope: Scope) -> Va
     first, last = ev.whole(node.lower, scope), ev.whole(node.upper, scope)
     if last - first <= LONGEST_RANGE or node.where is not None or _reads_a_family(body):
         return None
+    if ctx.prec > _MOST_BITS:
+        return None  # Whoever asks for so many digits has no use for coarse bounds.
     parts, low = [], first
     while low <= last:
         distance = low - first

@@ -16,4 +16,4 @@ def cases_of(prepared: PreparedClaim) -> list[PreparedClaim]:
     if further := spectral_facts(prepared.facts):
         prepared = prepared.case((*further, *prepared.facts))
     cases = with_concrete_functions(prepared)
-    return cases + with_normal_laws(cases[len(cases) > 1])
+    return [one for case in cases for one in with_normal_laws(case)]

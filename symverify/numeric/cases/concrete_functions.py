@@ -186,7 +186,8 @@ class ConcreteFunction:
         lower, upper = self._curvature_limits()
         steepest, is_monotone = limits.of(Aspect.STEEPEST), bool(limits.of(Aspect.RISING, Aspect.FALLING))
         # Its curvature tends to 0 far out.
-        self._between(x.ZERO, *([one._replace(is_strict=False) for one in ends] for ends in (lower, upper)))
+        least, most = ([one._replace(is_strict=False) for one in ends] for ends in (lower, upper))
+        self._between(x.ZERO, least, most)
         self._between(x.ZERO, (), steepest)
         along = self.offset
         if not is_scalar(along):

@@ -1,7 +1,7 @@
 """The case in which arbitrary random variables are independent and normal.
 
-Their moments are then symbols, so it meets facts that a small table cannot: a stated covariance matrix, or
-a bound on the moment generating function. It is a special case, and only stands in where tables fail.
+Their moments are then symbols, so it meets facts that a small table cannot: a stated covariance matrix, the
+covariances within a family, or a bound on the moment generating function.
 """
 
 from __future__ import annotations
@@ -9,46 +9,67 @@ from __future__ import annotations
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property, Symbol
 from symverify.core.plaintext import plain_text
-from symverify.core.traverse import contains, rewrite
+from symverify.core.shapes import shape_of
+from symverify.core.traverse import contains, rewrite, walk
 from symverify.numeric.points.caveats import unaveraged
 from symverify.numeric.points.patterns import described, members_in
 from symverify.numeric.points.prepared import PreparedClaim
 
 
 def with_normal_laws(prepared: PreparedClaim) -> list[PreparedClaim]:
-    """With means of 0, and with any means. There is none unless the facts state moments, and only that."""
-    moments = [
-        fact
-        for fact in prepared.facts
-        if contains(fact, x.Expectation) and any(map(_is_free, members_in(fact)))
+    """It goes before the claim itself. Both are special cases, since a table will do at small sizes only."""
+    facts = prepared.facts
+    if (
+        not any(map(_is_beyond_a_table, facts))
+        or prepared.tables.events
+        or any(any(unaveraged(f)) for f in facts)
+    ):
+        return [prepared]
+    if any(
+        _is_free(one) and one.shape.columns != x.ONE for tree in prepared.trees for one in members_in(tree)
+    ):
+        return [prepared]
+    is_centred = any(contains(fact, x.Every) for fact in facts)
+
+    def normal(node: Expr) -> Expr:
+        if not isinstance(node, x.Random) or not _is_free(node):
+            return node
+        indices = () if prepared.tables.is_repeated(node.name) else node.indices
+        label, size = plain_text(node.name.partition("_")[0].replace("#", "")), node.shape.rows
+        mean = Symbol(described(f"the mean of the normal {label}", len(indices)), indices, node.shape)
+        name = described(f"the variance of the normal {label}", len(indices))
+        spread = Symbol(name, indices, x.Shape(size, size), properties=Property.POSITIVE_DEFINITE)
+        return node.replace(
+            law="Normal", parameters=(x.Filled(0, node.shape) if is_centred else mean, spread)
+        )
+
+    def translate(tree: Expr) -> Expr:
+        return rewrite(tree, normal)
+
+    tight = tuple(rewrite(fact, _tightened) for fact in facts)
+    cases = [
+        prepared.case(some, translate=translate, is_special=True) for some in dict.fromkeys((tight, facts))
     ]
-    if not moments or prepared.tables.events or any(any(unaveraged(fact)) for fact in prepared.facts):
-        return []
-    randoms = [member for tree in prepared.trees for member in members_in(tree) if _is_free(member)]
-    if any(member.shape.columns != x.ONE for member in randoms):
-        return []
-
-    def case(is_centred: bool) -> PreparedClaim:
-        def normal(node: Expr) -> Expr:
-            if not isinstance(node, x.Random) or not _is_free(node):
-                return node
-            indices = () if prepared.tables.is_repeated(node.name) else node.indices
-            label, size = plain_text(node.name.partition("_")[0].replace("#", "")), node.shape.rows
-            mean: Expr = Symbol(
-                described(f"the mean of the normal {label}", len(indices)), indices, node.shape
-            )
-            spread = Symbol(described(f"the variance of {label}", len(indices)), indices, x.Shape(size, size))
-            mean = x.Filled(0, node.shape) if is_centred else mean
-            return node.replace(
-                law="Normal", parameters=(mean, spread.replace(properties=Property.POSITIVE_DEFINITE))
-            )
-
-        found = prepared.case(prepared.facts, translate=lambda tree: rewrite(tree, normal), is_special=True)
-        found.is_fallback = True
-        return found
-
-    return [case(False), case(True)]
+    return [*cases, prepared.case(facts, is_special=True)]
 
 
 def _is_free(member: Expr) -> bool:
     return isinstance(member, x.Random) and member.law == "Arbitrary"
+
+
+def _is_beyond_a_table(fact: Expr) -> bool:
+    for mean in (
+        (node for node in walk(fact) if isinstance(node, x.Expectation)) if contains(fact, x.Random) else ()
+    ):
+        names = [member.name for member in members_in(mean) if _is_free(member)]
+        if names and (contains(fact, x.Every) or x.ONE not in shape_of(mean) or len(set(names)) < len(names)):
+            return True
+    return False
+
+
+def _tightened(node: Expr) -> Expr:
+    """A bound on the moment generating function, as an equation between the exponents."""
+    match node:
+        case x.Every(x.Relation(x.Expectation() as mean, "<=", bound), _, None):
+            return node.replace(body=x.Relation(x.call("log", mean), "=", x.call("log", bound)))
+    return node

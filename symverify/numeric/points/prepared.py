@@ -33,8 +33,6 @@ class PreparedClaim:
         """From a tree as the claim has it to one that can be evaluated."""
         self.is_special = False
         """Whether it is so narrow a case of the claim that agreement shows nothing."""
-        self.is_fallback = False
-        """Whether it is tried only while no other case has a witness."""
         # An earlier result follows from the other facts, so it rules nothing out.
         kept = tuple(fact for fact in claim.facts if fact.basis is not Basis.RESULT)
         self._read(unfold(claim.relation), statements_of(Claim(claim.relation, kept)))
@@ -68,7 +66,6 @@ class PreparedClaim:
         """A case of the claim: whatever meets these facts, with these functions, meets the claim's own."""
         other = object.__new__(PreparedClaim)
         other.claim, other.is_special = self.claim, self.is_special or is_special
-        other.is_fallback = self.is_fallback
         other.functions = {**self.functions, **(functions or {})}
         other.translate = (lambda tree: translate(self.translate(tree))) if translate else self.translate
         trees = [translate(tree) if translate else tree for tree in (self.relation, *facts)]

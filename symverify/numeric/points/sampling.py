@@ -112,7 +112,7 @@ class Sampler:
         numbers = self.style.numbers
         if kind.role is Role.DRAW and not numbers.are_generic:
             numbers = Numbers.MIXED  # A special value has probability 0.
-        elif kind.role is Role.TABLE:
+        elif kind.role is Role.TABLE and kind.height > 1:
             return fmpq(self.random.choice((1, 1, 2, 9, 30) if numbers is Numbers.WIDE else range(1, 10)))
         elif numbers is Numbers.IRRATIONAL and (kind.role is not Role.SYMBOL or kind.height * kind.width > 1):
             numbers = Numbers.SMALL
@@ -163,7 +163,7 @@ class Sampler:
 
     def _one_side(self, bounds: Bounds) -> Bounds:
         """The part above `least_size` or the part below its negative, whichever the other bounds leave."""
-        size, plain = bounds.least_size, bounds._replace(least_size=None)
+        size, plain = bounds.least_size or ZERO, bounds._replace(least_size=None)
         sides = [plain & Bounds(size, None, False), plain & Bounds(None, -size, True, False)]
         roomy = [
             side for side in sides if side.lower is None or side.upper is None or side.lower <= side.upper

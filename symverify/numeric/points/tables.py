@@ -29,6 +29,7 @@ from symverify.numeric.values.work import UnsupportedError, Work
 ARBITRARY = "(P)"
 """The name of the distribution of the arbitrary random variables."""
 _EVERY_DENSITY = ""
+_PROBABILITY = Kind(support=Bounds(ZERO, ONE, False, False), role=Role.TABLE)
 
 
 class Reader(Protocol):
@@ -213,12 +214,16 @@ class Tables:
         count = self.count(name, variable, ev)
         ev.work.spend(10 + 4 * count * (1 + len(inputs)))
         table = Kind(count, support=POSITIVE, role=Role.TABLE)
+        if name == ARBITRARY and self.is_repeated(variable.label):
+            variable = Variable(variable.label)
+        if name == ARBITRARY and variable.label in self._event_labels and not self._is_parity(name, ev):
+            # Every probability is linear in this one, and may be 0.
+            chance = ev.point.member((name, (variable, parents)), lambda: (_PROBABILITY, UNBOUNDED))
+            return [chance, 1 - chance]
         if self._is_parity(name, ev):
             is_last = len(parents) + 1 == len(self._graph(name, ev))
             fixed = m.matrix(count, 1, [ONE + 2 * (is_last and (sum(parents) + k) % 2) for k in range(count)])
             table = Kind(count, choices=(fixed,), role=Role.TABLE)
-        if name == ARBITRARY and self.is_repeated(variable.label):
-            variable = Variable(variable.label)
         weights = m.entries(ev.point.member((name, (variable, parents)), lambda: (table, UNBOUNDED)))
         if inputs:
             kind = Kind(count, len(inputs), role=Role.SLOPES)

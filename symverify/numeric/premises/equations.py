@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations, islice
@@ -42,7 +42,7 @@ class Experience:
 
     turns: Counter[Expr] = field(default_factory=Counter)
     """How often each equation was solved, so that its roots and unknowns are taken in turn."""
-    curved: set[tuple[Expr, str]] = field(default_factory=set)
+    curved: set[tuple[Expr, Hashable]] = field(default_factory=set)
     """The equations, each with a name in which it is not linear."""
 
     def copy(self) -> Experience:
@@ -77,7 +77,7 @@ class EquationSolver:
         reserve = max(work.left - units, 0)
         start = work.left = work.left - reserve
         try:
-            return self._solve(point, equation, earlier, peers, movable)
+            return self._solve(point, _cleared(equation), list(map(_cleared, earlier)), peers, movable)
         except OverBudgetError:
             if not reserve:
                 raise
@@ -85,6 +85,18 @@ class EquationSolver:
         finally:
             self._allowance -= max(start - work.left - _LEAST_EVALUATIONS * equation.cost, 0)
             work.left += reserve
+
+    def linear_solutions(self, point: Point, equation: Requirement, keys: list[Key]) -> Iterator[Point]:
+        """Within the bounds, for one of the last two names that it reads."""
+        keys = [key for key in keys if coordinates(point.values[key], point.kinds[key])]
+        owners = list(dict.fromkeys(_owner(point, key) for key in keys))
+        tables = [owner for owner in owners if not isinstance(owner, str)]
+        for owner in (tables or owners)[:-3:-1]:
+            plan = [key for key in keys if _owner(point, key) == owner]
+            system = System(Evaluator(self.prepared, point, self.work), [equation], plan)
+            with suppress(NotLinearError):
+                if (solved := solve_linear(system)) and system.is_likely(solved):
+                    yield solved
 
     def _solve(
         self,
@@ -102,8 +114,8 @@ class EquationSolver:
             k for k in movable(point, equation.read | taken) if coordinates(point.values[k], point.kinds[k])
         ]
         names = _names_in_turn(point, [key for key in keys if key in equation.read], turn)
-        own = [[key for key in keys if key[0] == name and key in equation.read] for name in names]
-        families = [[key for key in keys if key[0] == name] for name in names]
+        own = [[key for key in keys if _owner(point, key) == name and key in equation.read] for name in names]
+        families = [[key for key in keys if _owner(point, key) == name] for name in names]
         fresh = [[key for key in group if key not in taken] for group in own]
 
         def system(plan: Sequence[Key]) -> System:
@@ -151,15 +163,16 @@ class EquationSolver:
         self, statement: Expr, system: Callable[[Sequence[Key]], System], plans: list[list[Key]]
     ) -> Iterator[tuple[System, Point]]:
         for plan in plans:
-            if any((statement, name) in self.experience.curved for name, _ in plan):
-                continue
             tried = system(plan)
+            owners = {(statement, _owner(tried.point, key)) for key in plan}
+            if owners & self.experience.curved:
+                continue
             try:
                 if solved := solve_linear(tried):
                     yield tried, solved
             except NotLinearError:
-                if len(tried.equations) == 1 and plan[0][0] == plan[-1][0]:
-                    self.experience.curved.add((statement, plan[0][0]))
+                if len(tried.equations) == 1 and len(owners) == 1:
+                    self.experience.curved |= owners
 
     def _approximate(
         self, system: Callable[[Sequence[Key]], System], plans: list[list[Key]], turn: int
@@ -183,13 +196,29 @@ def _factors_of_zero(equation: Expr, turn: int) -> list[Expr]:
     return []
 
 
-def _names_in_turn(point: Point, keys: list[Key], turn: int) -> list[str]:
+def _owner(point: Point, key: Key) -> Hashable:
+    """Its name; for a row of a table, with the variable whose row it is."""
+    return (key[0], key[1][0]) if point.kinds[key].role is Role.TABLE else key[0]
+
+
+def _cleared(equation: Measured) -> Measured:
+    """Without a denominator that has a mean in it, a conditional probability is linear."""
+    match statement := equation.requirement.statement:
+        case x.Relation(x.Div(above, x.Expectation() as below), "=", other):
+            statement = x.Relation(above, "=", other * below)
+    return equation._replace(requirement=equation.requirement._replace(statement=statement))
+
+
+def _names_in_turn(point: Point, keys: list[Key], turn: int) -> list[Hashable]:
     """Those that are free to take any real value come first, and later turns shuffle them."""
     awkwardness = {}
     for key in keys:
         kind = point.kinds[key]
         is_limited = bool(kind.properties) or point.bounds[key] is not UNBOUNDED
-        awkwardness[key[0]] = (kind.domain in WHOLE or kind.role is Role.TABLE, is_limited and turn < 2)
+        awkwardness[_owner(point, key)] = (
+            kind.domain in WHOLE or kind.role is Role.TABLE,
+            is_limited and turn < 2,
+        )
     names = list(awkwardness)
     if turn:
         point.random.shuffle(names)

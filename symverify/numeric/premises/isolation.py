@@ -76,7 +76,8 @@ def _formula(balance: _Balance, equation: Expr, ranges: Ranges, is_direct: bool)
     if isinstance(target, x.Entry):
         if (spanned := spanning_ranges(target, ranges)) is None:
             return None
-        target, value, is_direct = target.matrix, _stacked(value, spanned, shape_of(target.matrix)), False
+        target, is_direct = target.matrix, False
+        value = _stacked(value, spanned, shape_of(target))
     if not isinstance(target, Member) or not comes_last(target, value):
         return None
     if isinstance(target, x.Random):

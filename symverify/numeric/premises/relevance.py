@@ -33,7 +33,7 @@ def split_by_relevance(claim: Claim) -> tuple[Claim, list[tuple[Fact, ...]]]:
         first = next(iter(names))
         others.append(linked_to(names[first]) or (first,))
         names.pop(first, None)
-    return replace(claim, facts=relevant, lemmas=()), others
+    return replace(claim, facts=relevant), others
 
 
 @lru_cache(maxsize=2048)

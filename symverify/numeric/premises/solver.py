@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
-from itertools import count, groupby
+from itertools import groupby
 from math import lcm
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.statements import as_congruence
 from symverify.core.traverse import contains, free_symbols, rational_value
-from symverify.numeric.evaluate import Evaluator
+from symverify.numeric.evaluate import Evaluator, infinite_sign
 from symverify.numeric.points.kinds import WHOLE, coordinates
+from symverify.numeric.points.patterns import is_nothing
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.premises.equations import EquationSolver, Experience, Measured
@@ -27,12 +29,11 @@ from symverify.numeric.premises.requirements import (
 )
 from symverify.numeric.premises.roots import points_across
 from symverify.numeric.premises.systems import System
-from symverify.numeric.values import matrices as m
 from symverify.numeric.values.work import EvaluationError, Work
 
 _Unmet = list[tuple[Requirement, float]]
 _FURTHEST_COUNT = 500
-_MOST_IDLE_TURNS = 60
+_MOST_TURNS = 400
 _ORDERS = ("<", "<=", ">", ">=")
 
 
@@ -134,15 +135,19 @@ class PremiseSolver:
 
     def _climb(self, point: Point, requirements: list[Requirement]) -> Point:
         """Moves that bring the point closer to meeting them are kept, and the equations solved after each."""
-        floor = self.work.left - self.patience
+        start = self.work.left
         point, unmet = self._settled(point, requirements)
+        # However dear the facts are, there are a few moves, and more after each that meets one of them.
+        patience = self.patience and max(self.patience, min(2 * (start - self.work.left), 4 * self.patience))
+        floor = self.work.left - patience
         moves: Iterator[Point] | None = None
         while unmet and self.work.left > floor:
             moves = moves or self._moves(point, requirements, unmet)
             if (moved := next(moves, None)) is None:
                 break
             other, still = self._settled(moved, requirements)
-            if sum(missing for _, missing in still) < sum(missing for _, missing in unmet) or not still:
+            if sum(missing for _, missing in still) < sum(missing for _, missing in unmet):
+                floor = self.work.left - patience if len(still) < len(unmet) else floor
                 point, unmet, moves = other, still, None
         if unmet:
             first = unmet[0][0]
@@ -151,31 +156,43 @@ class PremiseSolver:
         return point
 
     def _moves(self, point: Point, requirements: list[Requirement], unmet: _Unmet) -> Iterator[Point]:
-        """Towards one requirement after another: along a coordinate, by counting, or at random."""
-        random = point.random
-        reads = {}
-        for turn in count():
-            requirement = unmet[place := random.randrange(len(unmet))][0]
+        """Towards one requirement after another: by solving, along a coordinate, by counting, or at random."""
+        random, reads = point.random, {}
+        for turn in range(_MOST_TURNS):
+            requirement = unmet[place := random.randrange(len(unmet)) if turn else 0][0]
             if place not in reads:
-                reads[place] = self._movable(point, self._measure(point, requirement)[1])
-            if not (keys := reads[place]):
+                reads[place] = self._measure(point, requirement)[1]
+            if not (keys := self._movable(point, reads[place])):
                 return
             self.work.spend(25)
             key, statement = random.choice(keys), requirement.statement
-            kind = point.kinds[key]
             if isinstance(statement, x.Or):
-                statement = random.choice(statement.parts)
+                requirement = requirement._replace(statement=(statement := random.choice(statement.parts)))
+            kind = point.kinds[key]
             is_order = isinstance(statement, x.Relation) and statement.sign in _ORDERS
-            if is_order and turn % 3 < 2 and turn < 9 and coordinates(point.values[key], kind):
-                system = System(self._evaluator(point), [requirement._replace(statement=statement)], [key])
+            if is_order and not turn and len(keys) > 1 and kind.domain not in WHOLE:
+                yield from self._well_inside(point, Measured(requirement, reads[place]))
+            elif is_order and turn % 3 < 2 and turn < 9 and coordinates(point.values[key], kind):
+                system = System(self._evaluator(point), [requirement], [key])
                 yield from points_across(system, system.order[0])
-            elif kind.domain in WHOLE and not key[1] and type(point.values[key]) is not m.Matrix and not turn:
+            elif kind.domain in WHOLE and not key[1] and kind.height * kind.width == 1 and not turn:
                 met = {one.statement for one in requirements} - {one.statement for one, _ in unmet}
                 yield from self._counting(point, key, _common_modulus(met, key[0]))
             elif move := nudged(point, keys):
                 yield move
-            elif turn > _MOST_IDLE_TURNS:
-                return
+
+    def _well_inside(self, point: Point, inequality: Measured) -> Iterator[Point]:
+        """Where the sides differ the right way by a part of the right one, if that is linear in a name."""
+        statement = inequality.requirement.statement
+        assert isinstance(statement, x.Relation)
+        share = Fraction(point.random.randint(1, 9), 11) * (1 if ">" in statement.sign else -1)
+        size = x.ONE if is_nothing(statement.right) else x.call("abs", statement.right)
+        equation = x.Relation(statement.left, "=", statement.right + x.wrap(share) * size)
+        requirement = inequality.requirement._replace(statement=equation)
+        if not infinite_sign(statement.right):
+            yield from self._equations.linear_solutions(
+                point, requirement, self._movable(point, inequality.read)
+            )
 
     def _counting(self, point: Point, key: Key, step: int) -> Iterator[Point]:
         """Whole numbers ever further from a member's value. A congruence gives no slope to follow."""

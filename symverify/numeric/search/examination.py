@@ -126,7 +126,7 @@ def _agreement(search: CounterexampleSearch, witness: Trial) -> Evidence:
         return Evidence(Finding.INCONCLUSIVE, caveat.reason, len(held))
     if witness.outcome is not TrialResult.HOLDS:
         return Evidence(Finding.INCONCLUSIVE, witness.reason, len(held))
-    if all(trial.prepared.is_special for trial in held):
+    if search.is_witness_special or all(trial.prepared.is_special for trial in held):
         return Evidence(Finding.INCONCLUSIVE, _SPECIAL, len(held))
     sizes = [int(v) for t in held for key, v in t.point.values.items() if key[0] in t.prepared.sizes]
     subject = "1 trial" if len(held) == 1 else f"{len(held)} trials"

@@ -180,14 +180,14 @@ def _outcomes(point: Point, keys: list[Key]) -> Iterator[tuple[str, str]]:
 def _computed_outcomes(prepared: PreparedClaim, point: Point) -> Iterator[tuple[str, str]]:
     """Of the random variables that have a formula."""
     ev = Evaluator(prepared, point, Work(_UNITS))
-    for name, indices in [key for key in point.read if key[0] in point.formulas]:
+    for name, indices in [key for key in point.read if key[0] in point.formulas and key not in point.values]:
         if isinstance(member := point.formulas[name][0].pattern.member, x.Random):
             node = member.replace(indices=tuple(map(x.wrap, indices)))
             with suppress(EvaluationError, OverBudgetError):
                 shown = [text(ev.value(node, scope), exactly=True) for scope in outcomes_of(ev, [node], {})]
                 yield (
                     _name(name, indices),
-                    f"one of {{{', '.join(list(dict.fromkeys(shown))[:_MOST_CELLS])}}}",
+                    f"one of {{{', '.join(shown[:_MOST_CELLS])}}}",
                 )
 
 

@@ -90,10 +90,6 @@ class Probe:
         yield from filter(None, map(self._evaluator, range(self._n_points)))
         yield from () if self._evaluators else self._special_failure
 
-    @property
-    def _left(self) -> int:
-        return self._units - self.spent
-
     def _allowance(self) -> int:
         return min(self._units - self.spent, _UNITS_EACH)
 

@@ -79,7 +79,7 @@ _printed = lru_cache(maxsize=256)(plain)
 
 class CounterexampleSearch:
     def __init__(self, prepared: PreparedClaim, plan: Plan, first_seed: int = 1) -> None:
-        self.prepared = self.setting = prepared
+        self.prepared = prepared
         self.cases = cases_of(prepared)
         self.plan = plan
         self.spent = _UNITS_OF_A_TREE * len(prepared.trees) * len(self.cases)
@@ -88,6 +88,8 @@ class CounterexampleSearch:
         self.counts: Counter[TrialResult] = Counter()
         self.witness: Trial | None = None
         """A trial at which both sides are defined, and no equation holds by design."""
+        self.is_witness_special = False
+        """Whether no generic point has had a value, so that a special one has to serve."""
         self.tightest = inf
         """The least margin by which an inequality held, as a share of its sides."""
         self.is_closed = False
@@ -99,6 +101,8 @@ class CounterexampleSearch:
         """For each case, the order of drawing that last met the facts."""
         self._misses = [0] * len(self.cases)
         """For each case, how many points in a row have given no value, though they might have."""
+        self._losses = [0] * len(self.cases)
+        """The work that those took."""
         self._costly = 0
         """How many trials ran over this plan's budget."""
         self._dearest = 0
@@ -114,9 +118,11 @@ class CounterexampleSearch:
             self._experience.copy(),
             set() if plan is Effort.SEARCH.value else None,
         )
-        other._variants, other._misses = [*self._variants], [*self._misses]
+        other._variants, other._misses, other._losses = [*self._variants], [*self._misses], [*self._losses]
         other.trials = [trial for trial in self.trials if trial.obstacle is not Obstacle.UNCONFIRMED]
         other.counts = Counter(trial.outcome for trial in other.trials)
+        if self.is_witness_special:
+            other.witness, other.is_witness_special = None, False
         if self.witness and self.witness.obstacle is Obstacle.UNCONFIRMED:
             other.witness, other.is_closed, other._dearest = None, False, 0
         return other
@@ -210,24 +216,22 @@ class CounterexampleSearch:
         is_hard = self.witness is None and self.counts[TrialResult.UNDEFINED] >= 4 and seed % 2 == 1
         self._has_insisted |= is_hard
         patience = self.plan.usual_units // (8 if self.witness is None else 40) + 500
+        before = self.spent
         trial = self.at(point, patience, prepared.conditions if is_hard else ())
         if not is_detour:
             is_missed = trial.outcome > TrialResult.UNDEFINED
             self._misses[case] = misses + 1 if is_missed else 0
+            self._losses[case] = self._losses[case] + self.spent - before if is_missed else 0
             self._variants[case] = self._variants[case] if is_missed or self.witness else variant
         return trial
 
     def _next_case(self, seed: int) -> int:
         """Once there is a witness, the cases that keep giving no value drop out."""
-        cases, witness = list(enumerate(self.cases)), self.witness
-        fallbacks = [number for number, case in cases if case.is_fallback]
-        if fallbacks and witness is None and self._misses[0] and seed % 2 == 0:
-            return fallbacks[(seed // 2 - 1) % len(fallbacks)]
+        witness = self.witness
         usable = [
             number
-            for number, case in cases
-            if (witness and case is witness.prepared)
-            or not (case.is_fallback or (witness and self._misses[number] > 2))
+            for number, case in enumerate(self.cases)
+            if witness is None or case is witness.prepared or self._losses[number] < _DEAR_TRIAL * 3
         ]
         return usable[(seed - 1) % len(usable)]
 
@@ -275,7 +279,7 @@ class CounterexampleSearch:
         defined = [trial for trial in self.trials if trial.outcome.is_defined]
         if defined and not self.counts[TrialResult.UNDEFINED]:
             # The generic points were beyond our means, or the facts rule them out.
-            self.witness = max(defined, key=_worth)
+            self.witness, self.is_witness_special = max(defined, key=_worth), True
             return
         for trial in defined[: self.plan.least_trials]:
             sizes = [

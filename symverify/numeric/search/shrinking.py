@@ -49,10 +49,8 @@ def smallest(search: CounterexampleSearch, found: Trial) -> tuple[Trial, int]:
         return trial if trial.outcome is found.outcome else None
 
     best = found._replace(point=found.point.detached())
-    cases = [
-        number for number, case in enumerate(search.cases) if case is best.prepared or not case.is_fallback
-    ]
-    cases.sort(key=lambda n: sum(node_count(one.body) for one in search.cases[n].functions.values()))
+    sizes = [sum(node_count(one.body) for one in case.functions.values()) for case in search.cases]
+    cases = sorted(range(len(sizes)), key=sizes.__getitem__)
     tries = [(style, case) for case in cases[:2] for style in _SMALLEST[:10]] if len(cases) > 1 else []
     for style, case in (*tries, *product(_SMALLEST, cases)):
         if search.left <= _UNITS // 2:
