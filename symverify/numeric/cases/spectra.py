@@ -1,4 +1,4 @@
-"""Further facts that make a matrix meet the limits on its eigenvalues, which a drawn one rarely would."""
+"""Further facts that give a matrix its stated spectrum, or vectors their right angles, by construction."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from symverify.core.expr import Expr, Property, Symbol
 from symverify.core.plaintext import plain_text
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains
-from symverify.numeric.points.patterns import described, signed_terms, total_of
+from symverify.numeric.points.patterns import described, quantified_parts, signed_terms, total_of
 
 _Limit = tuple[x.Sign, Expr]
 _MIRRORED: dict[str, x.Sign] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -18,12 +18,13 @@ _FIXED_SPECTRUM = Property.ORTHOGONAL | Property.IDEMPOTENT
 
 
 def spectral_facts(facts: Sequence[Expr]) -> list[Expr]:
-    """They have a solution wherever the given facts do."""
+    """They rule out no point that meets the given facts."""
     limits: dict[Symbol, list[_Limit]] = defaultdict(list)
     found: list[Expr] = []
     equations = [fact for fact in facts if isinstance(fact, x.Relation) and fact.sign == "="]
     given = {side for equation in equations for side in equation.children}
     for fact in facts:
+        found += _orthonormal_family(fact)
         for matrix, sign, limit in _eigenvalue_limits(fact):
             if isinstance(matrix, Symbol) and matrix not in given and not matrix.properties & _FIXED_SPECTRUM:
                 limits[matrix].append((sign, limit))
@@ -96,3 +97,15 @@ def _with_a_gap(matrix: Expr, sign: x.Sign, number: int) -> list[Expr]:
             rest = [(-way * its, other) for its, other in terms if other is not term]
             return [x.Relation(term, "=", total_of([*rest, (way, gap)]))]
     return []
+
+
+def _orthonormal_family(fact: Expr) -> Iterator[Expr]:
+    """With `u_iᵀ u_j = δ_ij`, the vectors are the columns of an orthogonal matrix."""
+    for part, ranges in quantified_parts(fact) if contains(fact, x.Delta) else ():
+        match part:
+            case x.Relation(x.Mul((x.Transpose(Symbol() as u), Symbol() as v)), "=", x.Delta(i, j)):
+                index = next((one.variable for one in ranges if (one.variable,) == u.indices), None)
+                if index and u.name == v.name and {i, j} == {*u.indices, *v.indices}:
+                    size, name = u.shape.rows, described("the orthonormal vectors, side by side")
+                    basis = Symbol(name, shape=x.Shape(size, size), properties=Property.ORTHOGONAL)
+                    yield x.ForAll(x.Relation(u, "=", x.Entry(basis, None, index)), index, x.ONE, size)
