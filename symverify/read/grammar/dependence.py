@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 def stated(p: Parser, name: NameMatch, start: int) -> Expr | None:
     """`u`, `u'`, `u̇` or `u_{xx}`, where the text says what `u` is a function of."""
     state, parts = p.state, Name.of(name.text)
+    if not (parts.scripts or parts.accents or state.described(name.text).arguments):
+        return None
     key, order = name.text.rstrip("'"), len(name.text) - len(name.text.rstrip("'"))
     if parts.accents[:1] in ((r"\dot",), (r"\ddot",)) and not order:
         key, order = parts.base[len(parts.accents[0]) + 1 : -1] + parts.scripts, parts.accents[0].count("d")

@@ -17,6 +17,8 @@ from symverify.read.names.name import Font, Name
 
 _ONLY_OF_MATRICES = (x.Trace, x.Determinant, x.Has, x.Eigenvalue, x.SingularValue, x.Vec)
 _OF_MATRICES = (x.Transpose, x.Norm, x.Diag, *_ONLY_OF_MATRICES)
+_SHAPED = (x.Symbol, x.Random, x.Apply)
+_LEAVES = frozenset({*_SHAPED, x.Number, x.Constant, x.Neg})
 _ROUNDS = 12
 
 
@@ -24,28 +26,30 @@ class Inference:
     """The trees have their definitions written out, and every name of `loose` as a scalar."""
 
     def __init__(self, trees: Iterable[Expr], loose: Iterable[str]) -> None:
-        self.tree: Expr = x.And(tuple(trees))
+        self.trees = tuple(trees)
         self.loose = frozenset(loose)
         self.ranks: dict[str, Rank] = {}
         self.certain: set[str] = set()
         """Those that are transposed, traced or the like on their own."""
-        self.scalars = {Name.of(name).kin for node in nodes_within(self.tree) for name in _scalars_in(node)}
+        self.scalars = {Name.of(name).kin for node in _compounds(self.trees) for name in _scalars_in(node)}
 
     def run(self, known: Mapping[str, Rank], capitals: bool) -> dict[str, Rank]:
         """`known` ranks come from the formulas around. With `capitals`, those side by side are matrices."""
-        for node in nodes_within(self.tree):
-            if isinstance(node, _OF_MATRICES) and name_of(node.children[0]) in self.loose:
-                self.scalars.discard(Name.of(name_of(node.children[0])).kin)
-                self.certain.add(Name.of(name_of(node.children[0])).kin)
-        for name in self.loose:
-            if Name.of(name).kin in known and Name.of(name).kin not in self.scalars:
-                self.ranks[Name.of(name).kin] = known[Name.of(name).kin]
-        rules = (*RULES, capitals_multiply) if capitals else RULES
+        for node in _compounds(self.trees):
+            if isinstance(node, _OF_MATRICES) and (name := name_of(node.children[0])) in self.loose:
+                self.scalars.discard(Name.of(name).kin)
+                self.certain.add(Name.of(name).kin)
+        kins = {Name.of(name).kin for name in self.loose} - self.scalars
+        self.ranks = {kin: rank for kin, rank in known.items() if kin in kins}
+        rules = sorted(
+            (*RULES, capitals_multiply) if capitals else RULES, key=lambda rule: rule is sums_agree
+        )
         for _ in range(_ROUNDS):
             before = len(self.ranks)
-            self.tree = self._shaped(self.tree, {})
-            nodes = nodes_within(self.tree)
-            for rule in sorted(rules, key=lambda rule: rule is sums_agree):
+            if before == len(kins):
+                break
+            nodes = _compounds(map(self._shaped, self.trees))
+            for rule in rules:
                 for node in nodes:
                     rule(self, node)
                 if len(self.ranks) > before:
@@ -54,20 +58,22 @@ class Inference:
                 break
         return self.ranks
 
-    def _shaped(self, node: Expr, done: dict[Expr, Expr]) -> Expr:
-        if node not in done:
-            found, name = node.map(lambda child: self._shaped(child, done)), name_of(node)
-            if (
-                name in self.loose
-                and Name.of(name).kin in self.ranks
-                and getattr(node, "shape", None) == SCALAR
-            ):
-                shape = own_sizes(name)
-                found = found.replace(
-                    shape=shape if self.ranks[Name.of(name).kin] == "matrix" else x.vector(shape.rows)
-                )
-            done[node] = found
-        return done[node]
+    def _shaped(self, tree: Expr) -> Expr:
+        """With the ranks so far. The same side mostly comes to the same ranks in each step that has it."""
+        if isinstance(tree, x.Relation | x.And):
+            return tree.map(self._shaped)
+        ranks = {
+            name: rank
+            for name in _scalar_names(tree) & self.loose
+            if (rank := self.ranks.get(Name.of(name).kin))
+        }
+        if not ranks:
+            return tree
+        earlier: dict[object, Expr] = tree.__dict__.setdefault("_shaped", {})
+        key = frozenset(ranks.items())
+        if key not in earlier:
+            earlier[key] = _with_ranks(tree, ranks)
+        return earlier[key]
 
     def candidates(self, node: Expr) -> list[str]:
         """The names of which one, were it no scalar, would make `node` none."""
@@ -104,6 +110,30 @@ class Inference:
             names = [name for name in names if Name.of(name).is_capital] or names
         for name in names[-1:]:
             self.ranks[Name.of(name).kin] = "matrix" if matrix or Name.of(name).is_capital else "vector"
+
+
+def _compounds(trees: Iterable[Expr]) -> list[Expr]:
+    """The nodes that a rule may have something to say about, children first."""
+    return [node for tree in trees for node in nodes_within(tree) if type(node) not in _LEAVES]
+
+
+def _scalar_names(tree: Expr) -> frozenset[str]:
+    known: frozenset[str] | None = tree.__dict__.get("_scalar_names")
+    if known is None:
+        nodes = (node for node in nodes_within(tree) if isinstance(node, _SHAPED))
+        known = tree.__dict__["_scalar_names"] = frozenset(
+            node.name for node in nodes if node.shape == SCALAR
+        )
+    return known
+
+
+def _with_ranks(node: Expr, ranks: Mapping[str, Rank]) -> Expr:
+    if node.children:
+        node = node.map(lambda child: _with_ranks(child, ranks))
+    if isinstance(node, _SHAPED) and node.name in ranks and node.shape == SCALAR:
+        shape = own_sizes(node.name)
+        return node.replace(shape=shape if ranks[node.name] == "matrix" else x.vector(shape.rows))
+    return node
 
 
 @lru_cache(maxsize=512)

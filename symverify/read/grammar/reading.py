@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import islice
 from operator import or_
 
@@ -13,7 +13,6 @@ from symverify.core import expr as x
 from symverify.core.claim import Fact
 from symverify.core.expr import Expr
 from symverify.core.printing import latex
-from symverify.core.reasons import Cost
 from symverify.core.reasons.notation import NotationGuess
 from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
@@ -22,16 +21,18 @@ from symverify.read.grammar import passes, randomness, ranges
 from symverify.read.grammar.passes import Boldness, Pass, Text
 from symverify.read.grammar.statements import relation
 from symverify.read.grammar.surroundings import Choice
-from symverify.read.grammar.trees import is_counter
-from symverify.read.names.clues import Habit, statement_with_clues, typeset_with_clues
+from symverify.read.grammar.trees import is_counter, names_within
+from symverify.read.names import letters
+from symverify.read.names.clues import Habit, clues_in, statement_with_clues, typeset_with_clues
 from symverify.read.names.glossary import Clues, Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Items, Kind, span_of, split
+from symverify.read.syntax.items import Items, Kind, every_item, has, span_of, split
 from symverify.read.syntax.signs import Link
 
 _MOST_CHOICES = 8
+_MOST_MENDS = 4
 _MOST_ALTERNATIVES = 4
 _VERBS = (*v.RELATIONS, *v.DEFINING, r"\in", r"\sim")
 
@@ -50,6 +51,14 @@ _INFORMAL = (
     NotationGuess.WHOLE_TIMES_FRACTION,
 )
 """Liberties that no step under `claim` may take."""
+_OF_SHAPES = frozenset(
+    NotationGuess[name]
+    for name in (
+        "BLOCK DERIVATIVE_LONG DERIVATIVE_SHORT ENTRY_OF_RESULT ENTRYWISE_BARS FACTOR FUNCTION LOOSE_SIZES "
+        "MARK_GROUPS NO_ENTRY NOT_SHORT ONES_MATRIX OWN_VECTOR PRIME_NAMES PRODUCT_SHORT RAISED_EXPONENT "
+        "RAISED_TRANSPOSE ROWS SLASH_SHORT ARGUMENT_SHORT SUM_TAKES_ONE VARIABLE"
+    ).split()
+)
 _FIRST = (NotationGuess.LOOSE_SIZES, NotationGuess.AS_LABELLED, NotationGuess.MODULO)
 _UNSETTLED = (
     NotationGuess.LOG_BASE,
@@ -96,17 +105,24 @@ class Parse:
             choice
             for choice in state.choices
             if choice not in self._surroundings.taken
-            and (choice.kind.cost is Cost.USUAL if at_a_loss else choice.kind not in _LAST_RESORTS)
+            and (self._may_mend(choice) if at_a_loss else choice.kind not in _LAST_RESORTS)
             and (informal or choice.kind not in _INFORMAL)
             and not (choice.against_rule and self._is_declared)
         ]
         choices.sort(key=lambda choice: (choice.kind not in _FIRST, choice.against_rule))
-        for choice in choices[:_MOST_CHOICES]:
+        for choice in choices[: _MOST_MENDS if at_a_loss else _MOST_CHOICES]:
             with suppress(InputError):
                 other = self._with((*self._surroundings.taken, choice))
                 if other.mismatch is None and (other.trees, other.statements, other.facts) not in seen:
                     seen.add((other.trees, other.statements, other.facts))
                     yield other
+
+    def _may_mend(self, choice: Choice) -> bool:
+        """Whether it changes a shape, and of a name in the part that does not fit."""
+        assert self.mismatch is not None
+        bases = {Name.of(name).letter for name in names_within(self.mismatch.node)}
+        own = [one.letter for one in choice.about if isinstance(one, Name)]
+        return choice.kind in _OF_SHAPES and (not own or not bases.isdisjoint(own))
 
     def _with(self, taken: tuple[Choice, ...]) -> Parse:
         other = Parse(
@@ -129,7 +145,7 @@ class Parse:
         if self._surroundings.inferred.ranks:
             with suppress(InputError):
                 plain = Parse(self._text, passes.settled(self._text, (), "own clues"), "own clues")
-                candidates.append(plain)
+                candidates += [plain] * (plain._surroundings.inferred != self._surroundings.inferred)
         for candidate in candidates[1:]:
             if candidate.mismatch is None:
                 return candidate
@@ -173,6 +189,25 @@ def parse(
     glossary: Glossary, sides: Sequence[Sequence[Token]], statements: Sequence[Sequence[Token]] = ()
 ) -> Parse:
     """The sides of a step, with statements that share its names. Raises `InputError` for a bad side."""
+    return _parse(_Same(glossary), tuple(map(tuple, sides)), tuple(map(tuple, statements)))
+
+
+class _Same:
+    """A glossary as a key, which is equal to another if they share all their tables."""
+
+    def __init__(self, glossary: Glossary) -> None:
+        self.glossary = glossary.copy()
+        self._key = tuple(map(id, vars(self.glossary).values()))
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self._key == other._key
+
+
+@lru_cache(maxsize=64)
+def _parse(key: _Same, sides: tuple[Sequence[Token], ...], statements: tuple[Sequence[Token], ...]) -> Parse:
     own = [typeset_with_clues(side) for side in sides]
     stated: list[Items | None] = []
     clues = [found for _, found in own]
@@ -184,7 +219,7 @@ def parse(
         else:
             stated.append(items)
             clues.insert(0, found)
-    text = Text(glossary, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
+    text = Text(key.glossary, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
     try:
         return Parse(text, passes.settled(text)).mended()
     except RecursionError:
@@ -207,7 +242,26 @@ def learn(glossary: Glossary, formulas: Iterable[Sequence[Token]]) -> None:
         if clues.habits & {Habit.MATRICES, Habit.AVERAGES}:
             for side in split(items, _VERBS):
                 with suppress(InputError, RecursionError):
-                    glossary.clues |= _shown_by(bare, side, clues)
+                    glossary.clues |= _shown_by(bare, side, clues) if _may_show(glossary, side) else Clues()
+
+
+def _may_show(glossary: Glossary, side: Items) -> bool:
+    """Whether it has an average, or does to a plain letter what is done only to vectors and matrices."""
+    own = clues_in(side)
+    if Habit.AVERAGES in own.habits or any(item.text in letters.EXPECTATIONS for item in every_item(side)):
+        return True
+    names = map(Name.of, own.values | own.before_brackets | own.calls)
+    has_plain = any(not name.is_bold and name.letter not in letters.SCALARS for name in names)
+    is_shaped = (
+        Habit.MATRICES in own.habits
+        or has(side, (r"\nabla",))
+        or Habit.PRIMES_TRANSPOSE in glossary.clues.habits
+    )
+    is_shaped = is_shaped or any(
+        item.text == r"\langle" or glossary.sorts(item.text) or item.text in glossary.meanings
+        for item in every_item(side)
+    )
+    return has_plain and is_shaped
 
 
 def _shown_by(glossary: Glossary, side: Items, local: Clues) -> Clues:

@@ -60,7 +60,7 @@ def named(p: Parser) -> Expr:
     known = name_matching.known_name(state, p.items, start)
     # A mark makes a new name of a known one, as in `w^*`.
     name = known if known and known.length >= guessed.length else guessed
-    if name is not known and (found := _entry(p)):
+    if name is not known and guessed.length <= 2 and (found := _entry(p)):
         return found
     p.position += name.length
     if found := calls.guessed_call(p, name, start):
@@ -222,8 +222,6 @@ def _entry(p: Parser) -> Expr | None:
     if p.peek(1).text != "_" or p.peek().kind is not Kind.LETTER:
         return None
     lowered = p.peek(1).children
-    if name_matching.guessed_name(state, p.items, start).length > 2:
-        return None
     parts = name_matching.index_parts(lowered)
     is_spare = len(parts) == 2 and f"{letter}," in state.clues.families
     if not all(

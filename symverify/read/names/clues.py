@@ -70,8 +70,7 @@ _IMAGINARY = {"i": Habit.IMAGINARY_I, "j": Habit.IMAGINARY_J}
 
 
 def typeset_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
-    items = _typeset(tuple(tokens))
-    return items, clues_in(items)
+    return _typeset(tuple(tokens))
 
 
 def statement_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
@@ -88,8 +87,9 @@ def statement_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clu
 
 
 @lru_cache(maxsize=4096)
-def _typeset(tokens: tuple[Token, ...]) -> tuple[Item, ...]:
-    return typeset(tokens)
+def _typeset(tokens: tuple[Token, ...]) -> tuple[tuple[Item, ...], Clues]:
+    items = typeset(tokens)
+    return items, clues_in(items)
 
 
 def clues_in(items: Items) -> Clues:
