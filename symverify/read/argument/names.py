@@ -12,7 +12,9 @@ from symverify.core.sizes import is_hole
 from symverify.core.source import Span
 from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token, tokenize
+from symverify.read.syntax.items import embolden
 
 _GREEK = frozenset(token.text for token in tokenize("αβγδεϵζηθϑικλμνξπρϱστυφϕχψωΓΔΘΛΞΠΣΥΦΨΩℓ"))
 _DECORATION = re.compile(r"\^\{?(?:\*|\\star|\\ast)\}?|[_^]\{(?:\\[a-z]+\{)?[A-Za-z]{2,}\}?\}")
@@ -77,6 +79,17 @@ def initial(name: str) -> str:
 
 def shown(names: Iterable[str]) -> str:
     return ", ".join(plain_text(name.replace("#", r"\cdot")) for name in names)
+
+
+def with_relatives(names: Iterable[str]) -> set[str]:
+    """Also the vector or matrix of an entry, and the entries of one: formulas read apart may differ in that."""
+    found = set(names)
+    for name in map(Name.of, list(found)):
+        if name.scripts in ("_{#}", "_{# #}") and name.base == name.letter and not name.arguments:
+            found |= {name.letter, embolden(name.letter)}
+        elif name.is_bold and not name.scripts and not name.accents:
+            found.add(f"{name.letter}_{{# #}}" if name.is_capital else f"{name.letter}_{{#}}")
+    return found
 
 
 def undecorated(name: str) -> str:

@@ -14,7 +14,7 @@ from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.traverse import contains, walk
 from symverify.read.argument import borrowing, values
-from symverify.read.argument.names import letters_of, quantities_in, undecorated
+from symverify.read.argument.names import letters_of, quantities_in, undecorated, with_relatives
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
 from symverify.read.argument.stated import Stated
@@ -101,7 +101,7 @@ class Context:
         s, kept = self.s, list(dict.fromkeys(statements))
         if s.is_marked or s.is_declared:
             return kept
-        own = {*s.names, *map(undecorated, s.names)}.union(*(one.names for one in certain))
+        own = {*with_relatives(s.names), *map(undecorated, s.names)}.union(*(one.names for one in certain))
         while True:
             counts = Counter(
                 name for one in kept for name in one.quantities if one.is_equation or not s.is_equation
@@ -141,7 +141,7 @@ class Context:
     def _premises(self) -> list[Stated]:
         """Those that bear on the step's names, and then those that bear on theirs."""
         s = self.s
-        names = set(s.names).union(*(one.names for one in (*s.thread.grounds, *self.cited)))
+        names = with_relatives(s.names).union(*(one.names for one in (*s.thread.grounds, *self.cited)))
         found = dict.fromkeys(one for one in self._solved_for if one.is_premise)
         for _ in range(2):
             for one in s.scope.about(names):

@@ -206,6 +206,7 @@ class _Builder:
                 one.limit = (
                     limit_in(words) if any(link.sign == "approx" for link in one.chain.links) else None
                 )
+                one.vary = one.vary or _varied(one, words)
                 one.quantified = _quantified(one, words)
                 self._link_rewriting(one, words, position)
         if government.retraction is not None:
@@ -436,6 +437,21 @@ def _points_back(words: list[Word], earlier: Statement) -> bool:
     start = next((i + 1 for i, word in enumerate(words) if word.statement is earlier), 0)
     is_subject = start < 2 or not lexicon().end_of("PREPOSITION", words, start - 2)
     return is_subject and lexicon().end_of("POINTS_BACK", words, start) is not None
+
+
+def _varied(statement: Statement, words: list[Word]) -> p.Directive | None:
+    """ "Where the constant does not depend on w" says what `vary w` does."""
+    chain = statement.chain
+    has_constant = any(link.sign == "propto" for link in chain.links) or "const" in joined(chain.tokens())
+    for position, word in enumerate(words if has_constant and chain.links else ()):
+        if word.statement is not None and "const" not in joined(word.tokens):
+            continue
+        if end := lexicon().end_of("VARIED", words, position):
+            names = [name for one in words[position + 1 : end] for name in one.names]
+            tokens = [token for name in names for token in (*name, name[0]._replace(text=","))][:-1]
+            keyword = [tokens[0]._replace(text=letter) for letter in "vary"]
+            return p.Directive("vary", (*keyword, *tokens), tokens[0].span)
+    return None
 
 
 def _quantified(statement: Statement, words: list[Word]) -> list[Token]:
