@@ -17,7 +17,7 @@ from symverify.read.scan.text import Text, directive_in
 from symverify.read.scan.tokens import Token
 
 NESTING = 20
-_LITERAL = re.compile(
+_LITERAL = (
     r"code.*|.*code|literalinclude|raw|parsed-literal|highlight|doctest|test(?:output|setup|cleanup)|ipython3?|plot"
     r"|jupyter-.*|nb(?:input|output)|glue.*|mermaid|graphviz|dot|uml|tikz|toctree|tableofcontents|bibliography|index"
     r"|image|meta|contents|auto\w+|r|python3?|julia|bash|sh|sql|js|ojs|css|stan|rcpp|c|cpp|matlab|octave|text|verbatim"
@@ -29,7 +29,7 @@ _EDGE_OR_BREAK = re.compile(r"\\(?:begin|end)\b|\\.|[{}]|\n[ \t]*\n")
 
 def is_literal(directive: str) -> bool:
     """Whether what a directive holds is code or data, rather than text."""
-    return bool(_LITERAL.fullmatch(directive.lower()))
+    return bool(re.fullmatch(_LITERAL, directive.lower()))
 
 
 def kind_of(directive: str) -> str:

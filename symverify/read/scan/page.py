@@ -38,7 +38,7 @@ class Page:
 
     def words(self, text: str, span: Span = NOWHERE) -> None:
         self._words.append(text)
-        if span is not NOWHERE:
+        if span.line:
             self._first, self._last = span if self._first is NOWHERE else self._first, span
 
     def paragraph(self) -> None:

@@ -21,7 +21,7 @@ _INCLUDE = re.compile(
     r"|input\s+(?P<bare>[\w./-]+)"
     r"|(?:sub)?(?:import|inputfrom|includefrom)\*?\s*\{(?P<folder>[^{}\n]*)\}\s*\{(?P<inner>[^{}\n]+)\})"
 )
-_MAY_INCLUDE = re.compile(rf"{_INCLUDE.pattern}|{_ROOT.pattern}|[{{<%]-? *include|include::|child *=")
+_MARKUP_INCLUDE = r"[{<%]-? *include|include::|child *="
 _DEFINITION = re.compile(
     r"^[ \t]*\\(?:(?:(?:re)?new|provide)command|def\b|DeclareMathOperator|DeclarePaired|NewDocument)",
     re.M,
@@ -67,7 +67,8 @@ class Project:
             return ""
 
     def may_include(self, path: str, top: str) -> bool:
-        return format_of(path) is not Format.NOTEBOOK and bool(_MAY_INCLUDE.search(self.glance(path, top)))
+        content = "" if format_of(path) is Format.NOTEBOOK else self.glance(path, top)
+        return is_root(content) or bool(_INCLUDE.search(content) or re.search(_MARKUP_INCLUDE, content))
 
     def roots_for(self, path: str, top: str) -> Iterator[tuple[str, bool]]:
         """The roots that may include a chapter, nearest first, and whether their text says that they do."""

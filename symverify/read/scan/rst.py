@@ -17,7 +17,7 @@ _EXPLICIT = re.compile(
 _MARKER = re.compile(r"\s*(?:[-*+•]|(?P<number>\(?(?:\d+|[A-Za-z#]|[ivx]+)\)|(?:\d+|[a-z#])\.))\s+(?=\S)")
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+\s*")
 _INLINE = re.compile(
-    r"``.{1,2000}?``|\\.|(?P<cited>\[[\w#*.-]+\]_)|(?::(?P<role>[\w:.+-]{1,40}):)?`(?P<inside>[^`]+)`"
+    r"``.{1,2000}?``(?!`)|\\.|(?P<cited>\[[\w#*.-]+\]_)|(?::(?P<role>[\w:.+-]{1,40}):)?`(?P<inside>[^`]+)`"
     r"(?::(?P<after>[\w:.+-]{1,40}):|(?P<link>__?))?|(?P<dollars>\$\$?)(?P<math>[^$`]+)(?P=dollars)",
     re.S,
 )

@@ -69,6 +69,8 @@ class Expander:
         """The last name that `\\csname` made. If it is undefined, `\\ifx` finds it equal to `\\relax`."""
         self._latest = Token("", NOWHERE)
         self._spent = self._started_at = 0
+        self._ordinary: set[str] = set()
+        """Commands that were found in none of our tables."""
         self._runaways: set[str] = set()
 
     @property
@@ -120,7 +122,7 @@ class Expander:
         while True:
             try:
                 token = self.expanded()
-                if token is None or token.text[0] != "\\":
+                if token is None or token.text[0] != "\\" or self._is_ordinary(token.text):
                     return token
                 name = self.name(token)
                 if name == "\\relax" and token.text in ONLY_IN_MATHEMATICS:
@@ -128,6 +130,10 @@ class Expander:
                     return token
                 handler = self.commands.get(REGISTER if name.startswith(REGISTER) else name)
                 if handler is None:
+                    if self.meaning(token.text) == name == token.text and not name.startswith(
+                        ("\\if", ACTIVE)
+                    ):
+                        self._ordinary.update(() if name in self.expandable else (name,))
                     is_renamed = name != token.text and "undefined" not in name
                     found = token._replace(text=name) if is_renamed else token
                     return found._replace(text=found.text[-1]) if found.text.startswith(ACTIVE) else found
@@ -137,6 +143,9 @@ class Expander:
                 self._recover(self._runaway(self._latest))
             except InputError as error:
                 self._recover(error)
+
+    def _is_ordinary(self, name: str) -> bool:
+        return name in self._ordinary and name not in self.state.meanings
 
     def _recover(self, error: InputError) -> None:
         self.prefixes.clear()
@@ -164,7 +173,7 @@ class Expander:
                 continue
             else:
                 return None
-            if token.text[0] != "\\":
+            if token.text[0] != "\\" or self._is_ordinary(token.text):
                 return token
             if kept := self.expand(token, keeps_robust=keeps_robust):
                 return kept

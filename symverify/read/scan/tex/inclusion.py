@@ -31,7 +31,10 @@ _KNOWN_PACKAGES = frozenset(
     "bbm dsfont".split()
 )
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
-_LEAVES_NO_TRACE = commands("begin end relax protect ensuremath ifmmode else fi only uncover visible onslide")
+_LEAVES_NO_TRACE = commands(
+    "begin end relax protect ensuremath ifmmode else fi only uncover visible onslide chapter kern mkern hskip "
+    "vskip long outer"
+)
 
 
 class _Package(NamedTuple):
@@ -308,7 +311,8 @@ class Inclusion:
         source = self.scan.tex.input
         while self.is_borrowing:
             source.abandon()
-            self.is_borrowing &= source.leave()
+            if not source.leave():
+                break
 
     def _load(self, name: str, given: list[str], at: Token) -> None:
         try:

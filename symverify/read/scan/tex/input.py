@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from symverify.core.source import InputError
+from symverify.core.source import InputError, Span
 from symverify.read.scan.tex.lexer import PARAGRAPH, Lexer, Mark
 from symverify.read.scan.text import Text
-from symverify.read.scan.tokens import Token
+from symverify.read.scan.tokens import NOWHERE, Token
 
 _NOTHING = Text("", "")
 _FIRST_CREDIT = 600_000
@@ -75,7 +75,21 @@ class Input:
 
     def peek(self) -> str:
         """The next token that is no space."""
-        return next((t.text for t in reversed(self.pending) if t.text != " "), None) or self.lexer.peek()
+        for token in reversed(self.pending):
+            if token.text != " ":
+                return token.text
+        return self.lexer.peek()
+
+    def words(self) -> tuple[str, Span] | None:
+        """The plain text that comes next, and its place."""
+        pending = self.pending
+        if not pending:
+            return self.lexer.words()
+        taken = []
+        while pending and len(pending[-1].text) == 1 and pending[-1].text not in "{}$&~^":
+            taken.append(pending.pop())
+        placed = [token.span for token in taken if token.text != " "] or [NOWHERE]
+        return ("".join(token.text for token in taken), placed[0].through(placed[-1])) if taken else None
 
     def follows(self, text: str) -> bool:
         """Whether this character comes next, with not even a space before it."""
@@ -145,6 +159,8 @@ class Input:
                 depth -= 1
             elif nests and text == opener.text and not depth:
                 inner += 1
+            elif last == "}" and text.isalpha() and not self.pending:
+                taken += self.lexer.characters()
             if depth < 0 or (is_short and text == PARAGRAPH) or (self.credit < 0 and len(taken) > 100):
                 break
         self.rewind(mark, taken)

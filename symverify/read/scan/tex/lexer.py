@@ -20,8 +20,12 @@ _NEXT = re.compile(r"(\\[A-Za-z]+)|([\s\u200b\ufeff]+|\\(?=\n))|(%[^\n]*)|\\?.",
 _WORD, _BLANK, _COMMENT = 1, 2, 3
 _PLAIN = re.compile(r"(?:[^\\{}$%&~^\n]++|\n(?![^\S\n]*+\n))++")
 _LETTERS = re.compile(r"[A-Za-z]*")
+_RUN = re.compile(r"(?: ?[^\s\\{}%\u200b\ufeff]++)++")
 _FI = re.compile(r"\\fi(?![A-Za-z])")
 _BRACED = re.compile(r"\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,2000}+\}")
+
+_new = tuple.__new__
+"""Makes a named tuple in half the time of its constructor, which is most of the cost of a token."""
 
 Mark = tuple[int, int, int, bool, bool]
 
@@ -55,10 +59,17 @@ class Lexer:
 
     def token(self) -> Token | None:
         while match := _NEXT.match(self.content, self.position, self.end):
-            start, self.position = match.span()
-            kind, word = match.lastindex, match.group()
+            start, end = match.span()
+            self.position, kind, word = end, match.lastindex, match.group()
             if self._catcodes and kind != _BLANK:
                 kind, word = self._recoded(kind, word, start)
+                end = self.position
+            elif word == " ":
+                is_skipped = self._skips_spaces or " " in self._catcodes
+                self._skips_spaces = self._spaced = True
+                if is_skipped:
+                    continue
+                return SPACE
             if kind == _BLANK:
                 if token := self._blank(word, start):
                     return token
@@ -66,11 +77,9 @@ class Lexer:
             spaced, self._spaced = self._spaced, kind == _COMMENT
             self._skips_spaces = kind is not None
             if kind != _COMMENT or DIRECTIVE.match(word):
-                line, origin = self._line, self._origin
-                span = Span(
-                    self.text.file, line, start - origin, line, self.position - origin, self.text.cell
-                )
-                return Token(word, span, spaced)
+                line, origin, text = self._line, self._origin, self.text
+                span = _new(Span, (text.file, line, start - origin, line, end - origin, text.cell))
+                return _new(Token, (word, span, spaced))
         return None
 
     def _blank(self, blank: str, start: int) -> Token | None:
@@ -126,6 +135,20 @@ class Lexer:
         printed = words.lstrip() if self._skips_spaces else words
         self._skips_spaces = self._spaced = words[-1].isspace()
         return printed, span
+
+    def characters(self) -> list[Token]:
+        """The tokens of the plain characters that come next on this line, at once."""
+        match = None if self._catcodes or self._spaced else _RUN.match(self.content, self.position, self.end)
+        if match is None or self._skips_spaces:
+            return []
+        start, self.position = match.span()
+        file, line, cell, run = self.text.file, self._line, self.text.cell, match.group()
+        return [
+            SPACE
+            if c == " "
+            else _new(Token, (c, _new(Span, (file, line, n, line, n + 1, cell)), before == " "))
+            for n, (c, before) in enumerate(zip(run, f"-{run}", strict=False), start - self._origin)
+        ]
 
     def verbatim(self) -> list[Token] | None:
         """The characters between braces, or between two like marks on one line, as `\\verb` takes them."""

@@ -42,6 +42,7 @@ _ARGUMENTS = {
     **dict.fromkeys(commands("hat bar tilde vec dot ddot check widehat widetilde boxed operatorname"), 1),
     **dict.fromkeys(commands("mathbf mathrm mathcal mathbb mathsf mathit boldsymbol bm pmb text"), 1),
 }
+_PLAIN = (ONLY_IN_MATHEMATICS | commands(", ; ! | { } quad \\")) - _ARGUMENTS.keys()
 _PLAIN_TABLES = commands("matrix pmatrix cases")
 _NEVER_INSIDE = frozenset((*HEADINGS, "\\item", BEGIN + "document", END + "document"))
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
@@ -184,8 +185,10 @@ class _Collector:
             text = token.text
             if text == " " or text == "~":
                 self.is_spaced = True
-            elif len(text) == 1 and text not in "{}$":
+            elif (len(text) == 1 and text not in "{}$") or text in _PLAIN:
                 self._add(token)
+            elif text == "{":
+                self._open_brace(token)
             else:
                 try:
                     is_closed = self._special(token)
@@ -194,23 +197,23 @@ class _Collector:
                     continue
                 if is_closed is not None:
                     return is_closed
-            del tokens[EXPANDED_NODES + 1 :]
+            if len(tokens) > EXPANDED_NODES:
+                del tokens[EXPANDED_NODES + 1 :]
         return self.is_whole_input
 
     def _add(self, token: Token) -> None:
-        if self.is_spaced:
-            token, self.is_spaced = Token(token.text, token.span, True), False
+        if self.is_spaced and not token.spaced:
+            token = Token(token.text, token.span, True)
+        self.is_spaced = False
         append_in_tex(self.tokens, token)
         self.last = token
 
     def _special(self, token: Token) -> bool | None:
         """`True` if it closes the formula, and `False` if it shows that nothing will."""
         text = token.text
-        if text == "{":
-            self._open_brace(token)
-        elif text == "}":
+        if text == "}":
             return self._close_brace(token)
-        elif text[0] == "%":
+        if text[0] == "%":
             self.comments.append(token)
         elif text in ("$", "\\(", "\\)", BEGIN + "math", END + "math"):
             return self._math_shift(token)

@@ -106,7 +106,7 @@ class LatexReader:
         tex, source, page = self.tex, self.tex.input, self.page
         self._is_finished = False
         while not self._is_finished:
-            if not source.pending and (run := source.lexer.words()) and not tex.is_quiet:
+            if (run := source.words()) and not tex.is_quiet:
                 page.words(*run)
                 self._has_sign |= "=" in run[0]
             token = tex.printed()

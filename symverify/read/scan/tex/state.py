@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -22,7 +22,7 @@ class State:
         """Whether every definition is global, as it is on a web page."""
         self.groups: list[tuple[str, Callable[[], None] | None]] = []
         """The kind of each open group, and what is done at its end."""
-        self._open: Counter[str] = Counter()
+        self._open: dict[str, int] = defaultdict(int)
         self._depths: dict[str, int] = {}
         self._saved: list[tuple[int, dict[str, Any], str, object, int]] = []
 

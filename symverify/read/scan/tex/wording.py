@@ -50,23 +50,21 @@ bibitem : o m : \par
 url nolinkurl path Sexpr : v : \space
 verb Verb lstinline : s o v : \space
 mintinline mint : o m v : \space
-href : o v m : {#3}
-hyperlink hypertarget foreignlanguage : m m : {#2}
+href : o v :
+hyperlink hypertarget foreignlanguage : m :
 texorpdfstring : m m : #1
-hyperref : o m : {#2}
-textcolor colorbox rotatebox adjustbox : o m m : {#3}
-fcolorbox multicolumn : m m m : {#3}
-multirow : o m o m o m : {#6}
-scalebox raisebox : m o o m : {#4}
-resizebox : s m m m : {#4}
-makebox framebox : o o m : {#3}
-parbox : o o o m m : {#5}
+hyperref added : o :
+textcolor colorbox rotatebox adjustbox : o m :
+fcolorbox multicolumn : m m :
+multirow : o m o m o :
+scalebox raisebox : m o o :
+resizebox : s m m :
+parbox : o o o m :
 captionof : s m : \caption
 frametitle framesubtitle : d<> o m : \par{#3}\par
-subfloat subfigure : o o :
+makebox framebox subfloat subfigure : o o :
 deleted : o m :
 replaced : o m m : {#2}
-added : o m : {#2}
 sout xout DIFdel : m :
 """)
 _SIGNS: dict[str, str] = {
