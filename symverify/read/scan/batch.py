@@ -19,6 +19,7 @@ from symverify.read.scan.page import FileEdge
 from symverify.read.scan.pieces import Directive, Formula, Heading, Piece
 from symverify.read.scan.project import Project, is_root
 from symverify.read.scan.scanning import Scan
+from symverify.read.scan.tex.input import ExhaustedError
 from symverify.read.scan.tex.mathematics import with_macros
 from symverify.read.scan.tex.reader import LatexReader
 from symverify.read.scan.text import Text
@@ -112,10 +113,13 @@ class Batch:
             if format_of(path) in (Format.LATEX, None):
                 return self._latex(Text(content, path), top, config)
             latex = self._start(path, top, config)
-            _read_markup(latex, content)
+            with latex.scan.within_limits():
+                _read_markup(latex, content)
             return self._whole(latex.scan, config)
         except InputError as error:
             return _Read(refused(path, error), set())
+        except ExhaustedError as error:
+            return _Read(refused(path, InputError(error.message, error.at), is_fatal=False), set())
 
     def _start(self, path: str, top: str | None, config: Config | None) -> LatexReader:
         latex = LatexReader(scan := Scan(self.project, path, top))
@@ -141,9 +145,9 @@ class Batch:
                 return excerpt
             root = root or (candidate if is_said else None)
         latex = self._chapter(path, top, config, root) if is_chapter else self._start(path, top, config)
-        latex.read(
-            latex.scan.add(text), preamble_of=root and os.path.relpath(root, os.path.dirname(path) or ".")
-        )
+        preamble = root and os.path.relpath(root, os.path.dirname(path) or ".")
+        with latex.scan.within_limits():
+            latex.read(latex.scan.add(text), preamble_of=preamble)
         has_structure = any(isinstance(piece, Formula | Heading) for piece in latex.page.pieces)
         if format_of(path) is None and not has_structure and "{document}" not in text.content:
             # A text without any delimiters is one display.
@@ -171,7 +175,8 @@ class Batch:
             latex = self._start(root, top, config)
             latex.scan.names = {self.files.real(path): path for path in self.paths}
             latex.inclusion.wanted = self._wanted
-            latex.read(latex.scan.add(Text(self.project.content(root), root)))
+            with latex.scan.within_limits():
+                latex.read(latex.scan.add(Text(self.project.content(root), root)))
             latex.page.finish()
             self._roots[key] = latex.scan, chapters(latex.page.pieces, cache(self.files.real), self._wanted)
         scan, printed = self._roots[key]

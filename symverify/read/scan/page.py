@@ -12,6 +12,8 @@ from symverify.read.scan.tokens import NOWHERE
 END_OF_PROOF = "∎"
 _SQUARES = frozenset((r"\square", r"\blacksquare", r"\Box", r"\qed", r"\qedsymbol", "□", "■", END_OF_PROOF))
 _FILLING = frozenset((r"\hfill", r"\quad", r"\qquad", "{", "}"))
+_DEEPEST = 100
+"""What lies deeper belongs to the region at this depth."""
 _SPACES = re.compile(r"[\s\u200b]+")
 _UNICODE_SQUARES = re.compile("[□■◻◼▢]")
 
@@ -56,6 +58,8 @@ class Page:
 
     def begin(self, kind: str, title: str, span: Span) -> Region:
         begin = Begin(kind, title, span)
+        if len(self._open) >= _DEEPEST:
+            return Region(begin, len(self._open), len(self.pieces))
         self.add(begin)
         self._open.append(Region(begin, len(self._open), len(self.pieces) - 1))
         return self._open[-1]

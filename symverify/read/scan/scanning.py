@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal
 
-from symverify.core.limits import EXPANSION_DEPTH
+from symverify.core.limits import EXPANDED_NODES, EXPANSION_DEPTH
 from symverify.core.source import InputError, Problem, Span
+from symverify.read.scan.files import start_of
 from symverify.read.scan.page import FileEdge, Page
 from symverify.read.scan.project import Project, candidates
 from symverify.read.scan.tex import conditionals, definitions, expansions, numbers, overlays
 from symverify.read.scan.tex.expander import TOKENS_PER_CHARACTER, Expander
+from symverify.read.scan.tex.input import ExhaustedError
 from symverify.read.scan.text import Text
 
 _COST_OF_OPENING = 200
@@ -83,7 +85,7 @@ class Scan:
             raise InputError("this input is a shell command, and is never run")
         if self.top is None:
             raise NotFoundError(f"{name} is not read: no files are opened for this text")
-        self.tex.input.credit -= _COST_OF_OPENING
+        self.tex.input.spend(_COST_OF_OPENING)
         paths = candidates(name, suffix, folders)
         allowed = [path for path in paths if files.is_inside(path, self.top)]
         if found := next((path for path in allowed if files.is_file(path)), None):
@@ -102,9 +104,7 @@ class Scan:
             if len(self._open) > EXPANSION_DEPTH:
                 raise InputError(f"files are nested over {EXPANSION_DEPTH} deep")
             text = self.texts.get((path, None))
-            self.tex.input.credit -= len(text.content) if text else 0
-            if text and self.tex.input.credit < 0:
-                raise InputError("the same files are included too many times")
+            self.tex.input.spend(len(text.content) if text else 0)
             text = text or self.add(Text(self.project.content(path), path))
         except InputError as error:
             self.included.add(real)
@@ -124,6 +124,15 @@ class Scan:
     def is_within(self, real_paths: set[str]) -> bool:
         """Whether one of these files is being read."""
         return not real_paths.isdisjoint(self._open)
+
+    @contextmanager
+    def within_limits(self) -> Iterator[None]:
+        """Keeps what was printed before the work ran out."""
+        try:
+            yield
+        except ExhaustedError as error:
+            self.report(error.message, error.at or start_of(self.file))
+            self.tex.input.credit = EXPANDED_NODES
 
     @contextmanager
     def including(self, name: str, folders: Iterable[str], at: Span) -> Iterator[Text | None]:

@@ -11,7 +11,7 @@ from symverify.check import judge
 from symverify.read.documents import narrate
 from symverify.read.scan.pieces import Begin, End
 
-from tests.read.scan.scanning import formulas_of, scanned
+from tests.read.scan.scanning import errors, formulas_of, scanned, spelled
 
 TRUE, FALSE = "(a+1)^2 = a^2 + 2a + 1", "(b+2)^2 = b^2 + 2b + 4"
 TEX = (
@@ -135,6 +135,17 @@ def test_formulas_before_the_damage_are_scanned_as_they_were(file):
         document = scanned(saved(file, head, damaged(tail, chance)), file)
         assert formulas_of(document)[:2] == clean
         assert_sound(document)
+
+
+@pytest.mark.parametrize(
+    "bomb",
+    [r"\label{" * 2000, r"\def\t#1{#1#1#1#1#1#1}" + r"\t{\t{\t{\t{xxxxxxxxxx}}}}" * 40],
+    ids=["braces", "macros"],
+)
+def test_work_beyond_the_size_of_a_document_ends_its_scan(bomb):
+    document = scanned(f"$a$\n{bomb}\n$b$")
+    assert spelled(document) == ["a"]
+    assert any(line == 2 and "the rest is not read" in message for line, message in errors(document))
 
 
 @pytest.mark.parametrize("file", HEADS)

@@ -156,7 +156,7 @@ class Environments:
                 if name.strip(" {") in names:
                     del source.pending[position + 1 :]
                     return ""
-        source.credit -= len(source.pending)
+        source.spend(len(source.pending))
         key = (lexer.text.file, names)
         closer = re.compile(rf"\\end\s*\{{(?:{'|'.join(map(re.escape, sorted(names)))})\}}")
         found = None if key in self._never_closed else closer.search(lexer.content, lexer.position, lexer.end)
@@ -166,7 +166,7 @@ class Environments:
             return None
         passed = lexer.content[lexer.position : found.start()]
         if unless is not None and unless.search(passed):
-            source.credit -= len(passed) // 100
+            source.spend(len(passed) // 100)
             return None
         source.pending.clear()
         lexer.seek(found.start())

@@ -27,8 +27,8 @@ Handler = Callable[["Expander", Token], Token | None]
 """Carries out a built-in command. A token that it returns is handed on as it is."""
 
 REGISTER = "\\register "
-TOKENS_PER_CHARACTER = 30
-_TOKENS_FOR_A_RUNAWAY = 500
+TOKENS_PER_CHARACTER = 10
+_TOKENS_FOR_A_RUNAWAY = 100
 _REGISTERS = re.compile(r"\\(?:c@.*|count@|@tempcnt[ab])")
 
 
@@ -110,7 +110,7 @@ class Expander:
             seen.update(mark for parameter in inner.parameters for mark in parameter.marks)
             for name in sorted(inner.internals - seen):
                 seen.add(name)
-                self.input.credit -= 1
+                self.input.spend(1)
                 if isinstance(meaning := self.meaning(name), Macro):
                     pending.append(meaning)
                 elif "@" in name and not self.is_defined(name) and "undefined" not in name:
@@ -204,13 +204,11 @@ class Expander:
     def push(self, tokens: Sequence[Token], use: Token) -> None:
         """Puts new tokens in front of the input. Raises `InputError` past the limits."""
         self._spent += len(tokens) + 1
-        self.input.credit -= len(tokens) + 1
+        self.input.spend(len(tokens) + 1)
         if self._spent > _TOKENS_FOR_A_RUNAWAY and (
-            self._spent > self._allowance() or self.input.credit < 0 or use.text in self._runaways
+            self._spent > self._allowance() or use.text in self._runaways
         ):
             raise self._runaway(use)
-        if self.input.credit < 0 and self._spent > TOKENS_PER_CHARACTER * len(use.text):
-            raise RunawayError("the macros of this document expand to too many tokens in all", use.span)
         self.input.push(tokens)
 
     def _allowance(self) -> int:

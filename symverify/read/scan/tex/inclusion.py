@@ -120,9 +120,8 @@ class Inclusion:
         """`folder` is searched first for the files that this one includes."""
         scan, tex = self.scan, self.scan.tex
         if written := self.written.get(name) or self.written.get(f"{name}.tex"):
-            tex.input.credit -= written[2] - written[1] + 1000
-            if tex.input.credit > 0:
-                tex.input.enter(self.lexer(*written), lambda: None)
+            tex.input.spend(written[2] - written[1] + 1000)
+            tex.input.enter(self.lexer(*written), lambda: None)
             return
         self._imports += [] if folder is None else [folder]
         restore = (lambda: None) if folder is None else self._imports.pop

@@ -12,11 +12,21 @@ from symverify.read.scan.text import Text
 from symverify.read.scan.tokens import NOWHERE, Token
 
 _NOTHING = Text("", "")
-_FIRST_CREDIT = 600_000
+_FIRST_CREDIT = 300_000
 
 
 class MissingArgumentError(InputError):
     """Outside mathematics this is no fault: the macro is being handed to a command that we do not know."""
+
+
+class ExhaustedError(Exception):
+    """The work allowed for a document has run out. Unlike an `InputError`, this ends its scan."""
+
+    message = "the rest is not read: macros, includes or unclosed arguments make too many tokens for its size"
+
+    def __init__(self, at: Span | None) -> None:
+        super().__init__(self.message)
+        self.at = at
 
 
 class _Outer(NamedTuple):
@@ -35,6 +45,13 @@ class Input:
         """The tokens that may still be made or read twice. Each new file adds some, so the work is linear."""
         self.stops_at_paragraph = False
         self._outer: list[_Outer] = []
+
+    def spend(self, tokens: int) -> None:
+        self.credit -= tokens
+        if self.credit < 0:
+            lexers = (self.lexer, *(outer.lexer for outer in reversed(self._outer)))
+            places = (lexer.text.span(lexer.position, lexer.position) for lexer in lexers if lexer.text.file)
+            raise ExhaustedError(next(places, None))
 
     def enter(self, lexer: Lexer, on_leaving: Callable[[], None] | None) -> None:
         self._outer.append(_Outer(self.lexer, self.pending, on_leaving))
@@ -161,7 +178,7 @@ class Input:
                 inner += 1
             elif last == "}" and text.isalpha() and not self.pending:
                 taken += self.lexer.characters()
-            if depth < 0 or (is_short and text == PARAGRAPH) or (self.credit < 0 and len(taken) > 100):
+            if depth < 0 or (is_short and text == PARAGRAPH):
                 break
         self.rewind(mark, taken)
         if opener.text == "{":
@@ -175,7 +192,7 @@ class Input:
         """Gives back all that was `taken` since the mark."""
         self.push(taken[: mark[0]])
         self.lexer.rewind(mark[1])
-        self.credit -= len(taken)
+        self.spend(len(taken))
 
 
 def _ends_with(tokens: list[Token], texts: tuple[str, ...]) -> bool:

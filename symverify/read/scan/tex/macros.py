@@ -162,7 +162,7 @@ def _environment_body(name: str, use: Token, source: Input) -> list[Token]:
     """The `\\end` is left to be read."""
     mark, taken = source.mark(), list[Token]()
     named, depth = f"{{{name}}}", 1
-    while (token := source.take()) is not None and (source.credit >= 0 or len(taken) < 100):
+    while (token := source.take()) is not None:
         taken.append(token)
         if token.text == "}" and len(taken) > len(named) and joined(taken[-len(named) :]) == named:
             edge = taken[-len(named) - 1].text
@@ -170,7 +170,7 @@ def _environment_body(name: str, use: Token, source: Input) -> list[Token]:
             if not depth:
                 source.push(taken[-len(named) - 1 :])
                 return taken[: -len(named) - 1]
-    source.rewind(mark, [*taken, token] if token else taken)
+    source.rewind(mark, taken)
     raise InputError(f"this \\begin{{{name}}} is never closed", use.span)
 
 

@@ -318,7 +318,7 @@ class _Collector:
         source = self.tex.input
         if self.first_paragraph is not None and self.first_paragraph[0] is source.lexer:
             _, mark, count, self.tex.conditions, self.last = self.first_paragraph
-            source.credit -= source.lexer.position - mark[0]
+            source.spend(source.lexer.position - mark[0])
             source.lexer.rewind(mark)
             source.pending[:] = [self.last._replace(text=PARAGRAPH)]
             del self.tokens[count:]

@@ -159,7 +159,7 @@ def step(tex: Expander, name: str) -> None:
             set_counter(tex, inner, 0)
             seen.add(inner)
             pending.append(inner)
-            tex.input.credit -= 1
+            tex.input.spend(1)
 
 
 def set_counter(tex: Expander, name: str, value: int | None) -> None:
