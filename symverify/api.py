@@ -69,7 +69,7 @@ def check_paths(
     """
     if scripts and documents_only:
         raise ValueError("give scripts or documents_only, not both")
-    inputs = Inputs(list(map(os.fspath, paths)), scripts=False if documents_only else scripts or None)
+    inputs = Inputs([os.fspath(path) for path in paths], scripts=False if documents_only else scripts or None)
     with Checker(settings) as checker:
         for checked in checker.check(checker.read(inputs)):
             yield Report(checked.source, checked.results)

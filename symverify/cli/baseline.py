@@ -65,7 +65,8 @@ class Baseline:
         files = set()
         for one in checked:
             texts = Texts(one.source)
-            found += filter(None, (self._entry(item, texts) for item in (*one.source.problems, *one.results)))
+            items: list[Result | Problem] = [*one.source.problems, *one.results]
+            found += filter(None, (self._entry(item, texts) for item in items))
             spans = (step.span.file for step in one.source.steps)
             files |= {self._relative(file) for file in {one.source.file, *spans}}
         files |= {entry.file for entry in found}

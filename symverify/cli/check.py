@@ -80,7 +80,8 @@ def _less_the_baseline(this: Run, named: str | None) -> Iterator[Event]:
             yield event
         else:
             checked = loaded(file).without_known(next(grouped(chain([event], events))))
-            yield from (checked.source, *checked.results)
+            yield checked.source
+            yield from checked.results
 
 
 def _write_baseline(this: Run, arguments: Namespace) -> int:

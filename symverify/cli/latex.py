@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from symverify.check.run.selection import Wanted, among
 from symverify.cli.output import UsageError, complain, is_file
@@ -23,7 +24,7 @@ def run(arguments: Namespace) -> int:
     if arguments.check and not is_file(output):
         raise UsageError("--check compares with a file: name it with -o")
     is_markdown = (output or "").lower().endswith(_MARKDOWN_SUFFIXES)
-    format = arguments.format or ("markdown" if is_markdown else "latex")
+    format: Any = arguments.format or ("markdown" if is_markdown else "latex")
     layout = Layout(arguments.standalone, arguments.verbose, arguments.line_width, format=format)
     tally, is_stale = Tally(), False
     with checker_for(arguments) as checker:

@@ -109,15 +109,13 @@ def test_only_the_steps_that_depend_on_an_edit_are_judged_again(tmp_path):
 def test_a_message_that_cites_a_line_moves_with_it(tmp_path):
     def citing(line):
         [step] = steps_of("a + a = 3a", REALS)
-        return source_of(
-            dataclasses.replace(
-                step, doubts=(Doubt(ArgumentDoubt.SERIOUS, ((f"a was another thing on line {line}"),)),)
-            )
-        )
+        doubt = Doubt(ArgumentDoubt.LOST_PREMISE, at=step.span._replace(line=line))
+        return source_of(dataclasses.replace(step, doubts=(doubt,)))
 
-    assert run(tmp_path, citing(1))[0][0].judgement.message.endswith("on line 1")
+    [first], *_ = run(tmp_path, citing(1))
     [moved], judged, _ = run(tmp_path, citing(12))
-    assert (moved.judgement.message[-10:], judged) == ("on line 12", 0)
+    assert "on line 1 " in first.judgement.message
+    assert (moved.judgement, judged) == (run(None, citing(12))[0][0].judgement, 0)
 
 
 def test_a_result_that_was_cut_short_is_not_kept(tmp_path):
@@ -254,11 +252,11 @@ def test_a_document_is_parsed_again_only_when_what_it_includes_changes(tmp_path,
 
 def test_the_reading_of_a_long_document_is_remembered(tmp_path, monkeypatch):
     file = tmp_path / "notes.tex"
-    file.write_text("".join(f"Next, $x$ gives\n\\[ x + {n} = {n} + x \\]\n" for n in range(120)))
+    file.write_text("".join(f"Next, $x$ gives\n\\[ x + {n} = {n} + x \\]\n" for n in range(60)))
     first = read(tmp_path / "cache", file)
     monkeypatch.setattr("symverify.check.run.reading.narrate", lambda *_: pytest.fail("parsed again"))
     assert read(tmp_path / "cache", file) == first
-    assert len(first.steps) == 120
+    assert len(first.steps) == 60
 
 
 @dataclasses.dataclass

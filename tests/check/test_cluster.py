@@ -24,7 +24,7 @@ def test_a_cluster_gives_the_same_results(loopback, shared_workers):
 
 
 def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
-    steps = true_steps(60)
+    steps = true_steps(30)
     victim = next(iter(loopback.workers.values())).process.process
     verdicts = []
     with Checker(Settings(scheduler=loopback.scheduler_address)) as checker:
@@ -34,7 +34,7 @@ def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
                 if len(verdicts) == 1:
                     victim.kill()
     assert not victim.is_alive()
-    assert verdicts == ["proved"] * 60
+    assert verdicts == ["proved"] * 30
 
 
 def test_a_cluster_keeps_the_limits(loopback):

@@ -104,6 +104,11 @@ def test_a_step_is_decided_again_without_a_flagged_one(with_it, without_it, verd
     assert ("line 1" in result.judgement.message) == is_folded
 
 
+def test_a_theorem_that_is_false_on_its_own_is_not_folded_into_its_proof():
+    theorem, _ = settled(source(step(0, 1), step(1)), [PROVED, REFUTED], {0: REFUTED})
+    assert (theorem.verdict, theorem.echo) == (REFUTED, False)
+
+
 def test_a_reading_goes_with_a_flagged_statement_that_is_built_into_it():
     made = source(step(0), step(1, built_in=[0]), step(2, built_in=[0], role=Role.DEFINES))
     _, claim, definition = settled(made, [REFUTED, PROVED, GIVEN])

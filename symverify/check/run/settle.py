@@ -98,7 +98,11 @@ class Settlement:
         if causes:
             decided, positions = _without(step, causes)
             again = self._judge(decided)
-            if _depends_on_the_flagged(judgement, decided, again):
+            # A false theorem is what a reader must see, also where its proof makes the same slip.
+            is_false_theorem = again.verdict in _FLAGGED and all(
+                self._follows(position, one) for one in causes
+            )
+            if not is_false_theorem and _depends_on_the_flagged(judgement, decided, again):
                 cause = causes[max(causes.keys() & _used(step, judgement) or causes)]
                 judgement = _folded(step, judgement, cause)
             else:
@@ -122,6 +126,11 @@ class Settlement:
         rests_on = tuple(sorted({reached for entry in used for reached in self._unproved_behind(entry)}))
         entries = tuple(self._ledger[entry] for entry in rests_on)
         return _Settled(Result(step, judgement, cause is not None, entries, cause), decided, so_far, rests_on)
+
+    def _follows(self, position: int, entry: int) -> bool:
+        """Whether the statement stands later in the source than the step."""
+        later = self._dependencies.listed[position + 1 :]
+        return all(one in later for one in self._dependencies.stating(entry))
 
     def _steps_of(self, entry: int) -> list[_Settled]:
         return [self._settled[one] for one in self._dependencies.stating(entry) if one in self._settled]
