@@ -44,6 +44,8 @@ class NotationGuess(GuessKind):
     EXPECTATION = Cost.USUAL, "E is an expectation"
     LOGISTIC = Cost.USUAL, "σ is the logistic function"
     SPECIAL_FUNCTION = Cost.USUAL, "{0} is the {1}"
+    TWO_ARGUMENTS = Cost.USUAL, "a comma is left out between the two arguments of a covariance"
+    SEGMENT = Cost.USUAL, "{0} is one length"
     LOG_BASE = Cost.USUAL, "log is to base {0}"
     RATE = Cost.USUAL, "the last parameter of {0} is a rate"
     SHORT_FOR = Cost.USUAL, "{0} is short for {1}"

@@ -98,6 +98,8 @@ def known_call(p: Parser) -> Expr | None:
         full = NameMatch(name.text + suffix, name.indices)
         state.used.update((name.text, full.text) if isinstance(meaning, Function) else (full.text,))
         is_signal = suffix == "[#]" and name_matching.is_arithmetic(parts[0])
+        if isinstance(meaning, Defined):
+            parts = [_value_of(part, own) for part, own in zip(parts, meaning.arguments, strict=True)]
         values = (p.index(parts[0]),) if is_signal else arguments(p, parts)
         if isinstance(meaning, Function):
             return _arbitrary_call(p, full, meaning, values, between, start)
@@ -107,6 +109,13 @@ def known_call(p: Parser) -> Expr | None:
         found = definitions.use(p, full, meaning, values) or _unknown_call(p, full, values, start)
         return _scripted(p, found, between, start)
     return None
+
+
+def _value_of(argument: Items, parameter: Items) -> Items:
+    """In `p(x = 1 | μ)`, where `p(x | μ)` is defined, the argument is 1."""
+    name, *values = split(argument, ("=",))
+    is_named = len(values) == 1 and values[0] and source(name).lower() == source(parameter).lower()
+    return values[0] if is_named else argument
 
 
 def _arbitrary_call(
@@ -178,6 +187,8 @@ def _scripted(p: Parser, call: Expr, between: Items, start: int) -> Expr:
             call = x.Transpose(call if len(raised) == 1 else x.Power(call, x.Neg(x.ONE)))
         elif script.text == "^" and len(raised) == 1 and raised[0].kind is Kind.NUMBER:
             call = x.Power(call, p.read(raised))
+        elif source(raised) == "-1" and isinstance(call, x.Call) and call.function == "sigmoid":
+            call = call.replace(function="logit")
         elif [item.text for item in raised] == ["-", "1"] and likely_shape(call) != x.SCALAR:
             call = x.Power(call, x.Neg(x.ONE))
         else:

@@ -12,6 +12,7 @@ from symverify.read.grammar import (
     densities,
     events,
     expectations,
+    information,
     name_matching,
     norms,
     opaque,
@@ -54,7 +55,7 @@ def builtin(p: Parser) -> Expr | None:
     if _is_divergence(p):
         p.position += 2
         return densities.divergence(p, p.position - 2)
-    if found := indicator(p):
+    if found := indicator(p) or (Name.of(letter).letter in ("H", "I") and information.measure(p)):
         return found
     bracket = p.peek_past_scripts()
     suffix = calls.signature(bracket)[0] if calls.is_bracket(bracket) else ""
@@ -254,7 +255,7 @@ _LETTERS = {
         (r"\lambda \sigma", norms.extreme_value),
         (" ".join(letters.EXPECTATIONS), _expectation),
         (r"V \mathbb{V} \mathrm{V}", _variance),
-        (r"D \mathrm{D} \mathcal{D} \mathbb{D}", lambda p: None),
+        (r"D \mathrm{D} \mathcal{D} \mathbb{D} H \mathrm{H} \mathbb{H}", lambda p: None),
     )
     for letter in listed.split()
 }

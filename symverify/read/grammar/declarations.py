@@ -36,6 +36,7 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     find,
+    group,
     is_one_name,
     is_only,
     letters_in,
@@ -209,6 +210,9 @@ class _Declaration:
         return Shape(*(*sizes, x.ONE, x.ONE)[:2])
 
     def _drawn(self, left: Items, right: Items) -> None:
+        if is_only(right, ("(",)) and len(moments := split(right[0].children)) == 2 and all(moments):
+            self._with_moments(left, moments)
+            return
         law, count = v.LAWS.get(right[0].text, ("Arbitrary", 0))
         bracket = right[-1]
         if not count or after_scripts(right, 1) != len(right) - 1 or not calls.is_bracket(bracket):
@@ -219,6 +223,15 @@ class _Declaration:
             raise InputError(f"{law} takes {count} parameter{'s' * (count > 1)}", bracket.span)
         for part in self._name_all(left, RandomVariable(law, tuple(parameters))):
             passes.expression(self.parser(Inferred(noticed=frozenset({(Notice.AVERAGE, "")}))).state, part)
+
+    def _with_moments(self, left: Items, moments: list[Items]) -> None:
+        """`ε ∼ (μ, Σ)` gives a mean and a covariance, and no law."""
+        span = span_of(left)
+        self._describe(left, [Item(Kind.PREDICATE, "random", span)])
+        operators = Item(Kind.LETTER, r"\mathbb{E}", span), Item(Kind.WORD, "Var", span)
+        for name in name_matching.listed(left):
+            for operator, value in zip(operators, moments, strict=True):
+                self.assume([operator, group(name, span, "["), Item(Kind.SIGN, "=", span), *value])
 
     def _functions(self, left: Items, right: Items) -> None:
         *taken, given = split(right, (r"\to", r"\mapsto"))

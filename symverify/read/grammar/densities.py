@@ -10,7 +10,7 @@ from symverify.core.expr import Expr, Symbol
 from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols
-from symverify.read.grammar import calls, name_matching, opaque, properties
+from symverify.read.grammar import calls, laws, name_matching, opaque, properties
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import nodes_within
@@ -210,6 +210,8 @@ def divergence(p: Parser, start: int) -> Expr:
     p.take()
     parts = split(bracket.children, (r"\|",))
     parts = parts if len(parts) == 2 else split(bracket.children, (",", r"\mid"))
+    if len(parts) == 2 and (normal := laws.normal_divergence(p, *parts)):
+        return normal
     pair = [as_bound(p, with_arguments(p, part)) for part in parts]
     if len(pair) == 2 and pair[0] and pair[1] and set(pair[0].of) == set(pair[1].of):
         return x.Divergence(pair[0], pair[1])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
+from symverify.core.plaintext import plain_text
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols
@@ -15,6 +16,7 @@ from symverify.read.grammar import dependence, name_matching, opaque
 from symverify.read.grammar.state import unknown_size
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter, name_of, names_within
+from symverify.read.names.glossary import Function
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
@@ -22,6 +24,7 @@ from symverify.read.syntax.items import (
     Items,
     Kind,
     find,
+    has,
     is_one_name,
     is_only,
     letters_in,
@@ -109,10 +112,30 @@ def _quotient(p: Parser, above: Items, below: Items, start: int) -> Expr:
         if not all(map(is_one_name, split(point.children))):
             return opaque.written(p, start, opaque.mentioned(p, [*operand, *point.children]))
         operand = [*operand, point]
+    elif len(operand) == 1 and (bracket := _arguments_nearby(p, operand[0], variables)):
+        operand = [*operand, *bracket]
     body = p.read(operand) if operand else _operand(p)
     if not is_known or len(variables) != order:
         return opaque.written(p, start, [body, *opaque.mentioned(p, [*mark[1:], *below[1:]])])
     return _differentiated(p, body, list(map(p.read, variables)), start)
+
+
+def _arguments_nearby(p: Parser, name: Item, variables: list[Items]) -> Items:
+    """In `∂f/∂x` beside `f(x, y)`, the `f` is that call."""
+    state = p.state
+    bracket = state.local.arguments.get(name.text) if name.kind is Kind.LETTER else None
+    meaning = state.meaning(name.text)
+    if (
+        not bracket
+        or state.latest_function(name.text)
+        or (meaning is not None and not isinstance(meaning, Function))
+    ):
+        return ()
+    own = {Name.of(letter).letter for letter in letters_in(bracket[0].children)}
+    if name.text in state.bound or not all(one and Name.of(one[0].text).letter in own for one in variables):
+        return ()
+    state.guess(NotationGuess.SHORT_FOR, Name.of(name.text), plain_text(source([name, *bracket])))
+    return bracket
 
 
 def _is_point(bracket: Item, variables: list[Items]) -> bool:
@@ -177,6 +200,13 @@ def _gradient(p: Parser) -> Expr:
     found: Expr | None = None
     if order is not None and is_one_name(lowered):
         found = _differentiated(p, body, [p.read(lowered)] * order, start)
+    elif (
+        order == 1
+        and has(lowered, (",",))
+        and all(map(is_one_name, split(lowered)))
+        and sign.text == r"\nabla"
+    ):
+        found = x.Blocks(tuple((_differentiated(p, body, [p.read(part)], start),) for part in split(lowered)))
     elif order is not None and not lowered and sign.text == r"\nabla":
         found = _unnamed_gradient(p, body, order, start)
     if found is None:

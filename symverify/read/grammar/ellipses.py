@@ -66,7 +66,7 @@ def total(p: Parser, terms: list[Expr], span: Span) -> Expr:
 def product(p: Parser, factors: list[Expr], span: Span) -> Expr:
     if len(factors) == 1:
         return factors[0]
-    factors = list(factors)
+    factors = _with_exceptions(list(factors))
     while (gap := _gap(factors)) is not None:
         found = _pattern(factors, gap) or _pattern_of_pairs(factors, gap) or _from_last(factors, gap)
         if found is None or likely_shape(found.body) != x.SCALAR:
@@ -76,6 +76,27 @@ def product(p: Parser, factors: list[Expr], span: Span) -> Expr:
             x.Product(found.body, found.counter, found.lower, found.upper, span=span)
         ]
     return factors[0] if len(factors) == 1 else x.Mul(tuple(factors), span=span)
+
+
+def _with_exceptions(factors: list[Expr]) -> list[Expr]:
+    """`g(1) ⋯ h(j) ⋯ g(n)` as the product of all the `g`, times `h(j) / g(j)`."""
+    gaps = [position for position, factor in enumerate(factors) if _is_gap(factor)]
+    if len(gaps) < 2 or any(later - earlier != 2 for earlier, later in pairwise(gaps)):
+        return factors
+    ends = [*factors[: gaps[0] + 1], *factors[gaps[-1] + 1 :]]
+    found = _pattern(ends, gaps[0])
+    if found is None or found.upper == x.INFINITY:
+        return factors
+    for gap in gaps[:-1]:
+        places = [
+            one
+            for name, one in free_symbols(factors[gap + 1]).items()
+            if is_counter(one) and name not in free_symbols(found.body)
+        ]
+        if len(places) != 1:
+            return factors
+        ends.append(x.Div(factors[gap + 1], at(found.body, found.counter, places[0])))
+    return ends
 
 
 def column(entries: list[Expr]) -> Expr | None:

@@ -12,7 +12,7 @@ from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import free_symbols
 from symverify.read.grammar import densities, events, opaque
 from symverify.read.grammar.surroundings import Notice
-from symverify.read.grammar.trees import names_within, nodes_within
+from symverify.read.grammar.trees import name_of, names_within, nodes_within
 from symverify.read.names import letters
 from symverify.read.names.glossary import RandomVariable
 from symverify.read.names.name import Name
@@ -27,6 +27,7 @@ from symverify.read.syntax.items import (
     letters_in,
     source,
     split,
+    units,
 )
 
 if TYPE_CHECKING:
@@ -103,6 +104,15 @@ def covariance(p: Parser, arity: int) -> Expr:
     lowered, raised = p.script("_"), p.script("^")
     operand, *conditions = split(_operand(p, may_hold_power=False), (r"\mid",))
     parts = list(map(p.read, split(operand)))
+    if (
+        arity == 2
+        and len(units(operand)) == 2
+        and all(map(is_one_name, units(operand)))
+        and likely_shape(parts[0]) == x.SCALAR
+        and isinstance(parts[0], x.Mul)
+    ):
+        p.state.guess(NotationGuess.TWO_ARGUMENTS, within=parts[0])
+        parts = list(parts[0].factors)
     given = _given(p, parts, conditions, lowered)
     if given is None or len(parts) > arity or raised:
         rest = [item for part in conditions for item in part]
@@ -155,6 +165,9 @@ def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Item
         return None
     if not lowered:
         return tuple(given)
+    if _names_all(lowered, bodies, given):
+        state.drawn.update(_drawn_letters(lowered))
+        return tuple(given)
     if _is_time(p, lowered, bodies):
         return (*given, events.past(p, r"\mathcal{F}", lowered))
     if _restates(p, lowered):
@@ -178,6 +191,25 @@ def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Item
         within=x.And(tuple(bodies)),
     )
     return tuple(given)
+
+
+def _names_all(lowered: Items, bodies: list[Expr], given: list[Expr]) -> bool:
+    """Whether the subscript only lists what is left to average over, as in `E_y[E_x[x | y]]`."""
+    pending, names = list(bodies), set()
+    is_conditional = bool(given)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, x.Expectation | x.Covariance):
+            pending, is_conditional = pending + list(node.given), is_conditional or bool(node.given)
+        elif isinstance(node, x.Symbol | x.Random):
+            names.add(node.name)
+        else:
+            names.add(name_of(node) if isinstance(node, x.Use) else "")
+            pending += node.children
+    listed = split(lowered)
+    if not is_conditional or not all(map(is_one_name, listed)):
+        return False
+    return names - {"", *map(name_of, given)} == set(map(source, listed))
 
 
 def _is_time(p: Parser, lowered: Items, bodies: list[Expr]) -> bool:

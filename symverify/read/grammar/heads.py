@@ -41,6 +41,8 @@ def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
     if first.kind not in (Kind.LETTER, Kind.WORD) or first.text in _BUILT_IN or _is_operator(first):
         return None
     state = ParseState(Surroundings(glossary, clues))
+    if merged := name_matching.segment(state, items):
+        items = (merged,)
     if first.text == r"\Delta" and is_one_name(items[1:]):
         items = (first._replace(text=rf"\Delta {items[1].text}"), *items[2:])
     guessed, known = (

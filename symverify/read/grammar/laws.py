@@ -15,7 +15,7 @@ from symverify.read.grammar.surroundings import Notice
 from symverify.read.names.glossary import RandomVariable
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Kind, has, split
+from symverify.read.syntax.items import Item, Items, Kind, has, source, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -72,3 +72,25 @@ def density(p: Parser, name: Item, bracket: Item) -> Expr | None:
     parameters = tuple(x.Symbol(rf"\xi_{{{number}}}") for number in range(count + 1))
     text = rf"\operatorname{{{name.text}}}(# \mid {', '.join('#' * count)})"
     return x.Use(x.Definition(text, parameters, _DENSITIES[law](*parameters)), values)
+
+
+def normal_divergence(p: Parser, first: Items, second: Items) -> Expr | None:
+    """`KL(N(μ, Σ) ‖ N(m, S))`, by its closed form."""
+    values: list[Expr] = []
+    for law in (first, second):
+        if len(law) != 2 or v.LAWS.get(law[0].text, ("", 0))[0] != "Normal":
+            return None
+        parts = split(split(law[1].children, (r"\mid", ";"))[-1])
+        if len(parts) != 2:
+            return None
+        values += map(p.read, parts)
+    mean, own, centre, other = values
+    p.state.hidden |= dict.fromkeys(x.NormalDensity(mean, *pair) for pair in (values[:2], values[2:]))
+    if all(likely_shape(value) == x.SCALAR for value in values):
+        found = ((own + (mean - centre) ** 2) / other - 1 + call("log", other) - call("log", own)) / 2
+    else:
+        gap, inverse = mean - centre, other**-1
+        volumes = call("log", x.Determinant(other)) - call("log", x.Determinant(own))
+        size = x.Trace(inverse * other)
+        found = (x.Trace(inverse * own) + x.Mul((x.Transpose(gap), inverse, gap)) - size + volumes) / 2
+    return x.Use(x.Definition(rf"\mathrm{{KL}}({source(first)} \| {source(second)})", (), found))

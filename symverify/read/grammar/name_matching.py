@@ -12,7 +12,7 @@ from symverify.core.expr import Symbol
 from symverify.core.reasons.notation import NotationGuess
 from symverify.read.grammar.state import ParseState
 from symverify.read.names import letters
-from symverify.read.names.clues import Habit
+from symverify.read.names.clues import Habit, is_segment
 from symverify.read.names.glossary import Defined, Sort, Variable
 from symverify.read.names.name import Font, Name
 from symverify.read.syntax import vocabulary as v
@@ -26,6 +26,7 @@ from symverify.read.syntax.items import (
     is_only,
     letters_in,
     source,
+    span_of,
     split,
     units,
 )
@@ -369,3 +370,18 @@ def listed(items: Items) -> list[Items]:
             index = (first[1].children[0]._replace(children=tuple(index)),)
         parts[min(own) : max(own) + 1] = [[first[0], first[1]._replace(children=tuple(index))]]
     return parts
+
+
+def segment(state: ParseState, items: Items) -> Item | None:
+    """`AB` as one name, among angles and triangles."""
+    if (
+        not is_segment(items)
+        or Habit.GEOMETRY not in state.clues.habits
+        or Habit.MATRICES in state.clues.habits
+    ):
+        return None
+    if any(state.knows(item.text) or state.described(item.text).sorts for item in items):
+        return None
+    name = rf"\mathit{{{items[0].text}{items[1].text}}}"
+    state.guess(NotationGuess.SEGMENT, Name.of(name))
+    return items[0]._replace(text=name, span=span_of(items))

@@ -32,6 +32,7 @@ from symverify.read.syntax.items import (
     Item,
     Items,
     Kind,
+    every_item,
     has,
     is_additive,
     is_one_name,
@@ -69,6 +70,8 @@ def word(p: Parser) -> Expr:
     name = v.OPERATOR_WORDS.get(item.text) or v.FUNCTION_WORDS.get(item.text, "")
     if found := calls.known_call(p):
         return found
+    if item.text in ("lg", "ld") and not p.state.knows(source([item])):
+        name = "log"
     if item.text in ("mod", "Mod") and len(parts := split(p.peek(1).children)) == 2:
         p.position += 2
         return x.call("mod", *map(p.read, parts))
@@ -142,6 +145,10 @@ def _function(p: Parser, name: str) -> Expr:
     found = _applied(p, name, arguments, lowered)
     if spelling == "log" and not lowered and isinstance(found, x.Call):
         found = _in_another_base(p, found)
+    elif name == "log" and spelling not in v.FUNCTION_WORDS and not lowered and isinstance(found, x.Call):
+        base = "10" if spelling == "lg" and p.state.otherwise(NotationGuess.LOG_BASE, "10") else "2"
+        p.state.guess(NotationGuess.LOG_BASE, base)
+        found = x.call("logbase", int(base), *found.arguments)
     elif name in _CIRCULAR and isinstance(found, x.Call) and not primes:
         found = _with_angles(p, found)
     is_inverse = source(power) == "-1" and name not in _OF_MATRICES
@@ -231,7 +238,11 @@ def _bare_argument(p: Parser) -> Expr:
             return is_function or p.state.otherwise(NotationGuess.ARGUMENT_SHORT, against_rule=True)
         if not is_joined and not p.starts_operand():
             return False
-        is_apart = is_joined or following.apart or following.text == r"\frac"
+        # Nobody writes `sin x (1 - sin x)` for the sine of that product.
+        is_factor = following.text == "(" and any(
+            item.kind is Kind.WORD for item in every_item(following.children)
+        )
+        is_apart = is_joined or following.apart or following.text == r"\frac" or is_factor
         return p.state.either(
             is_apart, NotationGuess.ARGUMENT_SHORT, NotationGuess.ARGUMENT_LONG, against_rule=not is_apart
         )

@@ -17,7 +17,7 @@ from symverify.read.names import letters
 from symverify.read.names.glossary import Custom
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Kind, every_item, has, letters_in, source, split
+from symverify.read.syntax.items import has, letters_in, source, split
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
@@ -44,7 +44,8 @@ def order_term(p: Parser) -> Expr | None:
         return None
     p.position += 2
     bound = p.read(bracket.children)
-    limit = _limit(p, bound, _scalars(bound)) if is_term and likely_shape(bound) == x.SCALAR else None
+    is_outside = not state.bound and (is_term or not state.expanding)
+    limit = _limit(p, bound, _scalars(bound)) if is_outside and likely_shape(bound) == x.SCALAR else None
     if limit is None or any(not _is_scalar(one) for one in free_symbols(bound).values()):
         return opaque.written(p, start, [bound])
     if kind in ("Theta", "Omega") and state.undeclared:
@@ -76,15 +77,14 @@ def _limit(p: Parser, bound: Expr, candidates: dict[str, Symbol]) -> tuple[Symbo
     if named and isinstance(named[0], Symbol) and (named[0].name in candidates or not candidates):
         return named[0], named[1]
     if not free_symbols(bound):
-        # `o(1)` speaks of the one variable of its side.
-        others = {item.text for item in every_item(p.items) if item.kind is Kind.LETTER} - {
-            *KINDS,
-            "e",
-            r"\pi",
-        }
-        known = [
-            state.variable(name) for name in sorted(others) if len(others) == 1 or name in letters.GROWING
+        # `o(1)` speaks of a size of its step, or else of its one small variable.
+        others = [
+            name
+            for name in sorted(letters.GROWING)
+            if name in state.local.values or name in state.local.sizes
         ]
+        others = others or [name for name in letters.SMALL if name in state.local.values]
+        known = list(map(state.variable, others))
         candidates = {symbol.name: symbol for symbol in known if _is_scalar(symbol)}
     growing = [
         one

@@ -187,7 +187,8 @@ class Parser:
                 if start and isinstance(term, x.Number) and term.decimals:
                     self.state.doubt(NotationDoubt.TOLERANCE)
                 term = x.PlusMinus(term, sign.text == r"\mp", span=self.since(start))
-            elif sign.text == "-":
+            elif sign.text == "-" and not (start and term == x.ZERO):
+                # A 0 that is subtracted takes any shape, like one that is added.
                 term = x.Neg(term, span=self.since(start))
         return term
 
@@ -266,7 +267,13 @@ class Parser:
         words = self.peek().text.lower().split()
         stands_alone = self.peek(1).kind in (Kind.END, Kind.SIGN)
         is_beside_number = Kind.NUMBER in (self.peek(-1).kind, self.peek(1).kind)
-        return stands_alone and not is_beside_number and words[0].isalpha() and words[0] not in v.CONNECTIVES
+        return (
+            stands_alone
+            and not is_beside_number
+            and words[0].replace("-", "").isalpha()
+            and words[0][0] != "-"
+            and words[0] not in v.CONNECTIVES
+        )
 
     def _command(self, item: Item) -> Expr:
         if item.text in v.ACCENTS:

@@ -41,6 +41,8 @@ class Inference:
                 self.certain.add(Name.of(name).kin)
         kins = {Name.of(name).kin for name in self.loose} - self.scalars
         self.ranks = {kin: rank for kin, rank in known.items() if kin in kins}
+        columns = (Name.of(name).kin for node in _compounds(self.trees) for name in _columns_in(node))
+        self.ranks |= {kin: "vector" for kin in columns if kin in kins}
         rules = sorted(
             (*RULES, capitals_multiply) if capitals else RULES, key=lambda rule: rule is sums_agree
         )
@@ -176,6 +178,17 @@ def _scalars_in(node: Expr) -> list[str]:
         case x.Call(function="sinh" | "cosh" | "tan", arguments=(argument,)):
             return _plain_names(argument)
     return []
+
+
+def _columns_in(node: Expr) -> list[str]:
+    """`RᵀR + ε` shows that `R` is a vector, even if it is a capital."""
+    if not isinstance(node, x.Add):
+        return []
+    lone = (term for term in node.terms if isinstance(term, x.Symbol) and term.shape == SCALAR)
+    if not any(Name.of(term.name).letter in letters.OFFSETS for term in lone):
+        return []
+    ends = (term.factors[-2:] for term in node.terms if isinstance(term, x.Mul))
+    return [name_of(last) for *first, last in ends if first == [x.Transpose(last)]]
 
 
 def _plain_names(node: Expr) -> list[str]:

@@ -196,6 +196,7 @@ class WatchedClues(_View):
     ranges: Watched[tuple[Items, Items]]
     gradients: Watched[Items]
     densities: Watched[Items]
+    arguments: Watched[Items]
 
 
 class WatchedInferred(_View):

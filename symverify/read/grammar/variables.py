@@ -40,6 +40,8 @@ _INCREMENTS = ("d", r"\mathrm{d}", r"\Delta", r"\delta")
 
 def named(p: Parser) -> Expr:
     state, start = p.state, p.position
+    if p.peek(1).kind is Kind.LETTER and (merged := name_matching.segment(state, p.items[start : start + 2])):
+        p.items[start : start + 2] = [merged]
     item, following = p.peek(), p.peek_past_scripts()
     if following.kind is Kind.GROUP and (
         found := events.probability(p) or densities.density(p) or calls.known_call(p)
@@ -194,6 +196,9 @@ def _increment(p: Parser) -> Expr | None:
         return None
     if item.text == "d":
         is_quantity = Habit.LONE_D in state.local.habits or "d" in state.local.sizes or following.apart
+        is_quantity = is_quantity or (
+            p.peek(-1).kind is Kind.NUMBER and following.text in letters.MATRIX_INDICES
+        )
         if is_quantity or (
             is_call and following.kind is Kind.GROUP and len(letters_in(following.children)) < 2
         ):

@@ -6,6 +6,7 @@ import enum
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from symverify.read.names import letters
@@ -58,6 +59,8 @@ class Habit(enum.StrEnum):
     LABELS = enum.auto()
     """A brace or stroke says something of its term."""
     SEVERAL_STROKES = enum.auto()
+    GEOMETRY = enum.auto()
+    """It has angles or triangles, so that `AB` is a length."""
     GAMMA = enum.auto()
     AVERAGES = enum.auto()
     PLAIN_AVERAGES = enum.auto()
@@ -104,7 +107,12 @@ def _clues_in(items: tuple[Item, ...]) -> Clues:
     sets: dict[str, Any] = {name: frozenset(found) for name, found in finder.found.items()}
     densities = {letter: tuple(found.values()) for letter, found in finder.densities.items()}
     return Clues(
-        **sets, ranks=finder.ranks, ranges=finder.ranges, gradients=finder.gradients, densities=densities
+        **sets,
+        ranks=finder.ranks,
+        arguments=finder.arguments,
+        ranges=finder.ranges,
+        gradients=finder.gradients,
+        densities=densities,
     )
 
 
@@ -117,12 +125,15 @@ class _Finder:
         self.densities: dict[str, dict[str, Item]] = {}
         self.ranks: dict[str, Rank] = {}
         self.raised: list[tuple[str, Items]] = []
+        self.arguments: dict[str, Items] = {}
         self.strokes = 0
 
     def whole_formula(self, items: Items) -> None:
         for base, counter in (*_raised_counter(items), *_iterates(items, self.raised)):
             self.found["iterates"].add(base)
             self.found["raised"].add(counter)
+        if len(items) > 3 and items[2].text == "=" and items[3].kind is Kind.NUMBER and is_segment(items[:2]):
+            self.found["habits"].add(Habit.GEOMETRY)
         if self.strokes > 1:
             self.found["habits"].add(Habit.SEVERAL_STROKES)
         if has(items, _LOEWNER):
@@ -146,6 +157,12 @@ class _Finder:
                 self.word(items, position)
             elif item.text in (r"\pmod", r"\bmod") and r"\pi" not in (found := letters_in(items)):
                 self.found["wholes"].update(found)
+            elif item.text == r"\dots":
+                self.listed(items)
+            elif item.text.startswith((r"\angle", r"\triangle")):
+                self.found["habits"].add(Habit.GEOMETRY)
+            elif item.text == r"\frac" and position + 2 < len(items) and len(item.children[0].children) == 1:
+                self.logarithm(item, units(items[position + 1 : position + 6]))
             elif item.kind is Kind.NUMBER and item.closer == ",":
                 self.found["habits"].add(Habit.DECIMAL_COMMAS)
             if item.kind is Kind.SCRIPT:
@@ -167,6 +184,41 @@ class _Finder:
                 self.gradient(units(items[position : position + 8]))
             elif item.children:
                 self.compound(item)
+
+    def listed(self, items: Items) -> None:
+        """Beside dots, a letter with several subscripts is a family, and its last one is a size."""
+        lowered: dict[str, list[str]] = defaultdict(list)
+        for run in every_run(items):
+            for owner, script in pairwise(run):
+                if owner.kind is Kind.LETTER and script.text == "_" and len(script.children) == 1:
+                    lowered[owner.text].append(script.children[0].text)
+        for letter, (first, *others) in lowered.items():
+            if first.isdecimal() and set(others) - {first}:
+                self.found["families"].add(letter)
+                self.found["sizes"].update(one for one in others[-1:] if one.isalpha() and one not in "ij")
+
+    def logarithm(self, fraction: Item, parts: list[Items]) -> None:
+        """The `Z` of `∂/∂β ln Z` depends on `β`."""
+        above, below = (part.children for part in fraction.children)
+        if (
+            above[0].text in _DIFFERENTIALS
+            and len(parts) > 1
+            and (len(parts) == 2 or parts[2][0].kind is Kind.SIGN)
+        ):
+            self.differentiated(parts[:2], below)
+
+    def differentiated(self, above: list[Items], below: Items) -> None:
+        if len(above) == 2 and above[0][0].text in ("log", "ln") and len(above[0]) == 1:
+            inner = above[1][0].children if is_only(above[1], ("(", "{")) else above[1]
+            above = (
+                [inner]
+                if is_one_name(inner)
+                and Name.of(inner[0].text).is_capital
+                and inner[0].text not in letters_in(below)
+                else []
+            )
+        if len(above) == 1 and is_one_name(above[0]):
+            self.found["varying"].add(stem(above[0], 0))
 
     def word(self, items: Items, position: int) -> None:
         item, following = items[position], items[position + 1 : position + 2]
@@ -229,8 +281,8 @@ class _Finder:
             above = [unit for unit in units(item.children[-2].children) if unit[0].text not in _DIFFERENTIALS]
             below = item.children[-1].children
             is_derivative = item.text != r"\frac" or (len(below) > 1 and below[0].text in _DIFFERENTIALS)
-            if is_derivative and len(above) == 1 and is_one_name(above[0]):
-                self.found["varying"].add(stem(above[0], 0))
+            if is_derivative:
+                self.differentiated(above, below)
         if item.text in (r"\lfloor", r"\lceil") or source(item.children) == "-1":
             self.found["habits"].add(Habit.PERIODIC)
         if item.text in ("|", r"\bar"):
@@ -278,6 +330,12 @@ class _Finder:
                 self.found["values"].add(own)
             elif _is_pointless_in_a_product(following.children):
                 self.found["calls"].add(own)
+                if (
+                    end == position + 1
+                    and following.text == "("
+                    and all(map(is_one_name, split(following.children)))
+                ):
+                    self.arguments[own] = (following,)
                 if own == r"\Gamma":
                     self.found["habits"].add(Habit.GAMMA)
             else:
@@ -370,6 +428,14 @@ class _Finder:
             self.found["habits"].add(Habit.IMAGINARY_I)
         if "j" in factors and has_angle:
             self.found["habits"].add(Habit.IMAGINARY_J)
+
+
+def is_segment(items: Items) -> bool:
+    """Whether it is two different plain capitals, typed as one word."""
+    are_capitals = all(
+        item.kind is Kind.LETTER and len(item.text) == 1 and item.text.isupper() for item in items
+    )
+    return len(items) == 2 and are_capitals and items[0].text != items[1].text and not items[1].spaced
 
 
 def _iterates(items: Items, raised: list[tuple[str, Items]]) -> list[tuple[str, str]]:

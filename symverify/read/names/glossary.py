@@ -106,6 +106,8 @@ class Clues:
     """What a `∇` is taken by, where that is shown."""
     densities: Mapping[str, Items] = field(default_factory=dict)
     """The different brackets that follow each letter such as `q`."""
+    arguments: Mapping[str, Items] = field(default_factory=dict)
+    """For a stem, the bracket of plain names that last followed it."""
     ranks: Mapping[str, Rank] = field(default_factory=dict)
     ranges: Mapping[str, tuple[Items, Items]] = field(default_factory=dict)
     """The limits that each index was last given."""

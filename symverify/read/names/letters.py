@@ -34,6 +34,8 @@ ANGLES = _letters(r"\pi \omega \theta \phi \varphi \Omega")
 BASES = _letters(r"e q r \beta \gamma \rho \kappa")
 """What is raised to a power that counts."""
 SCALARS = _letters(r"\lambda \eta \gamma \sigma \tau \rho \kappa \alpha \pi N n k t")
+OFFSETS = _letters(r"\epsilon \varepsilon \delta c")
+"""Small numbers that are added to a square."""
 SMALL = (r"\epsilon", r"\varepsilon", "h", r"\delta", r"\eta", "x", "t", "u", "z")
 """What tends to 0 in an order term, the likeliest first."""
 

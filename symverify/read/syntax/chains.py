@@ -347,7 +347,11 @@ def _skip_omitted_steps(chain: Chain) -> None:
 
 
 def _ends_with_full_stop(side: Side) -> bool:
-    return side[-1].text in ".,:" and not (len(side) > 1 and side[-2].text in (r"\right", "."))
+    return (
+        side[-1].text in ".,:?"
+        and len(side) > (side[-1].text == "?")
+        and not (len(side) > 1 and side[-2].text in (r"\right", "."))
+    )
 
 
 def _is_open(side: Side, clause: Clause) -> bool:

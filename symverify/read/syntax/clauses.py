@@ -99,6 +99,14 @@ def _separates(clause: Clause, marks: list[Mark]) -> bool:
         )
     if "," in gap or ":" in gap:
         return is_wide or (clause.has_link and has_sign)
+    if (
+        "&" in gap
+        and clause.has_link
+        and len(piece) == 1
+        and first[0].text == "("
+        and any(is_sign(token.text) for token in first)
+    ):
+        return True
     if is_wide and (_is_remark(first, apart=len(piece) == 1) or opens_with_lone_bar(piece)):
         clause.uncertain |= len(piece) > 1 and first[0].text in "(["
         return True

@@ -147,8 +147,9 @@ class _Typesetter:
             raise InputError("this `}` closes nothing", token.span)
         if text in ("^", "_"):
             return self.script(text, token)
-        if text == "." and self.peek() == self.peek(1) == ".":
-            self.position += 2
+        if text == "." and self.peek() == "." and (self.peek(1) == "." or self.peek(-2) == ","):
+            while self.skip("."):
+                pass
             return [Item(Kind.SIGN, r"\dots", self.since(token))]
         if (len(text) == 1 and text.isalpha() and text.isascii()) or text in v.GREEK:
             return [Item(Kind.LETTER, text, token.span)]
@@ -270,9 +271,18 @@ class _Typesetter:
             return self.divergence(token)
         if text[1:] in v.WORD_COMMANDS:
             return [Item(Kind.WORD, text[1:], token.span)]
+        if text in (r"\angle", r"\measuredangle", r"\triangle") and (points := self.points()):
+            return [Item(Kind.LETTER, f"{text} {points}", self.since(token))]
         if text == r"\order":
             return [Item(Kind.LETTER, "O", token.span), group(self.argument(), self.since(token), "(")]
         return self.by_convention(text, token) or [Item(Kind.SIGN, text, token.span)]
+
+    def points(self) -> str:
+        """The `ABC` after an angle or triangle sign."""
+        found = ""
+        while len(found) < 3 and len(self.peek()) == 1 and self.peek().isupper():
+            found += self.take().text
+        return found
 
     def by_convention(self, text: str, token: Token) -> list[Item]:
         is_after_operand = self.peek(-2) in ("^", ")", "]", "}") or self.peek(-2).isalpha()
