@@ -161,7 +161,10 @@ class _Declaration:
         is_drawn = not self.origin and listed is self.items and "event" not in words and words & _DRAWN
         is_new = is_drawn and not all(name.text in self.glossary.meanings for _, name in self._names(listed))
         if "density" in words:
-            self._name_all(listed, Distribution())
+            # The `θ` of `π_θ` is a parameter of the one density `π`.
+            for part in split(listed):
+                is_indexed = len(part) == 2 and Name.of(source(part[1].children)).letter in letters.PARAMETERS
+                self._name_all(part[:1] if is_indexed else part or listed, Distribution())
         elif is_drawn and ("random" in words or is_new):
             self._name_all(listed, RandomVariable("Arbitrary"))
         for predicate in predicates:

@@ -282,7 +282,9 @@ def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> Na
     shape = known.shape if isinstance(known, Symbol | Variable) else None
     # A vector has no powers.
     is_vector = state.rank(name.text) == "vector" if shape is None else shape.columns == x.ONE != shape.rows
-    if is_only(raised, ("0", "1")) and (is_vector or name.text in state.clues.iterates):
+    if is_only(raised, ("0", "1")) and (
+        is_vector or (name.text in state.clues.iterates and not name.indices)
+    ):
         return superscript(script)
     if state.is_settled(name.text) and not (is_vector and is_index(state, raised)):
         return None

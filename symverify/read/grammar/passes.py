@@ -43,7 +43,7 @@ from symverify.read.grammar.trees import (
 )
 from symverify.read.names import letters
 from symverify.read.names.clues import Habit
-from symverify.read.names.glossary import Assumption, Clues, Glossary, Rank, Sort
+from symverify.read.names.glossary import Assumption, Clues, Glossary, Meaning, RandomVariable, Rank, Sort
 from symverify.read.names.name import Name
 from symverify.read.syntax.items import Items, span_of
 
@@ -255,7 +255,7 @@ def _ranks(found: Pass, boldness: Boldness) -> tuple[Mapping[str, Rank], frozens
         for name, node in state.undeclared.items()
         if isinstance(node, Symbol | x.Apply)
         and not Name.of(name).is_bold
-        and state.meaning(name) is None
+        and _has_no_shape(state.meaning(name))
         and surroundings.stated_rank(name) is None
     )
     if not loose:
@@ -268,6 +268,10 @@ def _ranks(found: Pass, boldness: Boldness) -> tuple[Mapping[str, Rank], frozens
         return labels, frozenset()
     shown, certain = ranks.inferred(trees, loose, known, capitals)
     return {**labels, **shown}, certain
+
+
+def _has_no_shape(meaning: Meaning | None) -> bool:
+    return meaning is None or (isinstance(meaning, RandomVariable) and meaning.shape is None)
 
 
 def _capitals_are_matrices(state: ParseState, trees: Sequence[Expr], loose: Collection[str]) -> bool:
@@ -332,6 +336,8 @@ def _fit(found: Pass) -> None:
         fitter = trial if is_harmless else fitter
         others.append(arranged if is_harmless else None)
     for pair in state.alike:
+        if isinstance(pair.left, x.Entry) and likely_shape(pair.left) == x.SCALAR:
+            found.mismatch = found.mismatch or ShapeError("this function does not take a number", pair.left)
         with suppress(ShapeError):
             fitter, _ = (
                 sizes.arranged(fitter, pair) if likely_shape(pair.left) != x.SCALAR else (fitter, pair)
@@ -456,7 +462,9 @@ def _note_guesses(found: Pass) -> None:
         state.guess_of_all(kind, numbers, "is a number", "are numbers")
     if not holds(trees, *randomness.AVERAGES):
         return
-    if constants := randomness.constants_within(list(map(written_out, found.trees)), _may_be_random(state)):
+    if constants := randomness.constants_within(
+        list(map(written_out, found.trees)), set(_may_be_random(state)) - randomness.moments(found.others())
+    ):
         state.guess_of_all(NotationGuess.NOT_RANDOM, list(map(Name.of, constants)))
     drawn = {node for node in _nodes(found) if isinstance(node, x.Random) and node.law != "Arbitrary"}
     stated = [

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.traverse import contains, walk
-from symverify.read.grammar.trees import is_counter
+from symverify.read.grammar.trees import is_counter, name_of
 from symverify.read.names import letters
 from symverify.read.names.name import Name
 
@@ -81,3 +81,13 @@ def random_names(
 def constants_within(trees: list[Expr], loose: Collection[str]) -> list[str]:
     inside = (variable for node in averages(trees) for variable in _variables(node))
     return sorted({one.name for one in inside if isinstance(one, x.Symbol) and one.name in loose})
+
+
+def moments(statements: Iterable[Expr]) -> set[str]:
+    """The names that are stated to be a mean or a covariance, and so are surely not random."""
+    relations = (node for tree in statements for node in walk(tree) if isinstance(node, x.Relation))
+    return {
+        name_of(one.right)
+        for one in relations
+        if one.sign == "=" and isinstance(one.left, AVERAGES) and not one.left.given
+    }

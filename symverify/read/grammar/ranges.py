@@ -13,6 +13,7 @@ from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.shadowing import unshadowed_index
 from symverify.read.grammar.state import WHOLE
 from symverify.read.grammar.trees import is_counter, name_of, nodes_within, written_out
+from symverify.read.names.name import Name
 
 _Limits = tuple[Expr, Expr]
 _Use = tuple[Symbol, Expr, _Limits | None]
@@ -95,8 +96,11 @@ def of_free_indices(trees: Iterable[Expr], loose: Collection[str]) -> list[Expr]
         if limits:
             summed.setdefault(size, set()).add(limits)
     found: dict[Expr, None] = {}
+    sizes = {
+        name for ranges in summed.values() for pair in ranges for end in pair for name in free_symbols(end)
+    }
     for index, size, limits in uses:
-        if limits or index.name not in loose or index.domain is not x.Domain.INTEGER:
+        if limits or index.name not in loose or index.name in sizes or Name.of(index.name).is_capital:
             continue
         for lower, upper in summed.get(size, ()) if len(summed.get(size, ())) == 1 else ():
             if all(s.domain is x.Domain.NATURAL for s in free_symbols(lower + upper).values()):

@@ -18,7 +18,7 @@ from symverify.read.names.name import Font, Name
 _ONLY_OF_MATRICES = (x.Trace, x.Determinant, x.Has, x.Eigenvalue, x.SingularValue, x.Vec)
 _OF_MATRICES = (x.Transpose, x.Norm, x.Diag, *_ONLY_OF_MATRICES)
 _SHAPED = (x.Symbol, x.Random, x.Apply)
-_LEAVES = frozenset({*_SHAPED, x.Number, x.Constant, x.Neg})
+_LEAVES = frozenset({x.Symbol, x.Apply, x.Number, x.Constant, x.Neg})
 _ROUNDS = 12
 
 
@@ -232,6 +232,10 @@ def sums_agree(inference: Inference, node: Expr) -> None:
         for part in node.children:
             if likely_shape(part) == SCALAR:
                 inference.promote(part, part is node.covariance)
+    if isinstance(node, x.Random) and node.law == "Normal" and node.shape != SCALAR:
+        for part in node.parameters:
+            if likely_shape(part) == SCALAR:
+                inference.promote(part, part is node.parameters[1])
     if not isinstance(node, x.Add | x.Relation):
         return
     shapes = [likely_shape(part) for part in node.children if not isinstance(part, x.Filled)]

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
+from symverify.core.sizes import total_size
 from symverify.core.source import InputError, Span
 from symverify.core.statements import congruent
-from symverify.core.traverse import contains, rewrite
-from symverify.read.grammar import densities, name_matching, properties, quantifiers, sets
+from symverify.core.traverse import contains, rewrite, substitute
+from symverify.read.grammar import densities, ellipses, name_matching, properties, quantifiers, sets
 from symverify.read.grammar.trees import names_within
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
@@ -117,6 +118,9 @@ def _chain(p: Parser, items: Items) -> Expr:
     modulus = items[-1:] if items[-1].text == r"\pmod" else []
     first, *others = split(items[: len(items) - len(modulus)], _SIGNS)
 
+    if ordered := _ordered(p, items, [first, *others], signs):
+        return ordered
+
     def read(side: Items) -> Expr:
         return p.read(side) if not side or (p.state.depth and not modulus) else p.fragment([*side, *modulus])
 
@@ -130,6 +134,22 @@ def _chain(p: Parser, items: Items) -> Expr:
             for left, right in product(*pair)
         ]
     )
+
+
+def _ordered(p: Parser, items: Items, sides: list[Items], signs: list[Item]) -> Expr | None:
+    """`a_1 ≥ … ≥ a_n > 0` says so of each member and the next."""
+    gap = next((n for n, side in enumerate(sides[:-1]) if n and is_only(side, (r"\dots",))), None)
+    if gap is None:
+        return None
+    members = ellipses.column([*map(p.read, sides[:gap]), ellipses.DOTS, p.read(sides[gap + 1])])
+    if not isinstance(members, x.Stack) or len({sign.text for sign in signs[: gap + 1]}) > 1:
+        raise InputError("this ellipsis has no pattern to follow", span_of(sides[gap]))
+    index = members.variable
+    following = substitute(members.body, {index.name: index + 1})
+    step = x.Relation(members.body, _SIGNS[signs[0].text], following)
+    ordered = x.ForAll(step, index, x.ONE, total_size([members.size, x.wrap(-1)]))
+    rest = items[sum(len(side) + 1 for side in sides[: gap + 1]) :]
+    return x.And((ordered, p.statement(rest))) if gap + 2 < len(sides) else ordered
 
 
 def relation(left: Expr, sign: x.Sign, right: Expr, span: Span) -> x.Relation:

@@ -279,6 +279,15 @@ def _has_entries(p: Parser, whole: str, letter: str, parts: list[Items]) -> bool
         return False
     if not isinstance(meaning, Defined) and state.variable(whole).shape == x.SCALAR:
         return False
-    if whole not in state.local.values and not state.is_free(whole):
+    # Beside a stated vector `x`, the `x_k` of an iteration are vectors too.
+    is_stated = isinstance(meaning, Variable) or bool(
+        state.described(whole).sorts & {Sort.VECTOR, Sort.MATRIX}
+    )
+    is_stated = (
+        is_stated and letter not in state.clues.iterates and Name.of(member).kin not in state.clues.ranks
+    )
+    if state.described(member).sorts & {Sort.VECTOR, Sort.MATRIX, Sort.RANDOM}:
+        return False
+    if not is_stated and whole not in state.local.values and not state.is_free(whole):
         return False
     return not state.otherwise(NotationGuess.NO_ENTRY, Name.of(member), Name.of(whole))

@@ -134,6 +134,8 @@ class _Finder:
             self.found["raised"].add(counter)
         if len(items) > 3 and items[2].text == "=" and items[3].kind is Kind.NUMBER and is_segment(items[:2]):
             self.found["habits"].add(Habit.GEOMETRY)
+        if len(items) > 3 and items[2].text == "=" and source(items[1:2]) in ("_{k+1}", "_{t+1}", "_{n+1}"):
+            self.found["iterates"].add(items[0].text)
         if self.strokes > 1:
             self.found["habits"].add(Habit.SEVERAL_STROKES)
         if has(items, _LOEWNER):
@@ -273,6 +275,8 @@ class _Finder:
         is_bare = len(parts) == 2 or (len(parts) > 2 and parts[2][0].kind is Kind.SIGN)
         if is_bare and is_one_name(parts[1]):
             self.found["varying"].add(stem(parts[1], 0))
+        if is_one_name(shown) and source(shown[1:]) in ("_{k}", "_{t}") and len(parts[0]) == 1:
+            self.found["iterates"].add(shown[0].text)
         if is_one_name(shown):
             self.gradients[source(shown)] = shown
 

@@ -94,7 +94,7 @@ class Clues:
     raised: frozenset[str] = frozenset()
     """Letters that count layers or iterations in a superscript without brackets."""
     iterates: frozenset[str] = frozenset()
-    """Letters that carry such a superscript."""
+    """Letters whose script counts iterations, as in `x^k` and `x_{k+1} = …`."""
     wholes: frozenset[str] = frozenset()
     """Letters in a congruence, a remainder or a common divisor."""
     events: frozenset[str] = frozenset()
