@@ -101,6 +101,7 @@ class NotationGuess(GuessKind):
     UNITS_LABEL = Cost.USUAL, "units only label their numbers"
     UNITS_IGNORED = Cost.CONSTRAINT, "the units are left out"
     DECIMAL_COMMA = Cost.CONSTRAINT, "a comma in a number is a decimal mark"
+    THOUSANDS_POINT = Cost.CONSTRAINT, "a point in a number parts the thousands"
     THOUSANDS_COMMA = Cost.CONSTRAINT, "a comma in a number parts the thousands"
 
     # What a brace or a stroke says of its term.

@@ -140,7 +140,7 @@ def _imaginary(p: Parser) -> Expr | None:
         if letter in state.local.indices or letter in state.indexed or letter in state.local.wholes:
             return None
         if _IMAGINARY[letter] not in state.clues.habits:
-            is_meant = letter == "i" and state.otherwise(NotationGuess.IMAGINARY, letter)
+            is_meant = state.otherwise(NotationGuess.IMAGINARY, letter)
             return _taken(p, x.IMAGINARY_UNIT) if is_meant else None
         if state.otherwise(
             NotationGuess.REAL_VARIABLE, letter, is_offered=_IMAGINARY[letter] not in state.local.habits

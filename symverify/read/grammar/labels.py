@@ -37,8 +37,8 @@ def is_used(p: Parser, item: Item) -> bool:
     if count(item) is not None:
         return True
     stated = _stated(mark)
-    is_stroke = mark.command == r"\cancel"
-    if is_stroke and not (p.peek(-1).text in ("", *v.ADDING) and p.peek(1).text in ("", *v.ADDING)):
+    is_term = p.peek(-1).text in ("", *v.ADDING) and p.peek(1).text in ("", *v.ADDING)
+    if mark.command == r"\cancel" and not is_term and Habit.SEVERAL_STROKES in state.local.habits:
         return False
     if stated is None or stated[0] in ("approx", "propto"):
         is_claim = stated or mark.label[0].text == r"\to" or _DROPPED.search(source(mark.label))

@@ -78,7 +78,7 @@ def normal_divergence(p: Parser, first: Items, second: Items) -> Expr | None:
     """`KL(N(μ, Σ) ‖ N(m, S))`, by its closed form."""
     values: list[Expr] = []
     for law in (first, second):
-        if len(law) != 2 or v.LAWS.get(law[0].text, ("", 0))[0] != "Normal":
+        if len(law) != 2 or v.LAWS.get(law[0].text) != ("Normal", 2):
             return None
         parts = split(split(law[1].children, (r"\mid", ";"))[-1])
         if len(parts) != 2:

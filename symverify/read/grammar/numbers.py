@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
+from symverify.core.plaintext import plain_text
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.source import InputError, Span
 from symverify.core.units import SPELLINGS, UNITS
@@ -24,10 +25,30 @@ if TYPE_CHECKING:
 _POWERS = {"square": 2, "sq": 2, "cubic": 3}
 _POWERS_AFTER = {"squared": 2, "cubed": 3}
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman", "fish": "fish"}
-_ARITHMETIC = frozenset(
-    "remainder and or to than of times half halves thirds quarters tenths hundredths".split()
-)
+_ARITHMETIC = frozenset({"remainder", "and", "or", "to", "than", "of"})
 """Words that change a value in a way that no unit does."""
+_SCALES = {
+    word: Fraction(value)
+    for value, words in {
+        "1e-6": "ppm",
+        "1e-3": "permille thousandth thousandths",
+        "1e-2": "hundredth hundredths",
+        "1e-1": "tenth tenths",
+        "1/8": "eighths",
+        "1/5": "fifths",
+        "1/4": "fourths",
+        "1/3": "thirds",
+        "1/2": "halves",
+        "10": "tens",
+        "100": "hundreds",
+        "1e3": "thousands",
+        "1e5": "lakh lakhs",
+        "1e6": "millions mio mln",
+        "1e7": "crore crores",
+        "1e9": "billions bn",
+    }.items()
+    for word in words.split()
+}
 _TEXT = (Kind.WORD, Kind.PROSE)
 
 
@@ -42,6 +63,9 @@ def number(p: Parser) -> Expr:
         text = text.replace(",", "." if is_decimal else "")
     if text.endswith("…"):
         state.doubt(NotationDoubt.CUT_OFF if len(p.items) == 1 else NotationDoubt.CUT_OFF_OPERAND, text)
+    is_grouped = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and item.closer != ","
+    if is_grouped and state.otherwise(NotationGuess.THOUSANDS_POINT, is_offered=text.endswith("000")):
+        text = text.replace(".", "")
     if not text.isdecimal():
         return x.Number(*numerals.value_of(text), span=item.span)
     whole = x.Number(Fraction(int(text)), span=item.span)
@@ -86,6 +110,11 @@ def with_unit(p: Parser, value: Expr, start: int) -> Expr:
         p.position += 1 + is_joined
         unit = x.Power(unit, p.read(p.take().children)) if p.at("^") else unit
         found = (x.Div(found, unit) if is_divisor else x.Mul((found, unit))).replace(span=p.since(start))
+    is_text = p.peek().kind in _TEXT or Name.of(p.peek().text).font is Font.UPRIGHT
+    if is_number and is_text and p.peek(1).kind is Kind.NUMBER and p.peek().text not in v.WORD_COMMANDS:
+        raise InputError(
+            f"the text “{plain_text(p.peek().text)}” is not understood as mathematics", p.peek().span
+        )
     if found is not value and p.peek().kind is Kind.NUMBER:
         rest = p.factor()
         if not holds([rest], x.Unit):
@@ -120,11 +149,12 @@ def _phrase(p: Parser, position: int, is_number: bool = True, is_continued: bool
     words = (
         re.sub(r" ?/ ?", " per ", Name.of(item.text).letter if is_upright else item.text).rstrip(".").split()
     )
+    words = re.sub("^per (cent|mille)$", r"per\1", " ".join(words)).split()
     is_operator = item.text in v.WORD_COMMANDS or item.text in v.CONSTANT_WORDS
     is_applied = following.kind in (Kind.GROUP, Kind.LETTER) or (
         is_operator and following.kind is not Kind.SIGN
     )
-    if words[0] in SPELLINGS:
+    if words[0] in SPELLINGS or words[0] in _SCALES:
         is_meant = not is_operator or following.kind in (Kind.END, Kind.SIGN)
         is_meant = is_meant and (is_number or item.apart or len(words[0]) > 1)
         is_meant = is_meant and not (following.kind is Kind.GROUP and not item.apart and not following.spaced)
@@ -136,10 +166,25 @@ def _phrase(p: Parser, position: int, is_number: bool = True, is_continued: bool
             and not (is_operator or is_applied)
             and (item.apart or is_continued or _is_plural(words[0]))
         )
+        is_last = (
+            following.kind in (Kind.END, Kind.SIGN) and not is_operator and words[0] not in v.CONNECTIVES
+        )
+        is_meant |= (
+            is_abbreviation(words[0])
+            and is_number
+            and is_last
+            and item.apart
+            and words[0] not in ("e", "i", "j", "d")
+        )
     key = source([item])
     if not is_meant or p.state.knows(key) or key in p.state.local.alone:
         return None
     return _unit_of(words, item.span)
+
+
+def is_abbreviation(word: str) -> bool:
+    """Such as `mV` or `K`, which may hold a factor that is not known."""
+    return word not in UNITS and (len(word) < 3 or (len(word) == 3 and not word.islower()))
 
 
 def _is_plural(word: str) -> bool:
@@ -152,6 +197,9 @@ def _unit_of(words: list[str], span: Span) -> Expr:
         return x.Div(_unit_of(words[:place], span), _unit_of(words[place + 1 :], span), span=span)
     if not words:
         return x.ONE
+    if words[0] in _SCALES:
+        scale = x.wrap(_SCALES[words[0]])
+        return x.Mul((scale, _unit_of(words[1:], span)), span=span) if words[1:] else scale
     if words[0] in _POWERS and len(words) > 1:
         return x.Power(_unit_of(words[1:], span), x.wrap(_POWERS[words[0]]), span=span)
     if words[0] not in SPELLINGS:

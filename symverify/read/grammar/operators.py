@@ -12,7 +12,6 @@ from symverify.core.expr import Expr, Symbol
 from symverify.core.fitting import likely_shape
 from symverify.core.functions import FUNCTIONS
 from symverify.core.reasons.notation import NotationGuess
-from symverify.core.source import InputError
 from symverify.core.traverse import contains, fresh_symbol, inline, rational_value, walk
 from symverify.read.grammar import (
     binders,
@@ -120,8 +119,6 @@ def _unknown(p: Parser) -> Expr:
     """A word is a name, unless it is a command or stands before a bare operand."""
     start, item = p.position, p.peek()
     following = p.peek_past_scripts()
-    if p.peek(-1).kind is Kind.NUMBER and following.kind is Kind.NUMBER:
-        raise InputError(f"the text “{item.text}” is not understood as mathematics", item.span)
     if following.kind is not Kind.GROUP and item.text in v.WORD_COMMANDS:
         p.take()
         label = [*p.script("_"), *p.script("^")]

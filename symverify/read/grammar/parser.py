@@ -136,11 +136,13 @@ class Parser:
         place = find(self.items, (r"\bmod",))
         if (
             place is None
-            or not is_additive(self.items[:place])
+            or not has(self.items[:place], v.ADDING)
             or has(self.items[place + 1 :], (*v.ADDING, r"\bmod"))
         ):
             return None
-        if not self.state.either(True, NotationGuess.REMAINDER_OF_SUM, NotationGuess.REMAINDER_OF_TERM):
+        if is_additive(self.items[:place]) and not self.state.either(
+            True, NotationGuess.REMAINDER_OF_SUM, NotationGuess.REMAINDER_OF_TERM
+        ):
             return None
         self.position = len(self.items)
         return x.call("mod", self.read(self.items[:place]), self.read(self.items[place + 1 :]))

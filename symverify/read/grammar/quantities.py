@@ -15,9 +15,12 @@ from symverify.core.expr import Expr
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
 from symverify.core.traverse import rational_value, rewrite
 from symverify.core.units import UNITS, agree, value_of
+from symverify.read.grammar import numbers
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.trees import holds, names_within, nodes_within, written_out
 
+_AMBIGUOUS = ("quarter",)
+"""A coin, a season or a fourth."""
 _HUNDRED = x.wrap(100)
 
 
@@ -90,6 +93,8 @@ def _note_labels(state: ParseState, sides: Sequence[Expr], measures: list[set[st
         is_mixed and not all(measures)
     ):
         state.doubt(NotationDoubt.UNKNOWN_CONVERSION, own[0], own[-1])
+    elif short := [name for name in own if numbers.is_abbreviation(name) or name in _AMBIGUOUS]:
+        state.doubt(NotationDoubt.UNKNOWN_CONVERSION, short[0], "a bare number")
     elif are_lone and not all(measures) and own[0] in UNITS:
         state.doubt(NotationDoubt.UNKNOWN_CONVERSION, own[0], "a bare number")
     elif not all(measures) or not agree(x.Add(tuple(sides))):
@@ -99,6 +104,7 @@ def _note_labels(state: ParseState, sides: Sequence[Expr], measures: list[set[st
         isinstance(side, x.Add) and len(_measures(side)) > 1 and not agree(side) for side in sides
     )
     is_wrong = is_physical and (len(own) == 1 or adds_unlike) and not agree(x.Add(tuple(sides)))
+    is_wrong |= len(own) > 1 and all(map(numbers.is_abbreviation, own))
     if is_mixed or is_wrong or (are_lone and is_unlike):
         state.guess(NotationGuess.UNITS_IGNORED)
     elif len(own) > 1:

@@ -46,6 +46,7 @@ _INFORMAL = (
     NotationGuess.IMAGINARY_ROOT,
     NotationGuess.LOG_BASE,
     NotationGuess.MIXED_NUMBER,
+    NotationGuess.THOUSANDS_POINT,
     NotationGuess.UNITS_IGNORED,
     NotationGuess.UNITS_LABEL,
     NotationGuess.WHOLE_TIMES_FRACTION,

@@ -121,10 +121,8 @@ class Resolver:
     def sized(self, tree: Expr) -> Expr:
         """Raises `ShapeError` if the tree does not fit with these sizes."""
         if isinstance(tree, x.Relation | x.And):
-            found = tree.map(self.sized)
-            if found is not tree and self._has_one(tree):
-                found = Fitter().fit(found)
-            return found
+            joined = tree.map(self.sized)
+            return Fitter().fit(joined) if joined is not tree and self._has_one(tree) else joined
         changed = frozenset((hole, self._sizes[hole]) for hole in holes_in(tree) if hole in self._sizes)
         if not changed:
             return tree

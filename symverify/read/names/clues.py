@@ -136,6 +136,8 @@ class _Finder:
             self.found["habits"].add(Habit.GEOMETRY)
         if len(items) > 3 and items[2].text == "=" and source(items[1:2]) in ("_{k+1}", "_{t+1}", "_{n+1}"):
             self.found["iterates"].add(items[0].text)
+        if len(items) > 4 and items[0].text == "z" and (sign := find(items, ("=",))):
+            self.complex_number(items[sign + 1 :])
         if self.strokes > 1:
             self.found["habits"].add(Habit.SEVERAL_STROKES)
         if has(items, _LOEWNER):

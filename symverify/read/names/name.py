@@ -19,6 +19,7 @@ class Font(enum.Enum):
     UPRIGHT = enum.auto()
     CALLIGRAPHIC = enum.auto()
     BLACKBOARD = enum.auto()
+    SANS_SERIF = enum.auto()
     OTHER = enum.auto()
 
 
@@ -26,6 +27,7 @@ _FONTS = {
     **dict.fromkeys((r"\mathbf", r"\boldsymbol"), Font.BOLD),
     **dict.fromkeys((r"\mathcal", r"\mathscr"), Font.CALLIGRAPHIC),
     r"\mathrm": Font.UPRIGHT,
+    r"\mathsf": Font.SANS_SERIF,
     r"\mathbb": Font.BLACKBOARD,
 }
 _BASE = re.compile(r"((?:\\[A-Za-z]+\{)*)(\\?[A-Za-z0-9]+)(\}*)")
@@ -68,6 +70,7 @@ class Name:
         return (
             self.font is Font.BOLD
             or r"\vec" in self.accents
+            or (self.is_capital and (self.font is Font.SANS_SERIF or self.accents == (r"\underline",) * 2))
             or (is_increment and Name.of(self.scripts[1:]).is_bold)
         )
 

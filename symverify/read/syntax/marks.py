@@ -39,7 +39,7 @@ _CONNECTIVE = re.compile(
     r"let|but|as|at|by|from|using|given|provided|i\.e\.|s\.t\.|subject to|such that|otherwise)(?![a-z])"
 )
 _ACTS = re.compile(r"\b(?:of|than|from|into|per|twice|half|double|remainder|negative)$|^[Rr]$")
-_NOUNS = re.compile(r"[a-z][a-z-]*(?: [A-Za-z-]+)*")
+_NOUNS = re.compile(r"[a-z][a-z-]*(?: [A-Za-z-]+)*|[A-Za-z]{1,3}")
 _NO_NOUN = re.compile(
     r"(?:is|are|was|has|does|not?|holds|which|that|to|on|also|always|approx|almost|about|up|true|false|"
     r"everywhere|elsewhere|else|yields|gives|implies|means|unless|until|whenever|only|[a-z]+ly)\b"
@@ -180,6 +180,14 @@ def _belongs_to_number(text: str, marks: list[Mark], after: Item | None) -> bool
     following, words = text_of(after), text.rstrip(".,").replace("/", " ").split()
     is_before_number = following.isdigit() or following in (r"\frac", r"\$")
     if is_before_number and not _CONNECTIVE.match(text) and _ACTS.search(text):
+        return True
+    is_between = is_before_number and bool(operands) and operands[0][-1].text.isdigit() and len(words) == 1
+    if (
+        is_between
+        and len(words[0]) < 4
+        and words[0].isalpha()
+        and not (_CONNECTIVE.match(text) or _NO_NOUN.match(text))
+    ):
         return True
     if not operands or is_operator(operands[0]) or not words or len(words) > 4 or "$" in text:
         return False

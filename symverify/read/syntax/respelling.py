@@ -25,8 +25,9 @@ _WORDS = frozenset(
 )
 _MOD = {r"\mod": r"\bmod", r"\pod": r"\pmod"}
 _QUANTITIES = {r"\SI": 2, r"\qty": 2, r"\num": 1, r"\si": 1, r"\unit": 1, r"\ang": 1}
-_TRIGGERS = _WORDS | {*_MOD, r"\bmod", *_QUANTITIES}
+_TRIGGERS = _WORDS | {*_MOD, r"\bmod", r"\%", *_QUANTITIES}
 _MODULUS_IN_TEXT = re.compile(r"(\(?) ?mod(?:ulo)? \$?([^\s$()]+)\$? ?\)?[.,]?")
+_RING = re.compile(r"\\mathbb\{[ZF]\}_(\d|[np]|\{\d+\})(?![_^])")
 _NO_OPERAND = frozenset(
     {"", "&", "\\\\", r"\quad", r"\qquad", ",", ".", "+", "=", "<", ">", r"\le", r"\ge", r"\approx"}
     | {r"\leq", r"\geq", r"\times", r"\cdot", "/", "_", "^", r"\implies", r"\Rightarrow"}
@@ -45,6 +46,8 @@ def respelled(tokens: Sequence[Token]) -> Sequence[Token]:
             found += _in_signs(token, group, found, stream) or [token, *group]
         elif token.text in _QUANTITIES and stream.peek() == "{":
             found += _quantity(token, stream)
+        elif token.text == r"\%" and found and found[-1].text.isalnum() and stream.peek().isdigit():
+            found.append(token._replace(text=r"\bmod"))
         else:
             found.append(token._replace(text=_MOD[token.text]) if token.text in _MOD else token)
         if found[-1].text == r"\bmod":
@@ -60,6 +63,14 @@ def _in_signs(command: Token, group: list[Token], before: list[Token], after: St
         return []
     if modulus := _MODULUS_IN_TEXT.fullmatch(words):
         return fill(rf"\pmod{{{modulus[2]}}}" if modulus[1] else rf"\bmod {modulus[2]}", command)
+    if words in ("in", "over") and (ring := _RING.match("".join(after.peek(n) for n in range(16)))):
+        taken = ""
+        while taken != ring[0]:
+            taken += after.take().text
+        modulus_of = ring[1].strip("{}")
+        if left[-1] == "(" and after.accept(")"):
+            before.pop()
+        return fill(rf"\pmod{{{modulus_of}}}", command)
     if words in ("mod", "modulo", "(mod", "(modulo"):
         is_function = right == "(" and left[-1] in _NO_OPERAND
         return [] if is_function else fill("(" * words.startswith("(") + r"\bmod", command)
