@@ -1,4 +1,4 @@
-"""The counts of a run, its coverage line and its exit status."""
+"""The counts of a run, and its last line."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from symverify.core.step import Source
 from symverify.core.verdict import Checked, Result, Verdict
 
 Event = Source | Result
-
-_FAIL_WHEN_STRICT = (Verdict.SUSPECT, Verdict.UNKNOWN, Verdict.UNREAD)
 
 
 def counted(number: int, noun: str) -> str:
@@ -82,12 +80,6 @@ class Tally:
         if not self.hidden and not any(self.verdicts[verdict] for verdict in decided):
             parts.append("nothing was checked")
         return "; ".join(parts) + "."
-
-    def exit_status(self, strict: bool = False) -> int:
-        if self.failed_files:
-            return 2
-        in_doubt = not self.steps or any(self.verdicts[verdict] for verdict in _FAIL_WHEN_STRICT)
-        return int(bool(self.verdicts[Verdict.REFUTED]) or (strict and in_doubt))
 
 
 def is_fatal(problem: Problem) -> bool:
