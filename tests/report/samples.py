@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from symverify.core import expr as x
-from symverify.core.claim import Claim, Fact
+from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.evidence import Counterexample, Simulation
 from symverify.core.ledger import Role
 from symverify.core.source import Problem, Span
-from symverify.core.step import Passage, Reading, Source, Step
+from symverify.core.step import Passage, Reading, Reliance, Source, Step
 from symverify.core.verdict import Checked, Judgement, Result, Verdict
 
 NOTES = r"""\begin{align}
@@ -48,6 +48,12 @@ def checked(results, text=NOTES, file="notes.tex", title="", description="", **d
 
 def proved(one, **details):
     return Result(one, Judgement(Verdict.PROVED, method="normal form", evidence="4 trials agree", **details))
+
+
+def using(earlier, one):
+    """`one`, proved from the `earlier` step."""
+    use = Reliance(earlier.entry, (Fact(earlier.written, Basis.RESULT),))
+    return proved(replace(one, readings=(replace(one.readings[0], uses=(use,)),)), used=((0, 0),))
 
 
 def unread(line, name=r"\foo", text=NOTES):

@@ -10,7 +10,7 @@ from symverify.core.ledger import LedgerEntry, Region, RegionKind, Role
 from symverify.core.verdict import Judgement, Result, Verdict
 from symverify.report.export import Layout, export
 from tests.programs import compile_latex, printed_text
-from tests.report.samples import a, at, b, checked, notes, proved, saying, step
+from tests.report.samples import a, at, b, checked, notes, proved, saying, step, using
 
 TROUBLE = r"100% of $a_1^2$ & #3 ~ } \input{secret} ^^5cinput{secret} \end{document} Aᵀσ̄ₙ é ≤ ½ 行 {"
 
@@ -113,10 +113,8 @@ def test_a_condition_is_stated_once_of_the_chains_that_need_it(needs, sentence):
 
 
 def citing(**details):
-    used = chain(2, **details)
-    return checked(
-        [used, chain(3), proved(step(at(4, "="), 2 * a, b), facts=("a = b + 2",))], title="Two steps"
-    )
+    used = chain(2, entry=0, **details)
+    return checked([used, chain(3), using(used.step, step(at(4, "="), 2 * a, b))], title="Two steps")
 
 
 def test_only_a_cited_or_named_step_is_numbered(tmp_path):

@@ -1,7 +1,5 @@
 from collections import Counter
 
-import pytest
-
 from symverify.core.verdict import Verdict
 from symverify.report.tally import Tally
 

@@ -1,14 +1,16 @@
 """The page says all that a tree does."""
 
+from dataclasses import replace
+
 import pytest
 
 from symverify.core import expr as x
 from symverify.core.claim import Claim, Fact
-from symverify.core.ledger import Role
+from symverify.core.ledger import LedgerEntry, Role
 from symverify.core.step import Reading, Step
 from symverify.core.verdict import Judgement, Result, Verdict
 from symverify.report.export import Layout, export
-from tests.report.samples import N, a, at, b, checked, proved, s, step
+from tests.report.samples import N, a, at, b, checked, proved, s, step, using
 
 n, m = (x.Symbol(name, domain=x.Domain.INTEGER) for name in "nm")
 A, w = x.Symbol(r"\mathbf{A}", shape=x.Shape(N, N)), x.Symbol(r"\mathbf{w}", shape=x.vector(N))
@@ -20,8 +22,8 @@ noise = x.Random("u_{#}", (n,), law="Normal", parameters=(x.ZERO, s))
 positive = x.Relation(r, ">", x.ZERO)
 
 
-def page(*results):
-    return " ".join("".join(export([checked(results, file="a.py")], Layout())).split())
+def page(*results, **details):
+    return " ".join("".join(export([checked(results, file="a.py", **details)], Layout())).split())
 
 
 def about(side, *assumptions):
@@ -113,8 +115,11 @@ def test_an_equivalence_says_so():
     assert "Equivalently," in page(given(x.Relation(a, "=", b)), proved(one))
 
 
-def test_a_result_that_is_not_on_the_page_is_restated():
-    lemma, relation = x.Relation(a * a, "=", a**2), x.Relation(a * a * a, "=", a**3)
-    one = Step(at(2, "="), Role.CLAIMS, relation, (Reading((Claim(relation, lemmas=(Claim(lemma),)),)),))
-    assert "It was shown elsewhere that $a a = a^{2}$." in page(proved(one, facts=("a a = a^{2}",)))
-    assert "elsewhere" not in page(proved(one))
+@pytest.mark.parametrize("is_proved", [True, False])
+def test_a_result_that_is_not_on_the_page_is_restated(is_proved):
+    lemma = step(at(2, "="), x.Root(a**2), a, (Fact(x.Relation(a, ">", b)),), entry=0)
+    ledger = (LedgerEntry(Role.CLAIMS, lemma.span),)
+    result = replace(using(lemma, step(at(3, "="), a, a)), rests_on=() if is_proved else ledger)
+    lead = "It was shown elsewhere" if is_proved else "We use without proof"
+    text = page(result, ledger=ledger, background=(lemma,))
+    assert rf"{lead} that $\sqrt{{a^{{2}}}} = a$ whenever $a > b$." in text

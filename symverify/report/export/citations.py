@@ -6,12 +6,22 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePath
+from typing import NamedTuple
 
 from symverify.core.claim import Basis
 from symverify.core.expr import Expr
 from symverify.core.ledger import Role
-from symverify.core.printing import latex
+from symverify.core.step import Reliance
 from symverify.core.verdict import Checked, Result, Verdict
+from symverify.report.wording.premises import assumptions
+
+
+class Recalled(NamedTuple):
+    """A result that a proof used, but that is not on the page."""
+
+    statement: Expr
+    hypotheses: tuple[Expr, ...]
+    is_proved: bool
 
 
 class Citations:
@@ -19,18 +29,11 @@ class Citations:
 
     def __init__(self, checked: Checked, taken: set[str]) -> None:
         """`taken` holds the labels of the whole export, and gains those given here."""
+        self._checked = checked
         self._steps = [result.step for result in checked]
-        self._by_entry: dict[int, int] = {}
-        self._by_statement: dict[str, int] = {}
-        self._cited: list[list[int]] = []
-        self._recalled: list[list[Expr]] = []
-        for position, result in enumerate(checked):
-            self._cited.append(self._used_by(position, result))
-            self._recalled.append(list(self._from_elsewhere(result)))
-            if (statement := result.step.quantified or result.step.written) is not None:
-                self._by_statement[latex(statement)] = position
-                if result.step.entry is not None:
-                    self._by_entry[result.step.entry] = position
+        self._listed = {step.entry: position for position, step in enumerate(self._steps) if step.written}
+        self._unlisted = {step.entry: step for step in checked.source.background}
+        self._cited = [self._used_by(position) for position in range(len(checked))]
         self._taken = taken
         self._defaults = list(_default_labels(checked))
         self._labels = {
@@ -53,17 +56,14 @@ class Citations:
     def cited_by(self, position: int) -> list[str]:
         return [self._labels[used] for used in self._cited[position]]
 
-    def recalled_by(self, positions: Iterable[int]) -> list[Expr]:
-        """The results that these steps use, but that are not on the page."""
-        return list(dict.fromkeys(result for position in positions for result in self._recalled[position]))
+    def recalled_by(self, positions: Iterable[int]) -> list[Recalled]:
+        results = (self._checked[position] for position in positions)
+        return list(dict.fromkeys(one for result in results for one in self._from_elsewhere(result)))
 
-    def _used_by(self, position: int, result: Result) -> list[int]:
-        if result.verdict is not Verdict.PROVED:
-            return []
-        step, judgement = result.step, result.judgement
-        entries = (step.readings[reading].uses[use].entry for reading, use in judgement.used)
-        used = {self._by_entry[entry] for entry in entries if entry in self._by_entry}
-        used |= {self._by_statement[fact] for fact in judgement.facts if fact in self._by_statement}
+    def _used_by(self, position: int) -> list[int]:
+        used = {
+            self._listed[use.entry] for use in _uses(self._checked[position]) if use.entry in self._listed
+        }
         start = position
         while start and self._steps[start].continues:
             start -= 1
@@ -76,14 +76,25 @@ class Citations:
             and not (one + 1 in used and self._steps[one + 1].continues)
         )
 
-    def _from_elsewhere(self, result: Result) -> Iterator[Expr]:
-        unseen = {fact for fact in result.judgement.facts if fact not in self._by_statement}
-        for reading in result.step.readings if unseen else ():
-            listed = {fact for use in reading.uses if use.entry in self._by_entry for fact in use.facts}
-            for claim in reading.claims:
-                facts = (f.statement for f in claim.facts if f.basis is Basis.RESULT and f not in listed)
-                lemmas = (lemma.relation for lemma in claim.lemmas)
-                yield from (one for one in (*facts, *lemmas) if latex(one) in unseen)
+    def _from_elsewhere(self, result: Result) -> Iterator[Recalled]:
+        for use in _uses(result):
+            results = [fact.statement for fact in use.facts if fact.basis is Basis.RESULT]
+            if use.entry in self._listed or not results:
+                continue
+            is_proved = self._checked.source.ledger[use.entry] not in result.rests_on
+            step = self._unlisted.get(use.entry)
+            if step and (statement := step.quantified or step.written):
+                known = assumptions([result.step])
+                needs = tuple(one for one in assumptions([step]) if one not in known)
+                yield Recalled(statement, needs, is_proved)
+            else:
+                yield from (Recalled(statement, (), is_proved) for statement in results)
+
+
+def _uses(result: Result) -> list[Reliance]:
+    """None for a tested step, which counts as using all that it was offered."""
+    used = result.judgement.used if result.verdict is Verdict.PROVED else ()
+    return [result.step.readings[reading].uses[use] for reading, use in used]
 
 
 def _default_labels(checked: Checked) -> Iterator[str]:

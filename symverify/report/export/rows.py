@@ -52,6 +52,8 @@ def set_lines(display: Display, ems: float) -> list[SetLine]:
     lefts, rights = [parse(line.left) for line in lines], [parse(line.right) for line in lines]
     # A left side stands before the signs unless it would crowd the right sides. Then it goes above them.
     allowed = max(ems - max(map(width, rights)), ems / 6)
+    if any(line.remark for line in lines):
+        allowed = min(allowed, ems / 3)
     room = ems - max((wide for wide in map(width, lefts) if wide <= allowed), default=0)
     rows = [
         list(_rows(left, line.sign, right, width(left) > allowed, room))

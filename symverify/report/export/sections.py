@@ -26,7 +26,7 @@ from symverify.report.typeset.prose import (
     with_words,
 )
 from symverify.report.wording.premises import Premises
-from symverify.report.wording.statements import clause, quantifiers
+from symverify.report.wording.statements import clause, clauses, quantifiers
 from symverify.report.wording.variables import variables
 
 _LEADS = {Role.DEFINES: "Define", Role.CITES: "It is known that"}
@@ -81,7 +81,8 @@ class _Text:
     def __init__(self, results: dict[int, Result], citations: Citations, layout: Layout) -> None:
         self._citations, self._layout = citations, layout
         self._recalled = citations.recalled_by(results)
-        self._premises = Premises([result.step for result in results.values()], self._recalled)
+        recalled = [tree for one in self._recalled for tree in (one.statement, *one.hypotheses)]
+        self._premises = Premises([result.step for result in results.values()], recalled)
         self._notation = self._premises.notation
         self._opening = self._premises.opening()
         self._runs = self._in_runs(results)
@@ -123,8 +124,10 @@ class _Text:
         ]
         if lines:
             yield "Recall that", _punctuated(lines, ".")
-        for result in self._recalled:
-            yield "It was shown elsewhere that ", *clause(result, self._notation), "."
+        for statement, hypotheses, is_proved in self._recalled:
+            lead = "It was shown elsewhere that " if is_proved else "We use without proof that "
+            needs = in_a_list(clauses(hypotheses, self._notation))
+            yield lead, *clause(statement, self._notation), *((" whenever ", *needs) if needs else ()), "."
 
     def _run(self, run: _Run, before: _Run | None) -> Iterator[Sentence]:
         results = list(run.results.values())
@@ -148,7 +151,7 @@ class _Text:
     def _lead(self, run: _Run, before: _Run | None) -> str:
         if run.role is not Role.CLAIMS:
             return run.supposing or _LEADS[run.role]
-        if run.first.concludes:
+        if run.first.concludes and before:
             if any(reading.is_equivalence for reading in run.first.readings[:1]):
                 return "Equivalently,"
             return "Therefore" if before and before.first.concludes else "Hence"
