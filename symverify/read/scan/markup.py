@@ -48,6 +48,8 @@ class Markup:
     def __init__(self, scan: Scan, latex: LatexReader) -> None:
         self.scan, self.page, self.latex = scan, scan.page, latex
         scan.tex.state.is_flat = True
+        # KaTeX prints this one.
+        scan.tex.state.meanings.setdefault("\\empty", "\\emptyset")
 
     def formula(
         self, text: Text, inside: tuple[int, int], whole: Span, opener: str, comments: Sequence[Token] = ()

@@ -36,6 +36,7 @@ class Scan:
             conditionals.EXPANDABLE | expansions.EXPANDABLE | numbers.EXPANDABLE,
             definitions.COMMANDS | expansions.COMMANDS | numbers.COMMANDS | overlays.COMMANDS,
         )
+        self.tex.unloaded.update(overlays.COMMANDS)
         self.texts: dict[tuple[str, int | None], Text] = {}
         self.included: set[str] = set()
         """The real paths of the files that the document itself asked for."""

@@ -85,6 +85,14 @@ def test_a_file_of_two_roots_is_listed_again_only_if_it_prints_otherwise():
     assert [len(one.source(narrate(one.pieces)).steps) for one in found] == [1, 0, 1]
 
 
+def test_what_goes_wrong_in_a_package_stays_there():
+    package = (
+        r"\begingroup\def\a{1}\AtBeginDocument{x=$y \endgroup\def\b{\b}\b}\ifodd@\catcode`\$=12 \iffalse"
+    )
+    (found,) = project({"a.tex": root(r"$\a$", r"\usepackage{own}"), "own.sty": package})
+    assert outline_of(found) == "$1$" and not found.problems
+
+
 def test_only_a_missing_file_that_would_print_is_an_error():
     (found,) = project(
         {"a.tex": root("\\input{plot.pgf}\n\\input{gone}", r"\input{epsf}\usepackage{absent}")}

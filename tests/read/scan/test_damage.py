@@ -10,7 +10,6 @@ import pytest
 from symverify.check import judge
 from symverify.read.documents import narrate
 from symverify.read.scan.pieces import Begin, End
-
 from tests.read.scan.scanning import errors, formulas_of, scanned, spelled
 
 TRUE, FALSE = "(a+1)^2 = a^2 + 2a + 1", "(b+2)^2 = b^2 + 2b + 4"

@@ -86,6 +86,7 @@ def test_what_is_not_typeset_is_not_read(hidden):
         ("$$\na\n+ b\n- c\n> d\n* e\n$$", "a+b-c>d*e"),
         (r"$$ \\{ a \\} &lt; b\_1 \\\\ c $$", r"\{a\}<b_1\\c"),
         (r"$$ a \\{b} \\|c| &= d $$", r"a\\{b}\\|c|&=d"),
+        (r"$\part x \in \empty$", r"\partx\in\emptyset"),
         (r"$a \text{ if $b$}$", r"a\text{if$b$}"),
         (r"\begin{aligned} a &= b \end{aligned}", r"\begin{aligned}a&=b\end{aligned}"),
     ],

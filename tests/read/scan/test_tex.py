@@ -39,6 +39,7 @@ from tests.read.scan.scanning import errors, formulas, formulas_of, outline, sca
         (r"$\pmatrix{a}=\matrix b\endmatrix$", r"\begin{pmatrix}a\end{pmatrix}=\begin{matrix}b\end{matrix}"),
         (r"\begin{numcases}{a=}1&b\end{numcases}", r"a=\begin{cases}1&b\end{cases}"),
         (r"\ExplSyntaxOn\cs_new:Npn\my_f:n#1{#1}\ExplSyntaxOff$a_b=c$", "a_b=c"),
+        (r"\def\a{1}{\global\topskip=0pt\def\a{2}}\global\setbox\b=\vbox{$\a=b$}", "1=b"),
         (r"\ifpdf\def\a{1}\else\def\a{2}\fi\ifxetex\def\a{3}\fi$\a=b$", "1=b"),
         (r"\newif\ifa\iffalse\newif\ifb\ifdraft{x}{y}\fi$a=b$", "a=b"),
     ],
@@ -50,7 +51,7 @@ def test_what_is_printed(text, expected):
 @pytest.mark.parametrize(
     ("definitions", "use"),
     [
-        ("", r"\mystery{x}[y]\ifft(z)\alt\only"),
+        ("", r"\mystery{x}[y]\ifft(z)\alt\only\action{a}\outer{b}\or\part"),
         (r"\newcommand{\indep}{\mathpalette\draw{\perp}}", r"a\indep b"),
         (r"\makeatletter\def\widebar#1{\@wb{#1}}\def\@wb{\rel@kern}\makeatother", r"\widebar{x}"),
         (r"\let\oldleft\left\renewcommand{\left}{\mathopen{}\oldleft}", r"\left(x\right)"),
@@ -67,7 +68,8 @@ def test_what_we_cannot_expand_reaches_the_grammar_untouched(definitions, use):
 
 
 def test_a_standard_name_that_gets_a_new_meaning_has_it():
-    assert formulas(r"\renewcommand{\int}{\operatorname{int}}$\int A$") == [r"\operatorname{int}A"]
+    definitions = r"\renewcommand{\int}{I}\def\part{\partial}\providecommand{\action}{a}\global\long\def\b{c}"
+    assert formulas(rf"{definitions}$\int\part\action\b$") == [r"I\partialac"]
 
 
 @pytest.mark.parametrize(
@@ -220,4 +222,4 @@ def test_a_chapter_without_its_book_has_no_known_numbers():
 
 def test_sweave_code_is_not_text_and_its_values_are_unknown():
     text = "<<a>>=\nd$x %*% y\n@\n\\Sexpr{d$x %% 2} $a=\\Sexpr{d$y}$ $b=c$"
-    assert formulas(text, "a.Rnw") == [r"a=\unknownnumber", "b=c"]
+    assert formulas(text, "a.Rnw") == [r"a=\Sexpr", "b=c"]

@@ -214,7 +214,8 @@ class Inline:
             self._formula(match, (start, end), "$" if is_inline else kind)
             if label := _LABEL_AFTER.match(self.content, self.position):
                 self.position = label.end()
-                self.markup.amend(label=label["attribute"] or label["myst"])
+                name = label["attribute"] or label["myst"]
+                self.markup.amend(label=name, number=name if name[0].isdigit() else "")
             return
         following = self.content.find(match.group(), start)
         end = len(self.content) if following < 0 else following

@@ -167,15 +167,16 @@ def _ifcase(tex: Expander, command: Token) -> None:
         value -= 1
 
 
-def _branch_ends(tex: Expander, command: Token) -> None:
+def _branch_ends(tex: Expander, command: Token) -> Token | None:
     if not tex.conditions:
-        return
+        return command
     if tex.conditions[-1].is_being_tested:
         tex.input.push([Token("\\relax", command.span), command])
     elif tex.name(command) == "\\fi":
         tex.conditions.pop()
     else:
         _skip(tex, tex.conditions[-1], ())
+    return None
 
 
 def _skip(tex: Expander, condition: Condition, stops: tuple[str, ...]) -> str:

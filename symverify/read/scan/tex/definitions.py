@@ -43,12 +43,17 @@ def define(tex: Expander, name: str, meaning: Meaning, *, globally: bool = False
 
 def _only_restyles(tex: Expander, name: str, meaning: Meaning) -> bool:
     """Classes redefine headings, references and the like with machinery that we lack, and mean the same."""
-    if name in STRUCTURE:
-        return True
+    used = (
+        {part.text for part in meaning.body if isinstance(part, Token)}
+        if isinstance(meaning, Macro)
+        else {meaning}
+    )
+    if name in STRUCTURE or (tex.is_quiet and name in COMMANDS):
+        return name != "\\part" or "\\partial" not in used
     if not isinstance(meaning, Macro):
         return False
     if name in _RESTYLED:
-        return any(isinstance(part, Token) and tex.meaning(part.text) == name for part in meaning.body)
+        return any(tex.meaning(command) == name for command in used)
     is_built_in = is_text_command(name) or name in tex.commands or name in tex.expandable
     return is_built_in and tex.is_opaque(meaning)
 
@@ -283,6 +288,7 @@ COMMANDS: dict[str, Handler] = {
     "\\xdef": partial(_def, True, True),
     "\\let": _let,
     "\\futurelet": _futurelet,
+    **dict.fromkeys(commands("long outer"), lambda tex, c: None if "def" in tex.input.peek() else c),
     **dict.fromkeys(commands("global protected"), lambda tex, command: tex.prefixes.add(tex.name(command))),
     **dict.fromkeys(
         commands(

@@ -62,6 +62,8 @@ class Expander:
         self.in_math = False
         self.is_quiet = False
         """Whether a file is being read for its definitions only."""
+        self.unloaded: set[str] = set()
+        """Commands that we know, but that belong to a class which the document has not loaded."""
         self.lent: dict[str, Meaning] = {}
         """The meanings that came from files which the document does not itself include."""
         self.counters_within: dict[str, set[str]] = {}
@@ -92,6 +94,8 @@ class Expander:
         meaning = self.meaning(name)
         if isinstance(meaning, Macro):
             return name in self.state.meanings or not is_from_package(name)
+        if meaning in self.unloaded:
+            return False
         is_built_in = meaning in self.expandable or meaning in self.commands or is_standard(meaning)
         is_register = meaning.startswith(REGISTER) or REGISTER + meaning in self.state.numbers
         return meaning[0] != "\\" or is_built_in or is_register
@@ -151,6 +155,7 @@ class Expander:
         self.prefixes.clear()
         while self.conditions and self.conditions[-1].is_being_tested:
             self.conditions.pop()
+        is_harmless = isinstance(error, MissingArgumentError)
         if isinstance(error, RunawayError):
             pending = self.input.pending
             is_hopeless = self._spent > 2 * self._allowance()
@@ -158,7 +163,9 @@ class Expander:
                 pending.pop()
             while self.conditions and self.conditions[-1].opener.span == error.span:
                 self.conditions.pop()
-        if self.in_math or not (self.is_quiet or isinstance(error, MissingArgumentError)):
+            # A class's internals may loop for want of the kernel's, and print nothing of the document.
+            is_harmless = "@" in self._latest.text and not is_hopeless
+        if self.in_math or not (self.is_quiet or is_harmless):
             self.faults.append(error)
 
     def expanded(self, *, keeps_robust: bool = False) -> Token | None:

@@ -33,7 +33,7 @@ _KNOWN_PACKAGES = frozenset(
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _LEAVES_NO_TRACE = commands(
     "begin end relax protect ensuremath ifmmode else fi only uncover visible onslide chapter kern mkern hskip "
-    "vskip long outer"
+    "vskip"
 )
 
 
@@ -49,7 +49,7 @@ class Inclusion:
         self.classes: dict[str, list[str]] = {}
         """With their options."""
         self.is_in_preamble = self.is_in_document = self.is_borrowing = False
-        self.at_begin: list[Token] = []
+        self._deferred: list[Token] = []
         self.written: dict[str, tuple[Text, int, int]] = {}
         """What `filecontents` would have written."""
         self.wanted: set[str] | None = None
@@ -146,22 +146,39 @@ class Inclusion:
         text = self.scan.open(path, at.span, is_printed=is_printed)
         if text is None:
             return False
-        catcodes = tex.state.catcodes
-        was_quiet, before, conditions = tex.is_quiet, dict(catcodes), len(tex.conditions)
+        restore = self._quiet() if quietly else lambda: None
 
         def leave() -> None:
             self.scan.close(path, is_printed=is_printed)
-            if quietly:
-                tex.is_quiet = was_quiet
-                catcodes.clear()
-                catcodes.update(before)
-                del tex.conditions[conditions:]
+            restore()
             after()
 
-        if quietly:
-            tex.is_quiet, catcodes["@"] = True, LETTER
         tex.input.enter(self.lexer(text), leave)
         return True
+
+    def _quiet(self) -> Callable[[], None]:
+        """Starts to read a package's code. Whatever of it we get wrong must not outlast the call returned."""
+        tex, catcodes = self.scan.tex, self.scan.tex.state.catcodes
+        was_quiet, before = tex.is_quiet, dict(catcodes)
+        conditions, groups = len(tex.conditions), len(tex.state.groups)
+        tex.is_quiet, catcodes["@"] = True, LETTER
+
+        def restore() -> None:
+            tex.is_quiet = was_quiet
+            tex.state.forget_groups(groups)
+            catcodes.clear()
+            catcodes.update(before)
+            del tex.conditions[conditions:]
+
+        return restore
+
+    def run_deferred(self) -> None:
+        """Goes on with the code given to `\\AtBeginDocument`, which is there to define rather than to print."""
+        source, self.is_in_preamble = self.scan.tex.input, False
+        if self._deferred:
+            source.enter(self.lexer(Text("", "")), self._quiet())
+            source.push(self._deferred)
+            self._deferred = []
 
     def _can_skip(self, path: str) -> bool:
         """When a root is read for some of its chapters, another matters only if it may define something."""
@@ -286,6 +303,8 @@ class Inclusion:
             self.borrow_preamble(given[0], command)
             return
         self.classes[name] = given
+        if "beamer" in name:
+            tex.unloaded.clear()
         self._load(f"{name}.cls", given, command)
         if _HAS_CHAPTERS.search(name) and "\\chapter" not in tex.commands:
             tex.commands["\\chapter"] = lambda _, heading: heading
@@ -340,6 +359,6 @@ class Inclusion:
     def _defer(self, tex: Expander, command: Token) -> None:
         code = tex.input.argument(command)
         if self.is_in_preamble:
-            self.at_begin += code
+            self._deferred += code
         else:
             tex.push(code, command)

@@ -29,12 +29,11 @@ _BOXES = ("\\mbox", "\\hbox")
 _MACROS = table(r"""
 qedhere checkmark : :
 href : v m : #2
-Sexpr : v : \unknownnumber
 resizebox : s m m m : \mbox{#4}
 scalebox raisebox : m o o m : \mbox{#4}
 adjustbox : m m : \mbox{#2}
 makebox framebox fbox : o o m : \mbox{#3}
-structure : m : #1
+structure : d<> m : #2
 """)
 # These take their arguments before any macro in them is expanded.
 _ARGUMENTS = {
@@ -44,7 +43,7 @@ _ARGUMENTS = {
 }
 _PLAIN = (ONLY_IN_MATHEMATICS | commands(", ; ! | { } quad \\")) - _ARGUMENTS.keys()
 _PLAIN_TABLES = commands("matrix pmatrix cases")
-_NEVER_INSIDE = frozenset((*HEADINGS, "\\item", BEGIN + "document", END + "document"))
+_NEVER_INSIDE = frozenset((*HEADINGS[1:], "\\item", BEGIN + "document", END + "document"))
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _INLINE = ("$", "\\(", BEGIN + "math")
 _SIGNS = frozenset(("=", "<", ">", *commands("le leq ge geq")))
@@ -219,7 +218,7 @@ class _Collector:
             return self._math_shift(token)
         elif text in ("\\[", "\\]"):
             return self._display_edge(token, is_opener=text == "\\[")
-        elif text == PARAGRAPH or text in _NEVER_INSIDE:
+        elif text == PARAGRAPH or (text in _NEVER_INSIDE and not self.is_whole_input):
             return self._break(token)
         elif " " in (name := as_edge(text))[2:]:
             return self._marker(token._replace(text=name))
@@ -358,6 +357,9 @@ class _Collector:
         tex, text = self.tex, token.text
         if text in _MACROS:
             tex.call(compiled(*_MACROS[text]), token)
+        elif text == "\\Sexpr":
+            self._add(token)
+            tex.call(compiled("v"), token)
         elif text in ("\\eqno", "\\leqno"):
             self._equation_number(token)
         elif text in _PLAIN_TABLES and tex.input.peek() == "{":

@@ -78,7 +78,8 @@ def _shown(sign: str, specification: str, tokens: Sequence[Token], at: Token) ->
 def _alternatives(signs: str, tex: Expander, command: Token) -> Token | None:
     """One argument for each of the `signs`: `+` is shown on the slides named, `-` on the others."""
     specification = overlay(tex)
-    if tex.input.peek() != "{":
+    is_other_command = specification is None and command.text in tex.unloaded and command.text != "\\only"
+    if tex.input.peek() != "{" or is_other_command:
         if command.text == "\\onslide":
             return command._replace(text=FROM_HERE + (specification or "1-"))
         return command if specification is None else None

@@ -97,9 +97,9 @@ class LatexReader:
             if isinstance(source, str):
                 self.inclusion.enter(source, Token("", Span(source, 1, 1, 1, 1)), quietly=True)
             self._run()
-            self._run_deferred()
+            self.inclusion.run_deferred()
             self._run()
-        tex.is_quiet = self.inclusion.is_in_preamble = False
+        tex.is_quiet = False
         self.scan.included, tex.lent = included, dict(tex.state.meanings)
 
     def _run(self) -> None:
@@ -123,6 +123,8 @@ class LatexReader:
 
     def _token(self, token: Token) -> None:
         text = token.text
+        if text != "\\setbox":
+            self.tex.prefixes.clear()
         if text[0] == "%":
             if directive := directive_in(text, token.span):
                 self._directive(directive)
@@ -289,6 +291,9 @@ class LatexReader:
         """What is put in a box is printed only where the box is used, and that is one way to hide a proof."""
         tex, name = self.tex, self._box_name(token)
         tex.input.accept("=")
+        if tex.takes_global():
+            # A class keeps an abstract so, for code of its own that we do not run.
+            return
         if tex.input.peek() in ("\\vbox", "\\hbox", "\\vtop"):
             tex.input.word(token)
         if tex.name(Token(tex.input.peek() or " ", NOWHERE)) == "{":
@@ -391,11 +396,7 @@ class LatexReader:
             for piece in _printed_later(self.page.cut(self._first_piece)):
                 self.page.add(piece)
             inclusion.is_in_document = True
-        self._run_deferred()
-
-    def _run_deferred(self) -> None:
-        self.tex.input.push(self.inclusion.at_begin)
-        self.inclusion.at_begin, self.inclusion.is_in_preamble = [], False
+        self.inclusion.run_deferred()
 
     def _subequations(self, token: Token) -> None:
         tex = self.tex

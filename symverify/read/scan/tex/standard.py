@@ -35,7 +35,7 @@ def compiled(letters: str, body: str = "") -> Macro:
 
 
 _KERNEL = table(r"""
-empty @empty m@th @bsphack @esphack allowbreak ignorespaces unskip leavevmode long outer immediate : :
+empty @empty m@th @bsphack @esphack allowbreak ignorespaces unskip leavevmode : :
 @firstofone @iden AtEndOfPackage AtEndOfClass : m : #1
 @firstoftwo : m m : #1
 @secondoftwo : m m : #2

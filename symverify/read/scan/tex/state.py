@@ -67,6 +67,15 @@ class State:
             if on_leaving is not None:
                 on_leaving()
 
+    def forget_groups(self, depth: int) -> None:
+        """Drops the groups beyond this depth, and keeps what was assigned in them."""
+        for kind, _ in self.groups[depth:]:
+            self._open[kind] -= 1
+        del self.groups[depth:]
+        while self._saved and self._saved[-1][0] > depth:
+            key = self._saved.pop()[2]
+            self._depths[key] = min(depth, self._depths[key])
+
     def _restore(self, table: dict[str, Any], key: str, value: object, depth: int) -> None:
         if self._depths[key] == 0:
             return
