@@ -7,10 +7,11 @@ import argparse
 import sys
 import time
 from collections import Counter
+from contextlib import closing
+from functools import partial
+from operator import call
 
-from pebble import ProcessExpired, ProcessPool
-
-from symverify.check.run.processes import prepare_worker
+from symverify.check.run.pool import Pool, Task, WorkerLostError
 from symverify.check.run.settings import cores_at_hand
 from symverify.core.limits import STEP_MEMORY_BYTES, STEP_SECONDS
 from tests.corpus.mutation import described, mutants, outcome_of
@@ -30,16 +31,16 @@ def main() -> int:
 
     start, counts = time.perf_counter(), Counter[str]()
     chosen = [pair for pair in mutants(arguments.count, arguments.seed) if arguments.only in pair[0]]
-    with ProcessPool(arguments.jobs, 2000, prepare_worker, (STEP_MEMORY_BYTES,)) as pool:
+    with closing(Pool(arguments.jobs, STEP_MEMORY_BYTES)) as pool:
+        task = Task(call, seconds=arguments.seconds)
         futures = [
-            pool.schedule(outcome_of, (mutant, arguments.quick), timeout=arguments.seconds)
-            for _, mutant in chosen
+            pool.submit(task, [partial(outcome_of, mutant, arguments.quick)])[0] for _, mutant in chosen
         ]
         for (name, mutant), future in zip(chosen, futures, strict=True):
             detail = ""
             try:
                 outcome = future.result()
-            except (TimeoutError, MemoryError, ProcessExpired):
+            except (TimeoutError, MemoryError, WorkerLostError):
                 outcome = "stopped at a limit"
             except Exception as error:
                 outcome, detail = "CRASH", f" ({type(error).__name__}: {error})"

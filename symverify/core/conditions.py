@@ -80,6 +80,11 @@ def is_symmetric(expr: Expr) -> bool:
     return isinstance(expr, x.Identity | x.Diag) and same_size(*shape_of(expr))
 
 
+def _unsymmetric_part(expr: Expr) -> Expr:
+    doubtful = [part for part in expr.children if not is_symmetric(part)]
+    return _unsymmetric_part(doubtful[0]) if isinstance(expr, x.Add | x.Neg) and len(doubtful) == 1 else expr
+
+
 def _matrix_factors(expr: Expr) -> list[Expr]:
     if is_scalar(expr):
         return []
@@ -152,6 +157,8 @@ def _own_conditions(node: Expr) -> Iterator[Expr]:
             yield Relation(node.denominator, "!=", x.ZERO)
         case x.Power():
             yield from _of_power(node.base, node.exponent)
+        case x.Root(x.Eigenvalue(x.Mul((x.Transpose(first), second)))) if first == second:
+            return
         case x.Root():
             yield from _of_power(node.radicand, 1 / node.degree)
         case x.Call(function=name) if (domain := FUNCTIONS[name].domain) is not None:
@@ -160,7 +167,7 @@ def _own_conditions(node: Expr) -> Iterator[Expr]:
         case x.NormalDensity():
             yield _spread(node.covariance)
         case x.Eigenvalue() if not is_symmetric(node.matrix):
-            yield x.Has(node.matrix, x.Property.SYMMETRIC)
+            yield x.Has(_unsymmetric_part(node.matrix), x.Property.SYMMETRIC)
         case x.Random():
             yield from _of_law(node)
 

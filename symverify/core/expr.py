@@ -576,7 +576,8 @@ TraitKind = Literal["convex", "concave", "increasing", "decreasing", "smooth", "
 class Trait(Continuous):
     """The statement that `body`, as a function of the variable, is of this kind.
 
-    The last three kinds have a positive `constant`; `smooth` bounds the change of the gradient. Norms are Euclidean.
+    The last three kinds have a positive `constant`; `smooth` bounds the change of the gradient. Norms are
+    Euclidean.
     """
 
     kind: TraitKind = "convex"

@@ -14,6 +14,7 @@ _SYMBOLS = {
     **dict(zip(("leq", "geq", "neq", "pm", "mp", "langle", "rangle", "hbar"), "≤≥≠±∓⟨⟩ħ", strict=True)),
     **dict(zip(("land", "lor", "otimes", "circ", "cup", "cap"), "∧∨⊗∘∪∩", strict=True)),
     **dict(zip(("preceq", "prec", "succeq", "succ", "equiv", "bigcup", "bigcap"), "⪯≺⪰≻≡⋃⋂", strict=True)),
+    **dict(zip(("imath", "jmath", "sharp", "star", "ast", "dagger"), "ıȷ♯⋆*†", strict=True)),
     "bmod": "mod",
     **dict.fromkeys((",", ";", " ", "quad"), " "),
     **dict.fromkeys(("lVert", "rVert", "|"), "‖"),
@@ -29,11 +30,12 @@ _SYMBOLS = {
         zip(("cdot", "odot", "times", "top", "lfloor", "rfloor", "lceil", "rceil"), "·⊙×ᵀ⌊⌋⌈⌉", strict=True)
     ),
     "\\": ";",
-    "lambda": "λ",
-    "Lambda": "Λ",
 }
 _FONTS = "mathbf boldsymbol bm pmb mathrm mathcal mathbb mathsf mathit operatorname text".split()
+_FONTS += ["mathscr", "mathtt", "mathfrak"]
 _ACCENTS = {"bar": "\u0304", "overline": "\u0304", "hat": "\u0302", "tilde": "\u0303", "dot": "\u0307"}
+_ACCENTS |= dict(zip(("underline", "utilde", "vec", "ddot"), "\u0332\u0330\u20d7\u0308", strict=True))
+_ACCENTS |= dict(zip(("check", "breve", "acute", "grave"), "\u030c\u0306\u0301\u0300", strict=True))
 _SCRIPTS = {
     "^": dict(zip("0123456789+-()niᵀ*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀ*", strict=True)),
     "_": dict(zip("0123456789+-=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
@@ -44,7 +46,14 @@ def plain_text(latex: str) -> str:
     visible = _INVISIBLE_BRACKET.sub("{}", latex).replace(r"\lVert ", r"\lVert{}")
     visible = visible.replace(r"\langle ", r"\langle{}")
     text = _sequence(iter(_TOKEN.findall(visible)))
-    return re.sub(r" +", " ", text).replace("[ ", "[").replace(" ]", "]").replace(" ;", ";").strip()
+    return (
+        re.sub(r" +", " ", text)
+        .replace("[ ", "[")
+        .replace(" ]", "]")
+        .replace(" ;", ";")
+        .replace("/ ", "/")
+        .strip()
+    )
 
 
 def _sequence(tokens: Iterator[str], closing: str = "}") -> str:
@@ -104,7 +113,7 @@ def _item(token: str, tokens: Iterator[str]) -> str:
 def _symbol(name: str) -> str:
     if name in _SYMBOLS:
         return _SYMBOLS[name]
-    letter = name.removeprefix("var")
+    letter = name.removeprefix("var").replace("ambda", "amda")
     try:
         return unicodedata.lookup(f"GREEK {'CAPITAL' if letter[:1].isupper() else 'SMALL'} LETTER {letter}")
     except KeyError:

@@ -311,7 +311,7 @@ def _continuous(expr: x.Continuous) -> str:
     if not isinstance(expr, x.Trait):
         return rf"{body} \text{{ for all }} {variable}{where}"
     words = ("strictly " if expr.strict else "") + _TRAITS.get(expr.kind, expr.kind)
-    constant = "" if expr.constant is None else rf"}} {_within(expr.constant, _POWER)} \text{{-"
+    constant = "" if expr.constant is None else rf"}} {_within(expr.constant, _POWER)}\text{{-"
     return rf"{body} \text{{ is {constant}{words} in }} {variable}{where}"
 
 

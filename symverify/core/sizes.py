@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 
 from symverify.core import expr as x
@@ -65,7 +66,13 @@ def same_size(first: Expr, second: Expr) -> bool:
 
 
 def without_common_terms(first: Expr, second: Expr) -> tuple[Expr, Expr]:
-    """`n + a` and `n + b` become `a` and `b`, unless nothing would be left of one."""
+    """`n + a` and `n + b` become `a` and `b`, unless nothing would be left of one. So do `n a` and `n b`."""
+    products = [list(size.factors) if isinstance(size, x.Mul) else [size] for size in (first, second)]
+    for factor in list(products[0]) if max(map(len, products)) > 1 else ():
+        if factor in products[1]:
+            for factors in products:
+                factors.remove(factor)
+            first, second = (reduce(product_size, factors or [x.ONE]) for factors in products)
     if not (isinstance(first, x.Add) and isinstance(second, x.Add)):
         return first, second
     own = [term for term in first.terms if term not in second.terms]

@@ -43,7 +43,7 @@ def equal(left, right):
         (congruent(a**-1, b, n), "a⁻¹ mod n", "a⁻¹ mod n"),
         (x.Order(t**2, t), "O(t²)", "O(t²)"),
         (1 + t + x.Order(t, t, kind="dots"), "1 + t + …", "1 + t + o(t)"),
-        (x.Trait(f, u, None, "smooth", a), "f(u) is a -smooth in u", "f(u) is a -smooth in u"),
+        (x.Trait(f, u, None, "smooth", a), "f(u) is a-smooth in u", "f(u) is a-smooth in u"),
         (optimises(u, f, u), "f(u) ≤ f(u') for all u'", "f(u) ≤ f(u') for all u'"),
     ],
 )

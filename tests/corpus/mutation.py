@@ -11,7 +11,7 @@ from symverify.core.evidence import Finding, Proof
 from symverify.core.printing import plain
 from symverify.core.traverse import contains, free_symbols, rewrite
 from symverify.numeric import Effort, examine
-from symverify.prove import prove
+from symverify.prove import FULL_UNITS, QUICK_UNITS, prove
 from tests.corpus.loading import cases
 
 _SIGNS = ("=", "<", "<=", ">", ">=")
@@ -20,7 +20,7 @@ _SIGNS = ("=", "<", "<=", ">", ">=")
 def true_claims():
     for case in cases().values():
         if case.truth == "true":
-            steps = [step for step in case.source().steps if step.role.value == "claim" and step.readings]
+            steps = [step for step in case.source().steps if step.role == "claims" and step.readings]
             yield from ((case.id, claim) for step in steps for claim in step.readings[0].claims)
 
 
@@ -39,7 +39,7 @@ def mutants(count, seed):
 
 def outcome_of(mutant, quick=False):
     """The prover is asked directly: in a real run, a glance at the numbers would stop most of these first."""
-    if not isinstance(prove(mutant, quick=quick), Proof):
+    if not isinstance(prove(mutant, QUICK_UNITS if quick else FULL_UNITS), Proof):
         return "not proved"
     finding = examine(mutant, Effort.CROSS_CHECK if quick else Effort.SEARCH).finding
     return "FALSE PROOF" if finding is Finding.SEPARATED else f"proved, numerically {finding.value}"

@@ -9,8 +9,8 @@ def claims_of(declare, math):
     """`declare` is a list of declarations, or one text with `;;` between them."""
     lines = [line.strip() for line in declare.split(";;")] if isinstance(declare, str) else declare
     source = Case("step.tex", "true", tuple(filter(None, lines)), math).source()
-    steps = [step for step in source.steps if step.role.value == "claim"]
-    assert steps and all(step.readings for step in steps), source
+    steps = [step for step in source.steps if step.role == "claims"]
+    assert steps and all(step.readings for step in steps), [step.obstacle for step in source.steps]
     return [claim for step in steps for claim in step.readings[0].claims]
 
 

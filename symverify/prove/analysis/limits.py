@@ -13,7 +13,7 @@ from symverify.prove.analysis.asymptotics import Approach, Expander
 from symverify.prove.analysis.cases import DivergentError, UndecidedError
 from symverify.prove.analysis.expansions import CoarseError, Expansion, Scales, ratio
 from symverify.prove.form import powers, signs
-from symverify.prove.form.poly import NEGATIVE, NULL, POSITIVE, Poly, Signs, Variable
+from symverify.prove.form.poly import NEGATIVE, NULL, POSITIVE, ZERO, Poly, Signs, Variable
 from symverify.prove.form.workspace import NoRuleError
 
 _ORDERS = (1, 2, 3, 4, 5, 7, 10)
@@ -80,6 +80,10 @@ def is_bounded(poly: Poly, variable: Variable, approach: Approach) -> bool:
         return True
 
     return all(_refined(part, variable, approach, read) for part in powers.real_and_imaginary(poly))
+
+
+def tends_to_zero(poly: Poly, variable: Variable, approach: Approach) -> bool:
+    return all(limit(part, variable, approach) == ZERO for part in powers.real_and_imaginary(poly))
 
 
 def keeps_its_sign(poly: Poly, variable: Variable, approach: Approach) -> bool:

@@ -24,7 +24,7 @@ from symverify.prove.form import (
     symbols,
     trigonometry,
 )
-from symverify.prove.form.poly import INTEGER, ONE, Poly, Rational, Variable
+from symverify.prove.form.poly import INTEGER, ONE, Atom, Poly, Rational, Variable
 from symverify.prove.form.workspace import current, note
 
 _FARTHEST = 12
@@ -156,19 +156,31 @@ def _following(alignment: Alignment) -> Iterator[None]:
 def _are_plain(polys: Sequence[Poly]) -> bool:
     """Whether every index is bare and runs from 1 to a size, and the sizes are in no known order."""
     sizes: dict[Poly, None] = {}
-    for atom in (atom for poly in polys for atom in atoms.inner_atoms(poly, under_binders=True)):
-        if isinstance(atom.kind, special.Shifting | trigonometry.Wave):
+    memo = current().memo
+    for atom in (atom for poly in polys for atom in poly.atoms):
+        if (key := ("plain sizes", atom)) not in memo:
+            memo[key] = _plain_sizes(atom)
+        if memo[key] is None:
             return False
+        sizes.update(memo[key])
+    return not any(signs.is_nonnegative(first - second) for first, second in permutations(sizes, 2))
+
+
+def _plain_sizes(outer: Atom) -> dict[Poly, None] | None:
+    sizes: dict[Poly, None] = {}
+    for atom in atoms.inner_atoms(outer.alone, under_binders=True):
+        if isinstance(atom.kind, special.Shifting | trigonometry.Wave):
+            return None
         if isinstance(atom.kind, sums.Sum | products.Product):
             for sort, lower, upper in (variable.range for variable in atoms.opened(atom)[0]):
                 if sort == INTEGER and (lower != ONE or upper is None or upper.atom is None):
-                    return False
+                    return None
                 sizes.update({} if upper is None else {upper: None})
         elif not atom.head.bound and not isinstance(atom.kind, brackets.Delta):
             indices = [part for part in atom.operands if part.variables and signs.is_whole(part)]
             if any(index.atom is None for index in indices):
-                return False
-    return not any(signs.is_nonnegative(first - second) for first, second in permutations(sizes, 2))
+                return None
+    return sizes
 
 
 def aligned(polys: Sequence[Poly]) -> list[Poly]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symverify.prove.form import atoms, factoring, signs
+from symverify.prove.form import atoms, factoring, powers, signs
 from symverify.prove.form.poly import NEGATIVE, POSITIVE, Atom, Poly, Signs, Variable, multiply
 
 
@@ -25,7 +25,11 @@ def maximum_over(variable: Variable, body: Poly) -> Poly:
     varying = Poly({m: value for m, value in body if any(variable in atom.arguments for atom, _ in m)})
     if not varying:
         return body
-    fixed = [b**e for b, e in factoring.factor(varying)[1] if variable not in b.variables]
+    value, factors = factoring.factor(varying)
+    if value > 0 and all(e % 2 == 0 and variable in base.variables for base, e in factors):
+        root = multiply(powers.absolute(base, exponent // 2) for base, exponent in factors)
+        return body - varying + maximum_over(variable, root) ** 2 * value
+    fixed = [b**e for b, e in factors if variable not in b.variables]
     scale = multiply(
         part * {POSITIVE: 1, NEGATIVE: -1}[s] for part in fixed if (s := signs.of(part)) in _STRICT
     )

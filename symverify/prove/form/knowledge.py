@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symverify.core.limits import OverBudgetError
-from symverify.prove.form import atoms, factoring, matching, powers, products, signs, substitution
+from symverify.prove.form import atoms, extrema, factoring, matching, powers, products, signs, substitution
 from symverify.prove.form.poly import (
     INTEGER,
     NEGATIVE,
+    NONNEGATIVE,
     NONZERO,
     NULL,
     POSITIVE,
@@ -118,11 +119,11 @@ def assuming(*facts: Known) -> Iterator[None]:
 
 
 @contextmanager
-def rewriting(change: Callable[[Poly], Poly], *, leaving_out: Known | None = None) -> Iterator[None]:
-    """Work with `change`, which must keep values, applied to every hypothesis."""
+def rewriting(change: Callable[[Poly], Poly], *, by: Known | None = None) -> Iterator[None]:
+    """Work with `change`, which must keep values, applied to every hypothesis but the one that it is `by`."""
     kept, changed = [], []
     for fact in current().knowledge.facts:
-        if fact is not leaving_out:
+        if fact is not by:
             try:
                 new = fact.rewritten(change)
             except NoRuleError:
@@ -130,7 +131,7 @@ def rewriting(change: Callable[[Poly], Poly], *, leaving_out: Known | None = Non
             if new == fact or fact.signs != NULL:
                 kept.append(fact)
             if new != fact:
-                changed.append(new)
+                changed.append(new if by is None else replace(new, sources=new.sources | by.sources))
     with knowing(kept):
         for fact in changed:
             learn(fact)
@@ -140,7 +141,7 @@ def rewriting(change: Callable[[Poly], Poly], *, leaving_out: Known | None = Non
 def learn(fact: Known) -> None:
     """Add a hypothesis, and what it says about its factors."""
     knowledge = current().knowledge
-    for found in [fact, *_about_factors(fact), *_about_absolute_value(fact)]:
+    for found in [fact, *_about_factors(fact), *about_bounded(fact), *_rounded(fact)]:
         variables = _needed_variables(found)
         value = found.poly.constant
         if variables is not None and (
@@ -214,14 +215,31 @@ def _about_factors(fact: Known) -> Iterator[Known]:
                 yield Known(base, common | stated & NULL, fact.variables, fact.sources)
 
 
-def _about_absolute_value(fact: Known) -> Iterator[Known]:
-    """|u| < c gives −c < u < c."""
+def _rounded(fact: Known) -> Iterator[Known]:
+    """For a whole n, 3n < 20 gives n ≤ 6."""
+    varying = fact.poly - fact.poly.offset
+    if varying and fact.signs & NONZERO in (POSITIVE, NEGATIVE):
+        side = fact.poly / factoring.content(varying) * (1 if fact.signs & POSITIVE else -1)
+        if side.offset % 1 and signs.is_whole(side - side.offset):
+            yield replace(fact, poly=side - side.offset % 1, signs=NONNEGATIVE)
+
+
+def about_bounded(fact: Known) -> Iterator[Known]:
+    """A bound from above on |u|, on a norm or on a maximum is a bound on what stands inside."""
     for monomial, value in fact.poly if fact.signs & NONZERO in (POSITIVE, NEGATIVE) else ():
-        atom = Poly({monomial: 1}).atom
-        if atom is not None and isinstance(atom.kind, powers.Abs) and not signs.of_number(value) & fact.signs:
-            for side in (1, -1):
-                poly = fact.poly + (atom.operands[0] * side - atom.poly) * value
-                yield Known(poly, fact.signs, fact.variables, fact.sources)
+        if len(monomial) != 1 or signs.of_number(value) & fact.signs:
+            continue
+        [(atom, exponent)], part = monomial, Poly({monomial: value})
+        rest = fact.poly - part
+        if isinstance(atom.kind, powers.Abs) and exponent == 1:
+            yield from (replace(fact, poly=rest + atom.operands[0] * side * value) for side in (1, -1))
+        elif isinstance(atom.kind, extrema.Maximum) and exponent == 1:
+            variables, body = atoms.opened(atom)
+            inner = replace(fact, poly=rest + body * value, variables=(*fact.variables, *variables))
+            yield from (inner, *about_bounded(inner))
+        if exponent * 2 == 1 and atom.poly.has(atoms.Binding) and len(rest) == 1:
+            yield replace(fact, poly=rest)
+            yield replace(fact, poly=(rest * rest - part * part) * (1 if value < 0 else -1))
 
 
 def instances(poly: Poly) -> list[Known]:

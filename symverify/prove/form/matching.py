@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from symverify.prove.form import atoms
-from symverify.prove.form.poly import Atom, Poly, Variable
+from symverify.prove.form.poly import Atom, Kind, Poly, Variable
 from symverify.prove.form.workspace import current
 
 Binding = dict[Variable, Poly]
@@ -72,9 +72,43 @@ def _triggered(pattern: Poly, variables: Collection[Variable], targets: Sequence
     for trigger in [*telling, *(atom for atom in triggers if atom not in telling)]:
         if trigger.kind is atoms.INDEX and any(len(binding) == len(variables) for binding in partial):
             break
-        for known in [binding for binding in partial if len(binding) < len(variables)]:
+        for known in [
+            binding
+            for binding in partial
+            if len(binding) < len(variables) and (binding or trigger in telling or not telling)
+        ]:
             for atom in [atom for atom in targets if atom.kind is trigger.kind]:
                 for binding in match_atom(trigger, atom, variables, known):
                     if binding not in partial and len(partial) < _MOST_BINDINGS:
                         partial.append(binding)
+    # A binder hides its members, so their indices are compared one by one.
+    cues = [cue for atom in triggers if atom.head.bound for cue in _indices_under(atom)]
+    for kind, position, index in cues:
+        waiting = [
+            known for known in partial if any(v in variables and v not in known for v in index.variables)
+        ]
+        for atom in targets if waiting else ():
+            for other in (cue[2] for cue in _indices_under(atom) if cue[:2] == (kind, position)):
+                for known in waiting:
+                    found = _solve([(index, other)], variables, known)
+                    if found is not None and found not in partial and len(partial) < _MOST_BINDINGS:
+                        partial.append(found)
     return [binding for binding in partial if len(binding) == len(variables)]
+
+
+def _indices_under(atom: Atom) -> list[tuple[Kind, int, Poly]]:
+    """The operands of the members in an atom that use no bound variable, each with its kind and position."""
+    memo = current().memo
+    found: list[tuple[Kind, int, Poly]] | None = memo.get(("indices", atom))
+    if found is None:
+        free = set(atom.arguments)
+        inside = atoms.inner_atoms(atom.alone, under_binders=True) if atom.head.bound else [atom]
+        members = (member for member in inside if member.kind.is_member)
+        cues = (
+            (m.kind, *cue)
+            for m in members
+            for cue in enumerate(m.operands)
+            if free.issuperset(cue[1].variables)
+        )
+        found = memo["indices", atom] = list(dict.fromkeys(cues))
+    return found

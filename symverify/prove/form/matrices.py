@@ -18,6 +18,7 @@ from symverify.prove.form import (
     products,
     ranges,
     signs,
+    spectra,
     substitution,
     sums,
     symbols,
@@ -164,6 +165,8 @@ def inverse(matrix: Square) -> Entries:
     diagonal, rest = matrix.parts()
     if not rest:
         return lambda i, j: brackets.delta(i - j) / substitution.substitute(diagonal, {matrix.row: i})
+    if (basis := spectra.diagonalised(matrix)) is not None and basis.is_complete:
+        return basis._replace(value=1 / basis.value).entry
     scale, core = matrix.scaled()
     if signs.is_complex(core.body):
         raise NoRuleError("there is no rule for the inverse of a complex matrix")
@@ -233,17 +236,6 @@ class Determinant(Kind):
         return definiteness(unpacked(atom.operands[0]))
 
 
-class LeastEigenvalue(Kind):
-    """Of a symmetric matrix. It lets a hypothesis say that a matrix is positive definite."""
-
-    def build(self, *operands: Poly) -> Poly:
-        return least_eigenvalue(unpacked(operands[0]))
-
-
-def least_eigenvalue(matrix: Square) -> Poly:
-    return atoms.make(LeastEigenvalue(), matrix.closed())
-
-
 def definiteness(matrix: Square) -> Signs:
     """`POSITIVE` if definite and `NONNEGATIVE` if semidefinite, read off the terms; else `ANY_SIGN`."""
     diagonal, rest = matrix.parts()
@@ -257,6 +249,8 @@ def definiteness(matrix: Square) -> Signs:
 def _definiteness_of_term(matrix: Square) -> Signs:
     if Property.POSITIVE_DEFINITE in properties_of(matrix):
         return POSITIVE
+    if Property.POSITIVE_SEMIDEFINITE in properties_of(matrix):
+        return NONNEGATIVE
     if (sole := matrix.sole_atom()) is not None and isinstance(sole[0].kind, Inverse):
         return POSITIVE if definiteness(unpacked(sole[0].operands[0])) != ANY_SIGN else ANY_SIGN
     _, body = sums.opened_sums(
@@ -279,6 +273,8 @@ def determinant(matrix: Square) -> Poly:
     diagonal, rest = matrix.parts()
     if not rest:
         return products.product_over(matrix.row, diagonal)
+    if (basis := spectra.diagonalised(matrix)) is not None and basis.is_complete:
+        return products.product_over(basis.variable, basis.value)
     scale, core = matrix.scaled()
     if (sole := core.sole_atom()) is not None and isinstance(sole[0].kind, Inverse):
         value = 1 / determinant(unpacked(sole[0].operands[0]))
@@ -313,6 +309,7 @@ def _inverted(atom: Atom, variables: Sequence[Variable]) -> Iterator[tuple[Varia
     elif isinstance(kind, symbols.Named) and Property.ORTHOGONAL in kind.properties and kind.side is not None:
         matrix = square(kind.side, lambda i, j: kind.build(*atom.operands[:-2], j, i))
     else:
+        yield from _of_orthonormal_columns(atom, variables)
         return
     *family, row, column = atom.operands
     if matrix.sole_atom() is not None:
@@ -322,3 +319,15 @@ def _inverted(atom: Atom, variables: Sequence[Variable]) -> Iterator[tuple[Varia
                 continue
             if not any(variable in part.variables for part in (end, *family)):
                 yield variable, end, partner
+
+
+def _of_orthonormal_columns(
+    atom: Atom, variables: Sequence[Variable]
+) -> Iterator[tuple[Variable, Poly, Square]]:
+    kind = atom.kind
+    if isinstance(kind, symbols.Named) and kind.height is not None:
+        *family, row, column = atom.operands
+        variable = atoms.variable_in(row)
+        is_joint = variable in variables and not any(variable in part.variables for part in (column, *family))
+        if variable is not None and is_joint and variable.range[1:] == (ONE, kind.height):
+            yield variable, column, square(kind.height, lambda i, j: kind.build(*family, i, j))

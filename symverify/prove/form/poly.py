@@ -89,6 +89,8 @@ class Kind(metaclass=_Interned):
     reducible: ClassVar[bool] = False
     continuous: ClassVar[bool] = True
     """Whether the atom is a continuous function of its operands, wherever it is defined."""
+    is_member: ClassVar[bool] = False
+    """Whether the atom is an entry of a variable, whose operands are indices."""
 
     def build(self, *operands: Poly) -> Poly:
         """The normal form of this function of `operands`."""

@@ -218,13 +218,13 @@ def _by_terms(poly: Poly) -> Signs:
         return atom.kind.signs(atom)
     result = NULL
     for monomial, value in poly:
-        result = plus(result, times(of_number(value), _of_factors(monomial)))
+        result = plus(result, times(of_number(value), of_factors(monomial)))
         if result == ANY_SIGN:
             break
     return result
 
 
-def _of_factors(monomial: Monomial) -> Signs:
+def of_factors(monomial: Monomial) -> Signs:
     result = POSITIVE
     for atom, exponent in monomial:
         result = times(result, raised(of(atom.poly), exponent))
@@ -276,7 +276,7 @@ def _by_logarithms(poly: Poly) -> Signs:
     if len(poly) != 2 or not any(isinstance(atom.kind, exponentials.Exp) for atom in poly.atoms):
         return ANY_SIGN
     (first, a), (second, b) = poly
-    if a * b > 0 or _of_factors(first) != POSITIVE or _of_factors(second) != POSITIVE:
+    if a * b > 0 or of_factors(first) != POSITIVE or of_factors(second) != POSITIVE:
         return ANY_SIGN
     return times(of_number(a), of(exponentials.log(term(first, a)) - exponentials.log(term(second, b))))
 

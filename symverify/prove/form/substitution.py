@@ -72,11 +72,14 @@ class Derivation(_Walk):
 def substitute(poly: Poly, values: Mapping[Variable, Poly]) -> Poly:
     """The result refines `poly` only where each value lies in its variable's range."""
     names = {old: new for old, value in values.items() if (new := variable_in(value)) is not None}
+    are_alike = all(old.range == new.range for old, new in names.items())
 
     def direct(atom: Atom) -> Poly | None:
         if atom.kind is INDEX:
             return values[atom.arguments[0]]
-        if atom.kind.continuous and all(v in names or v not in values for v in atom.arguments):
+        # A bracket may be settled by the new variable's range; a binder is not worked out again for less.
+        is_alike = atom.kind.continuous or (atom.head.bound and are_alike)
+        if is_alike and all(v in names or v not in values for v in atom.arguments):
             renamed = atom.renamed(names)
             if len(set(renamed.arguments)) == len(renamed.arguments):
                 return renamed.poly

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from math import comb
 
-from symverify.prove.form import atoms, brackets, matrices, ranges, signs, substitution
+from symverify.prove.form import atoms, brackets, digits, matrices, ranges, signs, substitution
 from symverify.prove.form.poly import (
     ANY_SIGN,
     INTEGER,
@@ -79,7 +79,7 @@ def _sum_of_monomial(variables: list[Variable], monomial: Monomial) -> Poly:
     inner, body = opened_sums(monomial, lambda atom: has_free_limits(atom, variables))
     if inner:
         return sum_over([*variables, *inner], body)
-    for rule in (_contracted, _marginalised, matrices.cancelled, _cut_at_step):
+    for rule in (_contracted, _marginalised, digits.summed, matrices.cancelled, _cut_at_step):
         if (result := rule(variables, monomial)) is not None:
             return result
     return multiply(_bound(*component) for component in components(variables, monomial))

@@ -28,6 +28,7 @@ class Named(Kind):
     """An entry of a variable. The operands are its family's indices, then an index for each long side."""
 
     reducible = True
+    is_member = True
 
     name: str
     shape: x.Shape = x.SCALAR
@@ -37,6 +38,8 @@ class Named(Kind):
     properties: Property = Property.NONE
     part: str = ""
     """Which part of a complex variable, or which stand-in for the variable, this is."""
+    height: Poly | None = None
+    """The number of rows of a matrix that is not square and has orthonormal columns."""
 
     def __str__(self) -> str:
         return self.name + self.part
@@ -60,6 +63,8 @@ class Named(Kind):
                 return POSITIVE
             if Property.DIAGONAL | Property.INVERTIBLE in self.properties:
                 return NONZERO
+            if Property.POSITIVE_SEMIDEFINITE in self.properties:
+                return NONNEGATIVE
         return NONNEGATIVE if self.domain is Domain.BINARY else ANY_SIGN
 
     def bounds(self, atom: Atom) -> Iterator[tuple[Poly, Signs]]:

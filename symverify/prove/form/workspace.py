@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from symverify.prove.form.alignment import Alignment
     from symverify.prove.form.knowledge import Knowledge
     from symverify.prove.form.poly import Head, Kind, Poly
+    from symverify.prove.generalities import Generality
+    from symverify.prove.lowering.scope import Scope
 
 
 class NoRuleError(Exception):
@@ -28,6 +30,7 @@ class UndefinedError(NoRuleError):
 class Workspace:
     def __init__(self, units: int, knowledge: Knowledge) -> None:
         self.budget = Budget(units, "the search for a proof")
+        self.units = units
         self.serials = count(1)
         self.kinds: dict[Any, Kind] = {}
         self.heads: dict[Any, Head] = {}
@@ -40,10 +43,18 @@ class Workspace:
         self.rules: dict[str, None] = {}
         self.used: set[int] = set()
         """Positions in the claim's facts."""
+        self.needed: set[int] = set()
+        """Those that went into a linear combination, so that there is no use in trying to do without them."""
+        self.is_cut_short = False
+        """Whether some method was stopped, or left out, for want of budget."""
         self.provisos: dict[Expr, None] = {}
         """Conditions that the proof needs and the written tree does not show."""
         self.stand_ins: dict[Kind, Callable[..., Poly]] = {}
         """The variables of the derivatives being taken, each with the point that it stays close to."""
+        self.vectors: list[tuple[Scope, Expr]] = []
+        """Those written in a norm or a product, at which lemmas are instantiated."""
+        self.generalities: list[Generality] = []
+        """The facts about all real values, which have no normal form."""
         self.last_stand_in = 0
         """Its serial number, or 0 if there is none. Its point may depend on any earlier variable."""
 
@@ -85,6 +96,7 @@ def attempt(method: Callable[[], bool], units: int | None = None) -> bool:
     except NoRuleError:
         pass
     except OverBudgetError:
+        workspace.is_cut_short = True
         if not reserve:
             raise
     finally:

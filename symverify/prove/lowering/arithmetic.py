@@ -15,6 +15,7 @@ from symverify.prove.form import (
     atoms,
     brackets,
     exponentials,
+    integers,
     powers,
     ranges,
     signs,
@@ -24,7 +25,7 @@ from symverify.prove.form import (
 )
 from symverify.prove.form.poly import ONE, ZERO, Poly, as_poly, total
 from symverify.prove.form.workspace import NoRuleError, note
-from symverify.prove.lowering import linear_algebra, positivity
+from symverify.prove.lowering import linear_algebra, positivity, remainders
 from symverify.prove.lowering.scope import Scope, long_sides, rule
 
 
@@ -48,7 +49,9 @@ def named(scope: Scope, node: x.Symbol, part: str = "") -> symbols.Named:
     properties = Property.NONE
     if side is not None and not part:
         properties = (node.properties | scope.properties.get(node.name, Property.NONE)).implied()
-    return symbols.Named(node.name, node.shape, side, node.domain, properties, part)
+    is_tall = side is None and not part and scope.properties.get(node.name) == Property.ORTHOGONAL
+    height = scope.entry(rows) if is_tall else None
+    return symbols.Named(node.name, node.shape, side, node.domain, properties, part, height)
 
 
 def value_of_symbol(scope: Scope, node: x.Symbol) -> Callable[..., Poly]:
@@ -102,6 +105,8 @@ def _mul(scope: Scope, node: x.Mul, row: Poly, column: Poly) -> Poly:
     if is_scalar(left) or is_scalar(right):
         return scope.entry(left, row, column) * scope.entry(right, row, column)
     note("writing out the entries")
+    for vector in (x.Transpose(left), right):
+        scope.remember(vector)
     return scope.summed(
         shape_of(right).rows, lambda k: scope.entry(left, row, k) * scope.entry(right, k, column)
     )
@@ -182,11 +187,15 @@ _PRIMITIVES: dict[str, Callable[..., Poly]] = {
     "polygamma": _polygamma,
     "binomial": special.Binomial().build,
     "conjugate": powers.conjugate,
+    "gcd": integers.Gcd().build,
+    "modular_inverse": integers.modular_inverse,
 }
 
 
 @rule(x.Call)
 def _call(scope: Scope, node: x.Call, row: Poly, column: Poly) -> Poly:
+    if node.function == "mod" and (known := remainders.of_numbers(*node.arguments)) is not None:
+        return as_poly(known)
     if node.function in ("log", "abs") and is_scalar(node):
         positivity.signed(scope, node.arguments[0])
     if FUNCTIONS[node.function].domain is not None and any(map(is_complex, node.arguments)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
@@ -9,7 +10,17 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.sizes import same_size
-from symverify.prove.form import brackets, exponentials, matrices, matrix_powers, powers, signs
+from symverify.core.unfold import unfold
+from symverify.prove.form import (
+    brackets,
+    digits,
+    exponentials,
+    matrices,
+    matrix_powers,
+    powers,
+    signs,
+    spectra,
+)
 from symverify.prove.form.poly import ANY_SIGN, NONNEGATIVE, ONE, ZERO, Poly, as_poly, multiply, total
 from symverify.prove.form.workspace import NoRuleError, note, spend
 from symverify.prove.lowering import positivity
@@ -36,6 +47,53 @@ def _diag(scope: Scope, node: x.Diag, row: Poly, column: Poly) -> Poly:
 @rule(x.Hadamard)
 def _hadamard(scope: Scope, node: x.Hadamard, row: Poly, column: Poly) -> Poly:
     return scope.entry(node.left, row, column) * scope.entry(node.right, row, column)
+
+
+@rule(x.Kronecker)
+def _kronecker(scope: Scope, node: x.Kronecker, row: Poly, column: Poly) -> Poly:
+    (i, k), (j, m) = (
+        digits.of(index, scope.entry(outer), scope.entry(inner))
+        for index, outer, inner in zip((row, column), shape_of(node.left), shape_of(node.right), strict=True)
+    )
+    return scope.entry(node.left, i, j) * scope.entry(node.right, k, m)
+
+
+@rule(x.Vec)
+def _vec(scope: Scope, node: x.Vec, row: Poly, column: Poly) -> Poly:
+    rows, columns = map(scope.entry, shape_of(node.operand))
+    j, i = digits.of(row, columns, rows)
+    return scope.entry(node.operand, i, j)
+
+
+@rule(x.Eigenvalue)
+def _eigenvalue(scope: Scope, node: x.Eigenvalue, row: Poly, column: Poly) -> Poly:
+    match node:
+        case x.Eigenvalue(x.Mul((x.Transpose(first), x.Transpose(inner))), "max") if first == x.Transpose(
+            inner
+        ):
+            return scope.entry(node.replace(matrix=first * inner))
+    matrix = square_of(scope, node.matrix)
+    powers.require_real(matrix.body)
+    value = spectra.least(matrix) if node.which == "min" else spectra.greatest(matrix)
+    if not signs.is_positive(value) and (known := positivity.definiteness(scope, node.matrix)) != ANY_SIGN:
+        scope.promise(value, known)
+    match node:
+        case x.Eigenvalue(x.Mul((x.Transpose(first), second)), "max") if (
+            first == second and not scope.is_conditional
+        ):
+            for bound in _bounds_on_norm(first):
+                scope.promise(scope.entry(unfold(bound)) - powers.sqrt(value), NONNEGATIVE)
+    return value
+
+
+def _bounds_on_norm(matrix: Expr) -> Iterator[Expr]:
+    """Upper bounds on the operator norm that the written form shows."""
+    yield x.Norm(matrix, "F")
+    scalars, factors = word_of(matrix)
+    if isinstance(matrix, x.Add):
+        yield x.Add(tuple(x.Norm(part, "op") for part in matrix.terms))
+    elif len(factors) > 1:
+        yield x.Mul((*(x.call("abs", part) for part in scalars), *(x.Norm(part, "op") for part in factors)))
 
 
 @rule(x.Identity)
@@ -71,13 +129,14 @@ def _norm(scope: Scope, node: x.Norm, row: Poly, column: Poly) -> Poly:
     rows, columns = shape_of(node.operand)
     if node.order == "inf":
         return _largest_entry(scope, node)
+    scope.remember(node.operand)
 
     def size(i: Poly, j: Poly) -> Poly:
         entry = scope.entry(node.operand, i, j)
         return powers.absolute(entry) if node.order == "1" else entry * powers.conjugate(entry)
 
     whole = scope.summed(rows, lambda i: scope.summed(columns, partial(size, i)))
-    scope.promise(whole, NONNEGATIVE)
+    scope.promise(whole, NONNEGATIVE, is_evident=True)
     return whole if node.order == "1" else whole ** Fraction(1, 2)
 
 
@@ -154,12 +213,19 @@ def _inverse(scope: Scope, node: Expr) -> matrices.Entries:
     if scalars or len(runs) > 1:
         note("the inverse of a product")
         return partial(scope.entry, x.Mul(tuple(part**-1 for part in (*scalars, *reversed(runs)))))
+    if _is_kronecker_of_squares(runs[0]):
+        note("the inverse of a Kronecker product")
+        return partial(scope.entry, runs[0].map(lambda part: part**-1))
     if (pivoted := _pivoted(scope, runs[0])) is not None:
         (a, b), (c, _), complement = pivoted
         left, right, corner = a**-1 * b, c * a**-1, complement**-1
         rows = ((a**-1 + left * corner * right, -(left * corner)), (-(corner * right), corner))
         return partial(scope.entry, x.Blocks(rows))
     return matrices.inverse(square_of(scope, runs[0]))
+
+
+def _is_kronecker_of_squares(node: Expr) -> bool:
+    return isinstance(node, x.Kronecker) and all(same_size(*shape_of(part)) for part in node.children)
 
 
 def _corners(node: Expr) -> tuple[tuple[Expr, ...], ...] | None:
@@ -203,6 +269,10 @@ def _determinant_of_run(scope: Scope, node: Expr) -> Poly:
         return scope.entry(x.Determinant(node.base)) ** exponent
     if isinstance(node, x.Power) and signs.is_whole(count := scope.entry(node.exponent)):
         return exponentials.power(scope.entry(x.Determinant(node.base)), count)
+    if _is_kronecker_of_squares(node):
+        note("the determinant of a Kronecker product")
+        pairs = (node.children, node.children[::-1])
+        return multiply(scope.entry(x.Determinant(a) ** shape_of(b).rows) for a, b in pairs)
     if (corners := _corners(node)) is not None:
         (a, b), (c, d) = corners
         if any(not any(scope.entry(side, *place) for place in scope.entries(side)) for side in (b, c)):

@@ -12,7 +12,7 @@ from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.sizes import same_size
 from symverify.core.traverse import rational_value
-from symverify.prove.form import matrices, ranges, signs
+from symverify.prove.form import matrices, ranges, signs, spectra
 from symverify.prove.form.poly import ANY_SIGN, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Poly, Signs
 from symverify.prove.form.workspace import NoRuleError, note
 from symverify.prove.lowering.scope import Scope
@@ -78,7 +78,7 @@ def _of_matrix(scope: Scope, node: Expr) -> Signs:
     matrix = matrices.square(scope.entry(shape_of(node).rows), partial(scope.entry, node))
     if signs.is_complex(matrix.body):
         return ANY_SIGN
-    known = matrices.definiteness(matrix) & signs.of(matrices.least_eigenvalue(matrix))
+    known = matrices.definiteness(matrix) & spectra.stated_sign(matrix)
     if known != POSITIVE:
         known &= _written_definiteness(scope, node)
     if known == NONNEGATIVE and signs.is_nonzero(matrices.determinant(matrix)):

@@ -108,10 +108,17 @@ class Scope:
     def summed(self, size: Expr, term: Callable[[Poly], Poly]) -> Poly:
         return total(sums.sum_over(place.variables, term(place)) for place in self.places(size))
 
-    def promise(self, poly: Poly, known: Signs) -> None:
+    def remember(self, node: Expr) -> None:
+        """Keep a column vector as it is written, since multiplying out loses it."""
+        workspace = current()
+        if shape_of(node).columns == x.ONE and not workspace.stand_ins:
+            workspace.vectors.append((self, node))
+
+    def promise(self, poly: Poly, known: Signs, *, is_evident: bool = False) -> None:
         """Learn what holds wherever the node that is being lowered is defined, for all indices."""
         if not self.is_conditional and not signs.is_within(poly, known):
-            knowledge.learn(Known(poly, known, _with_outer(poly.variables), frozenset(current().used)))
+            sources = frozenset(() if is_evident else current().used)
+            knowledge.learn(Known(poly, known, _with_outer(poly.variables), sources))
 
 
 def _with_outer(variables: tuple[Variable, ...]) -> tuple[Variable, ...]:

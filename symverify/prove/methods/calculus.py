@@ -1,25 +1,23 @@
-"""Equations with integrals and series, and those that are no plain equality: up to a constant, up to
-`O(hᵏ)`, or with an infinite limit.
+"""Equations with integrals and series, and those that are no plain equality: up to a constant, or
+with an infinite limit.
 
-It cannot decide an indefinite integral inside a nonlinear function, or an `O` term on the left alone.
+It cannot decide an indefinite integral inside a nonlinear function.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING
 
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr
-from symverify.core.shapes import is_scalar, shape_of
+from symverify.core.shapes import is_scalar
 from symverify.core.traverse import contains, free_symbols, rewrite, walk
 from symverify.prove.analysis import algebra, limits, merging, rules, series, unevaluated
-from symverify.prove.analysis.asymptotics import Approach, Bounded
-from symverify.prove.analysis.cases import Cases, Change
+from symverify.prove.analysis.asymptotics import Approach
 from symverify.prove.form import atoms, brackets, signs
-from symverify.prove.form.poly import NEGATIVE, ONE, POSITIVE, ZERO, Poly, Variable
+from symverify.prove.form.poly import NEGATIVE, POSITIVE, Poly, Variable
 from symverify.prove.form.symbols import Named
 from symverify.prove.form.workspace import NoRuleError, attempt, current, note
 from symverify.prove.lowering import Scope, logic
@@ -78,13 +76,10 @@ def _by_series(goal: Poly, finish: Finish) -> bool:
 def is_special(relation: x.Relation) -> bool:
     """Whether `=` here means something other than equal values."""
     has_infinity = any(map(rules.infinity_in, (relation.left, relation.right)))
-    return relation.sign == "=" and (has_infinity or contains(relation, (x.BigO, x.Antiderivative)))
+    return relation.sign == "=" and (has_infinity or contains(relation, x.Antiderivative))
 
 
 def holds(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
-    if contains(relation, x.BigO):
-        search.method = "Taylor expansion"
-        return _up_to_order(scope, relation)
     if contains(relation, x.Antiderivative):
         return _up_to_a_constant(scope, relation, search)
     search.method = "limits"
@@ -189,84 +184,3 @@ def _jumps(poly: Poly, variable: Variable) -> Iterator[Poly]:
             edge = -line[0] / line[1]
             above, below = (limits.finite_limit(poly, variable, Approach(edge, side)) for side in (1, -1))
             yield above - below
-
-
-def _up_to_order(scope: Scope, relation: x.Relation) -> bool:
-    """For all bounded factors of the `O` terms on the left, there is one for an `O` term on the right."""
-    variables = list(dict.fromkeys(node.variable for node in walk(relation) if isinstance(node, x.BigO)))
-    small = variables[0]
-    if len(variables) > 1 or not is_scalar(small) or small.indices or small.domain is not Domain.REAL:
-        raise NoRuleError("the O terms must all be in one real variable")
-    if any(isinstance(node, x.Binder | x.Derivative) and contains(node, x.BigO) for node in walk(relation)):
-        raise NoRuleError("there is no rule for an O term under a sum, an integral or a derivative")
-    serials = count()
-    left, given = _with_factors(relation.left, serials)
-    right, chosen = _with_factors(relation.right, serials)
-    allowed = signs.of(scope.entry(small))
-    sides = [side for side, sign in ((1, POSITIVE), (-1, NEGATIVE)) if sign & allowed]
-    difference = left - right
-    return bool(sides) and all(
-        _is_absorbed(scope, difference, small, given, chosen, side, place)
-        for side in sides
-        for place in scope.entries(difference)
-    )
-
-
-def _with_factors(node: Expr, serials: Iterator[int]) -> tuple[Expr, list[str]]:
-    """The side with each `O(hᵏ)` as a new name times `hᵏ`, and those names."""
-    names: list[str] = []
-
-    def named(part: Expr) -> Expr:
-        if isinstance(part, x.Add) and not is_scalar(part) and contains(part, x.BigO):
-            if part is not node or any(contains(t, x.BigO) and not isinstance(t, x.BigO) for t in part.terms):
-                raise NoRuleError("an O term beside matrices must be a term of the whole side")
-            ones = x.Filled(1, shape_of(part))
-            return part.map(lambda each: named(each) * ones if isinstance(each, x.BigO) else each)
-        if not isinstance(part, x.BigO):
-            return part.map(named)
-        names.append(f"#O{next(serials)}")
-        return x.Symbol(names[-1]) * part.variable**part.order
-
-    return named(node), names
-
-
-def _is_absorbed(
-    scope: Scope,
-    difference: Expr,
-    small: x.Symbol,
-    given: list[str],
-    chosen: list[str],
-    side: int,
-    place: tuple[Poly, Poly],
-) -> bool:
-    variable = algebra.real_between(*(ZERO, None)[::side])
-    inner = scope.conditional().fixing(small.name, atoms.value_of(variable))
-    for serial, name in enumerate(given):
-        inner = inner.fixing(name, atoms.make(Bounded(serial), atoms.value_of(variable)))
-    for name in chosen:
-        inner = inner.fixing(name, ZERO)
-
-    def is_bounded(quotient: Poly, change: Change) -> Poly:
-        if not limits.is_bounded(change(quotient), variable, Approach(ZERO, side)):
-            raise NoRuleError("a term of lower order remains")
-        return ONE
-
-    def absorbs(name: str) -> bool:
-        factor = algebra.real_between()
-        line = algebra.polynomial(
-            inner.fixing(name, atoms.value_of(factor)).entry(difference, *place), factor, 1
-        )
-        if line is None or not _is_nonzero_near(line[1], variable, side):
-            return False
-        quotient = line[0] / line[1]
-        return bool(
-            Cases([v for v in quotient.variables if v != variable]).value(partial(is_bounded, quotient))
-        )
-
-    return any(attempt(partial(absorbs, name)) for name in chosen)
-
-
-def _is_nonzero_near(poly: Poly, variable: Variable, side: int) -> bool:
-    return signs.is_nonzero(poly) or (
-        bool(poly) and limits.keeps_its_sign(poly, variable, Approach(ZERO, side))
-    )

@@ -61,6 +61,7 @@ def combine(goal: Poly, finish: Finish, rounds: int = _ROUNDS) -> bool:
 
 def credit(reasons: Reasons) -> None:
     current().used.update(reason for reason in reasons if isinstance(reason, int))
+    current().needed.update(reason for reason in reasons if isinstance(reason, int))
     for rule in sorted(reason for reason in reasons if isinstance(reason, str)):
         note(rule)
 

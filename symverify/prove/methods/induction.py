@@ -23,12 +23,15 @@ from symverify.prove.form import (
 from symverify.prove.form.knowledge import Known
 from symverify.prove.form.matrix_powers import MatrixPower
 from symverify.prove.form.poly import INTEGER, NULL, Atom, Poly, Variable, as_poly
+from symverify.prove.form.spectra import Eigenvalue
 from symverify.prove.form.symbols import Named
 from symverify.prove.form.workspace import attempt, current, note
 from symverify.prove.methods.goals import Finish, is_arbitrary
 
 
 def induct(goal: Poly, finish: Finish) -> bool:
+    if goal.has(Eigenvalue):
+        return False
     for counter, first in list(dict.fromkeys(_counters(goal))):
         if attempt(partial(_from, goal, counter, first, finish), current().budget.left * 3 // 4):
             note("induction")

@@ -1,6 +1,6 @@
 """The order in which the methods of `prove.order` are tried on an inequality, and their shares of the budget.
 
-It cannot decide one that needs an idea outside those methods, such as a bound on an eigenvalue.
+It cannot decide one that needs an idea outside those methods.
 """
 
 from __future__ import annotations
@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar
+from symverify.prove import generalities
 from symverify.prove.analysis import algebra
+from symverify.prove.combining.method import by_combining
 from symverify.prove.form import signs, substitution, sums
 from symverify.prove.form.poly import NONZERO, NULL, POSITIVE, Poly
 from symverify.prove.form.workspace import current
 from symverify.prove.lowering import Scope, logic, positivity
-from symverify.prove.methods.schedule import Method, Path, first_to_succeed
+from symverify.prove.methods import eigenbasis, schedule
+from symverify.prove.methods.schedule import Effort, Method, Path, first_to_succeed
 from symverify.prove.order import (
     induction,
     lemmas,
@@ -29,15 +32,35 @@ from symverify.prove.order import (
     tangents,
     termwise,
 )
-from symverify.prove.order.goals import Goal, allowance, any_of
+from symverify.prove.order.goals import Finish, Goal, allowance, any_of
 from symverify.prove.probability import inequalities as chance
 
 if TYPE_CHECKING:
     from symverify.prove.methods.search import ProofSearch
 
 
+def _by_instances(goal: Goal, finish: Finish, of_functions: bool = True) -> bool:
+    return generalities.instantiate(goal.poly, lambda poly: finish(goal.of(poly)), of_functions)
+
+
+def _by_instances_of_formulas(goal: Goal, finish: Finish) -> bool:
+    """Combining finds the instances for a function by itself."""
+    return _by_instances(goal, finish, of_functions=False)
+
+
+def _in_eigenbasis(goal: Goal, finish: Finish) -> bool:
+    return eigenbasis.change_basis(goal.poly, lambda poly: finish(goal.of(poly)))
+
+
 _METHODS: Sequence[Method[Goal]] = (
     Method("information inequalities", chance.by_information, 0.4, 1, is_quick=True),
+    Method("a statement for all values", _by_instances_of_formulas, 0.9, 1, is_quick=True, is_final=True),
+    Method("monotonicity", rearranging.by_logarithms_of_products, 0.7, 1, is_quick=True),
+    Method("combining inequalities", by_combining, 0.9, 2, is_quick=True),
+    Method("closed forms of sums", induction.by_geometric_sums, 0.7, 1, is_quick=True),
+    Method("induction", induction.by_unrolling, 0.7, 1, is_quick=True),
+    Method("a statement for all values", _by_instances, 0.9, 1, is_final=True),
+    Method("an eigenbasis", _in_eigenbasis, 0.5, 1),
     Method("real arithmetic", real_arithmetic.decide, 0.5, 1),
     Method("signs", rearranging.by_alignment, 0.8, 2, is_quick=True),
     Method("cases", rearranging.by_cases, 0.9, 6, is_quick=True, is_final=True),
@@ -60,8 +83,8 @@ _METHODS: Sequence[Method[Goal]] = (
 
 
 class Ordering:
-    def __init__(self, thorough: bool) -> None:
-        self._methods = [method for method in _METHODS if thorough or method.is_quick]
+    def __init__(self, effort: Effort) -> None:
+        self._methods = schedule.allowed(_METHODS, effort)
         self.method = "signs"
         """The outermost method that the proof took, other than reading off signs."""
 
@@ -88,6 +111,8 @@ def holds(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
     if is_scalar(difference) and not positivity.sign(scope, difference) & ~allowed:
         search.method = "signs"
         return True
+    if search.effort is Effort.NORMAL_FORM:
+        return False
     _learn_written_signs(scope, difference)
     lemmas.learn_term_bounds()
     polys = [substitution.simplified(scope.entry(difference, *place)) for place in scope.entries(difference)]
@@ -106,7 +131,7 @@ def _ways(scope: Scope, difference: Expr, goal: Goal, search: ProofSearch) -> It
 
 
 def _shows(goal: Goal, search: ProofSearch) -> bool:
-    ordering = Ordering(search.thorough)
+    ordering = Ordering(search.effort)
     if not ordering.shows(goal):
         return False
     search.method = ordering.method

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
@@ -10,6 +11,12 @@ from symverify.prove.form.workspace import attempt, current
 
 _Goal = TypeVar("_Goal")
 _LEAST_UNITS = 150
+
+
+class Effort(enum.IntEnum):
+    NORMAL_FORM = 0
+    QUICK = 1
+    THOROUGH = 2
 
 
 class Method(NamedTuple, Generic[_Goal]):
@@ -22,6 +29,10 @@ class Method(NamedTuple, Generic[_Goal]):
     is_quick: bool = False
     is_final: bool = False
     """Whether what it leaves is easier for every later method, so that none need see the goal."""
+
+
+def allowed(methods: Sequence[Method[_Goal]], effort: Effort) -> list[Method[_Goal]]:
+    return [m for m in methods if effort >= (Effort.QUICK if m.is_quick else Effort.THOROUGH)]
 
 
 Path = tuple[Method[_Goal], ...]
@@ -42,6 +53,7 @@ def first_to_succeed(
     applied: list[Method[_Goal]] = []
     for method in methods:
         units = allowance(method.share)
+        current().is_cut_short |= units <= _LEAST_UNITS
         if path.count(method) < method.repeats and units > _LEAST_UNITS:
             if attempt(partial(method.reduce, goal, partial(finish_after, method)), units):
                 return method

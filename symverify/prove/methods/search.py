@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symverify.prove.form import factoring, powers, signs, substitution
+from symverify.prove import generalities
+from symverify.prove.form import atoms, digits, factoring, powers, signs, substitution
 from symverify.prove.form.poly import NULL, Poly
 from symverify.prove.form.workspace import current
 from symverify.prove.methods import (
@@ -13,6 +14,7 @@ from symverify.prove.methods import (
     calculus,
     cases,
     congruence,
+    eigenbasis,
     ideal,
     induction,
     injections,
@@ -22,12 +24,29 @@ from symverify.prove.methods import (
     squares,
     termwise,
 )
-from symverify.prove.methods.schedule import Method, Path, first_to_succeed
+from symverify.prove.methods.goals import Finish
+from symverify.prove.methods.schedule import Effort, Method, Path, allowed, first_to_succeed
 from symverify.prove.probability import pointwise
 
 NORMAL_FORM = "normal form"
+
+
+def _split_deltas(goal: Poly, finish: Finish) -> bool:
+    return (split := digits.with_deltas_split(goal)) != goal and finish(split)
+
+
+def _by_real_arithmetic(goal: Poly, finish: Finish) -> bool:
+    """For what equations and inequalities say together, such as the one root that a bound leaves."""
+    from symverify.prove.order import real_arithmetic
+
+    stated = [fact for fact in current().knowledge.facts if len(fact.poly) > 1 and not fact.variables]
+    return bool(stated) and not goal.has(atoms.Binding) and real_arithmetic.has_sign(goal, NULL)
+
+
 _METHODS: Sequence[Method[Poly]] = (
     Method("combining equations", ideal.rewrite, 0.1, 1, is_quick=True),
+    Method(NORMAL_FORM, _split_deltas, 0.9, 1, is_quick=True, is_final=True),
+    Method("a statement for all values", generalities.instantiate, 0.9, 2, is_quick=True, is_final=True),
     Method("taking logarithms", injections.take_logarithms, 0.9, 2, is_quick=True, is_final=True),
     Method("closed forms of sums", binomial_sums.sum_rows, 0.8, 1, is_quick=True),
     Method("induction", induction.induct_if_typical, 0.5, 1, is_quick=True),
@@ -48,14 +67,16 @@ _METHODS: Sequence[Method[Poly]] = (
     Method("comparing arguments", congruence.merge_atoms, 0.3, 2),
     Method("combining equations", aligning.align_with_equations, 0.3, 1),
     Method("combining equations", squares.separate_terms, 0.3, 1),
+    Method("an eigenbasis", eigenbasis.change_basis, 0.4, 1),
+    Method("real arithmetic", _by_real_arithmetic, 0.3, 1),
     Method("induction", induction.induct, 0.9, 2),
 )
 
 
 class ProofSearch:
-    def __init__(self, thorough: bool) -> None:
-        self.thorough = thorough
-        self._methods = [method for method in _METHODS if thorough or method.is_quick]
+    def __init__(self, effort: Effort = Effort.QUICK, thorough: bool = False) -> None:
+        self.effort = effort
+        self._methods = allowed(_METHODS, effort)
         self.method = NORMAL_FORM
         """The first method other than the normal form that the proof took."""
 

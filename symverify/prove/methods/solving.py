@@ -31,6 +31,7 @@ from symverify.prove.form.workspace import NoRuleError, attempt, current, note
 from symverify.prove.methods.cases import is_impossible
 from symverify.prove.methods.goals import Finish, essence
 
+Change = Callable[[Poly], Poly]
 _MOST_TRIED = 3
 
 
@@ -40,6 +41,8 @@ class Solution(NamedTuple):
     fact: Known
     atom: Atom
     value: Poly
+    spares_arguments: bool = False
+    """Whether the arguments of arbitrary functions are left as they are."""
 
     def put_in(self, poly: Poly, above: Rational | None = None) -> Poly:
         """In a recurrence, only members whose indices are shifted by more than `above` are replaced."""
@@ -58,7 +61,11 @@ class Solution(NamedTuple):
                     return substitution.substitute(self.value, binding)
             return None
 
-        return substitution.Rewriter(lambda atom: kind in atom.head.kinds, direct)(poly)
+        def touches(atom: Atom) -> bool:
+            is_spared = self.spares_arguments and isinstance(atom.kind, symbols.Applied) and atom.kind != kind
+            return kind in atom.head.kinds and not is_spared
+
+        return substitution.Rewriter(touches, direct)(poly)
 
     def members_in(self, poly: Poly) -> list[Atom]:
         """The atoms that the solution may speak of."""
@@ -107,7 +114,7 @@ def _cost(goal: Poly, solution: Solution) -> tuple[bool, ...]:
     )
 
 
-def _change(goal: Poly, solution: Solution) -> Callable[[Poly], Poly]:
+def change_for(goal: Poly, solution: Solution) -> Change:
     if not solution.is_recurrence:
         return solution.put_in
     shifts = [_shift(solution.atom) - 1, *map(_shift, solution.members_in(goal))]
@@ -116,7 +123,7 @@ def _change(goal: Poly, solution: Solution) -> Callable[[Poly], Poly]:
 
 def _is_useful(goal: Poly, solution: Solution) -> bool:
     others = [fact.poly for fact in current().knowledge.equations if fact is not solution.fact]
-    change = _change(goal, solution)
+    change = change_for(goal, solution)
     is_whole_fact = solution.fact in current().knowledge.facts and not solution.is_recurrence
     try:
         return any(change(poly) != poly for poly in [goal, *(others if is_whole_fact else ())])
@@ -126,32 +133,32 @@ def _is_useful(goal: Poly, solution: Solution) -> bool:
 
 def _using(goal: Poly, solution: Solution, finish: Finish) -> bool:
     note("substituting from an equation")
-    current().used.update(solution.fact.sources)
-    change = _change(goal, solution)
+    change = change_for(goal, solution)
+    current().used.update(solution.fact.sources if change(goal) != goal else ())
     if solution.is_recurrence:
         return finish(change(goal))
-    with knowledge.rewriting(change, leaving_out=solution.fact):
-        for fact in _inherited(solution):
+    with knowledge.rewriting(change, by=solution.fact):
+        for fact in inherited(solution):
             knowledge.learn(fact)
         return is_impossible() or finish(change(goal))
 
 
-def _inherited(solution: Solution) -> Iterator[Known]:
+def inherited(solution: Solution) -> Iterator[Known]:
     """What the unknown's own kind says of it, now said of its value."""
-    fact, atom, value = solution
+    fact, atom, value, _ = solution
     for bound, known in [(atom.poly, atom.kind.signs(atom)), *atom.kind.bounds(atom)]:
         if known != ANY_SIGN:
             yield Known(substitution.replace_atom(bound, atom, value), known, fact.variables, fact.sources)
 
 
-def solutions(fact: Known) -> Iterator[Solution]:
+def solutions(fact: Known, of_systems: bool = True) -> Iterator[Solution]:
     equation = essence(fact.poly)
     for atom, value in _isolated(equation):
         if set(fact.variables) <= set(atom.arguments) and not (atom.kind is atoms.INDEX and fact.variables):
             solution = Solution(fact, atom, value)
             if all(_shift(member) < _shift(atom) for member in solution.members_in(value)):
                 yield solution
-    if fact.variables:
+    if fact.variables and of_systems:
         yield from _of_linear_system(fact, equation)
 
 

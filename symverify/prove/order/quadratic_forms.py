@@ -1,7 +1,6 @@
-"""Forms in a positive definite matrix M, read as inner products ⟨u, v⟩ = uᵀMv.
+"""Forms in a positive semidefinite matrix M, read as inner products ⟨u, v⟩ = uᵀMv.
 
-It cannot compare two different matrices, except through the divergence of two Gaussians, and knows no
-eigenvalues.
+It cannot compare two different matrices, except through the divergence of two Gaussians.
 """
 
 from __future__ import annotations
@@ -19,6 +18,7 @@ from symverify.prove.form import (
     knowledge,
     matrices,
     signs,
+    spectra,
     sums,
     symbols,
 )
@@ -50,7 +50,7 @@ _MOST_VECTORS = 5
 
 
 class _Space(NamedTuple):
-    """A positive definite matrix, and vectors as forms in its row."""
+    """A positive semidefinite matrix, and vectors as forms in its row."""
 
     matrix: Square
     vectors: list[Poly]
@@ -83,7 +83,7 @@ def _readings(atom: Atom) -> Iterator[tuple[Square, Poly, Poly]]:
         rest = tuple(item for item in monomial if item[0] != factor)
         parts = [part for part in sums.components(variables, rest) if row in part[0] or column in part[0]]
         is_whole = sum(len(group) for group, _ in parts) == len(variables) and row.range == column.range
-        if len(parts) == 2 and is_whole and row.range.lower == ONE and definiteness(matrix) == POSITIVE:
+        if len(parts) == 2 and is_whole and row.range.lower == ONE and definiteness(matrix) != ANY_SIGN:
             u, v = (
                 sums.sum_over([other for other in group if other != own], term(factors))
                 for own in (row, column)
@@ -239,7 +239,7 @@ def definiteness(matrix: Square) -> Signs:
         corners = (minor([row[:size] for row in rows[:size]]) for size in range(1, len(rows) + 1))
         if is_symmetric and all(map(signs.is_positive, corners)):
             return POSITIVE
-    found = matrices.definiteness(matrix) & signs.of(matrices.least_eigenvalue(matrix))
+    found = matrices.definiteness(matrix) & spectra.stated_sign(matrix)
     if not found & NEGATIVE:
         return found | POSITIVE
     whole = NULL

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from symverify.prove.analysis import algebra
-from symverify.prove.form import alignment, exponentials, factoring, powers, signs, special, sums
+from symverify.prove.form import alignment, exponentials, factoring, powers, signs, special, spectra, sums
 from symverify.prove.form.poly import (
     NEGATIVE,
     NONZERO,
@@ -118,6 +118,13 @@ def by_logarithms_first(goal: Goal, finish: Finish) -> bool:
     return (is_curved or is_pair) and by_logarithms(goal, finish)
 
 
+def by_logarithms_of_products(goal: Goal, finish: Finish) -> bool:
+    """A product of positive factors is the exponential of a sum, which can be compared term by term."""
+    exponents = (atom.operands[0] for atom in goal.poly.atoms if isinstance(atom.kind, exponentials.Exp))
+    is_product = any(exponent.has(sums.Sum) and exponent.has(exponentials.Log) for exponent in exponents)
+    return len(goal.poly) == 2 and is_product and by_logarithms(goal, finish)
+
+
 def _logarithms(poly: Poly) -> Iterator[Poly]:
     for monomial, value in list(poly)[: 1 if len(poly) == 2 else None]:
         one = term(monomial, value)
@@ -142,6 +149,19 @@ def by_exponentials(goal: Goal, finish: Finish) -> bool:
 
 def _is_varying_log(atom: Atom) -> bool:
     return isinstance(atom.kind, exponentials.Log) and atom.operands[0].constant is None
+
+
+def by_squared_norms(goal: Goal, finish: Finish) -> bool:
+    """For a ‖u‖ ≥ b ‖v‖, whose square is linear in inner products."""
+    groups = collect(
+        goal.poly, lambda atom: atom.poly.has(sums.Sum) and not isinstance(atom.kind, spectra.Eigenvalue)
+    )
+    if len(groups) != 2 or not all(exponent % 1 for monomial in groups for _, exponent in monomial):
+        return False
+    first, second = (term(monomial) * scale for monomial, scale in groups.items())
+    larger, smaller = (first, second) if signs.is_nonnegative(first) else (second, first)
+    note("squaring both sides")
+    return signs.is_nonnegative(larger) and finish(goal.of(larger**2 - smaller**2))
 
 
 def by_squares(goal: Goal, finish: Finish) -> bool:

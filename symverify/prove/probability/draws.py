@@ -28,7 +28,7 @@ from symverify.prove.form.poly import (
     Variable,
     fresh_variable,
 )
-from symverify.prove.form.workspace import NoRuleError
+from symverify.prove.form.workspace import NoRuleError, spend
 
 CHANCE = "#chance"
 ARBITRARY, CORRELATED = "Arbitrary", "Correlated"
@@ -70,6 +70,7 @@ class Draw(Kind):
     """
 
     reducible = True
+    is_member = True
 
     name: str
     law: str
@@ -139,6 +140,7 @@ def draws_in(poly: Poly, world: Variable, *, with_parents: bool = True) -> list[
     def visit(part: Poly) -> None:
         for atom in part.atoms:
             if world in atom.arguments and atom not in found:
+                spend()
                 if is_draw(atom, world):
                     found[atom] = None
                 if with_parents or atom not in found:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from symverify.core.expr import Expr
 from symverify.prove.analysis import algebra, unevaluated
 from symverify.prove.form import atoms, brackets, knowledge, renaming, signs, substitution, sums
 from symverify.prove.form.poly import (
@@ -31,7 +32,7 @@ from symverify.prove.form.poly import (
 )
 from symverify.prove.form.workspace import NoRuleError, current, note, spend
 from symverify.prove.lowering import Scope
-from symverify.prove.probability import conditioning, draws, growth, model, variables
+from symverify.prove.probability import conditioning, draws, growth, model, samples, variables
 from symverify.prove.probability.averages import Average
 from symverify.prove.probability.draws import Draw, Key
 from symverify.prove.probability.families import Family
@@ -128,6 +129,7 @@ class _Term:
             self._known,
             self._less_given,
             self._named,
+            self._sampled,
             self._factorised,
             self._towered,
             self._updated,
@@ -303,6 +305,9 @@ class _Term:
             growth.Mean
         )
 
+    def _sampled(self) -> Poly | None:
+        return None if self.given.values else samples.mean(self.world, self.monomial, self._mean_of)
+
     def _factorised(self) -> Poly | None:
         known = self._plain_keys(self.given.values)
         if known is None:
@@ -344,7 +349,7 @@ class _Term:
                     others = term(factor for factor in settled if factor[0] != atom)
                     return self._mean_of(others * substitution.substitute(body, {world: here}))
         for nodes in model.current_model().conditions if not finer else ():
-            values = list(variables.given_values(variables.in_world(Scope(), self.world), nodes))
+            values = _values_of(nodes, self.world)
             settled, rest = separate(self.monomial, lambda a: self._is_settled_by(a, values))  # noqa: B023
             if rest and own < set(values):
                 found = self._conditioned(rest, values)
@@ -361,6 +366,15 @@ class _Term:
         names = {self.world: draws.new_world()}
         given = Given(tuple(value.renamed(names) for value in values), atoms.value_of(self.world))
         return mean(names[self.world], term(monomial).renamed(names), given)
+
+
+def _values_of(nodes: tuple[Expr, ...], world: Variable) -> list[Poly]:
+    memo = current().memo
+    if (key := (_values_of, nodes)) not in memo:
+        first = draws.new_world()
+        memo[key] = first, variables.given_values(variables.in_world(Scope(), first), nodes)
+    first, values = memo[key]
+    return [value.renamed({first: world}) for value in values]
 
 
 def _unless_refused(way: Callable[[_T], Poly | None], argument: _T) -> Poly | None:

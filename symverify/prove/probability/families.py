@@ -81,10 +81,15 @@ class Family:
         return None
 
     def _of_product(self, monomial: Monomial) -> Poly:
+        index, body = self.as_product(monomial)
+        return products.product_over(index, self.averaged(body))
+
+    def as_product(self, monomial: Monomial) -> tuple[Variable, Poly]:
+        """An index, and independent factors whose product over it is the monomial."""
         index: Variable | None = None
         factors = []
         for atom, exponent in monomial:
-            variable, factor = self._as_product(atom)
+            variable, factor = self._factors_of(atom)
             index = variable if index is None else index
             if variable.range != index.range:
                 raise NoRuleError("these products run over different members")
@@ -96,9 +101,9 @@ class Family:
         if not any(set(place) == {atoms.value_of(index)} for place in places):
             raise NoRuleError("the factors of this product are not independent")
         note("the mean of a product of independent factors")
-        return products.product_over(index, self.averaged(body))
+        return index, body
 
-    def _as_product(self, atom: Atom) -> tuple[Variable, Poly]:
+    def _factors_of(self, atom: Atom) -> tuple[Variable, Poly]:
         if isinstance(atom.kind, products.Product) and self._has_fixed_limits(atom):
             [variable], body = atoms.opened(atom)
             return variable, body

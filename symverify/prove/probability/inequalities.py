@@ -6,6 +6,7 @@ Pinsker's inequality or Hoeffding's.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from symverify.core import expr as x
@@ -14,7 +15,7 @@ from symverify.core.shapes import is_scalar
 from symverify.prove.form import atoms, knowledge, signs, substitution, sums, symbols
 from symverify.prove.form.knowledge import Known
 from symverify.prove.form.poly import ANY_SIGN, NONNEGATIVE, Atom, Poly, collect, term
-from symverify.prove.form.workspace import attempt, current, note
+from symverify.prove.form.workspace import NoRuleError, attempt, current, note
 from symverify.prove.lowering import Scope
 from symverify.prove.order.goals import Finish, Goal, any_goal, any_of, related_facts
 from symverify.prove.probability import growth, information, lemmas, pointwise
@@ -95,6 +96,9 @@ def by_lemmas(scope: Scope, difference: Expr, goal: Goal, finish: Finish) -> boo
         found += [("Jensen's inequality", inner.entry(gap)) for gap in convex]
         squares = lemmas.cauchy_schwarz(averaging, bodies)
         found += [("the Cauchy–Schwarz inequality", inner.entry(gap)) for gap in squares]
+    for name, gap in lemmas.tail_bounds(inner, difference):
+        with suppress(NoRuleError):
+            found += [(name, poly)] if signs.is_defined(poly := inner.entry(gap)) else []
     for whole in dict.fromkeys(
         inner.entry(n) for n in lemmas.outermost(difference) if isinstance(n, x.Total)
     ):

@@ -1,4 +1,4 @@
-"""Jensen's and the Cauchy–Schwarz inequality for the means that a step writes.
+"""The inequalities of Jensen, Cauchy–Schwarz, Markov and Chebyshev, for the means that a step writes.
 
 It cannot see the convexity of a function of several random quantities, or of one with a kink inside it.
 """
@@ -119,6 +119,24 @@ def cauchy_schwarz(averaging: Averaging, bodies: list[Expr]) -> Iterator[Expr]:
         yield mean(a * a) * mean(b * b) - mean(a * b) ** 2
         if any(isinstance(node, x.Call) and node.function == "abs" for body in bodies for node in walk(body)):
             yield mean(a * a) * mean(b * b) - mean(x.call("abs", a * b)) ** 2
+
+
+def tail_bounds(scope: Scope, node: Expr) -> Iterator[tuple[str, Expr]]:
+    """Expressions that are not negative, for each written probability that a quantity passes a level."""
+    for mean in dict.fromkeys(outermost(node)):
+        match mean:
+            case x.Expectation(x.Indicator(x.Relation(left, "<" | "<=" | ">" | ">=" as sign, right)), given):
+                averaging = Averaging(given)
+            case _:
+                continue
+        if averaging.varies(right):
+            left, right, sign = right, left, "<" if ">" in sign else ">"
+        chance = 1 - mean if "<" in sign else mean
+        if averaging.varies(right) or contains(right, x.Random) or not signs.is_positive(scope.entry(right)):
+            continue
+        yield "Chebyshev's inequality", averaging.of(left**2) / right**2 - chance
+        if not positivity.sign(averaging.inside(scope)[0], left) & NEGATIVE:
+            yield "Markov's inequality", averaging.of(left) / right - chance
 
 
 def jensen(

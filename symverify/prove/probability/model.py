@@ -1,8 +1,8 @@
 """What a claim's facts say about independence and about how its densities factorise.
 
 A fact about densities holds for all values of their variables. One that relates two densities holds for all
-values of the variables that they share, and only at the written values of the others. It cannot use an
-independence stated for every member of a family.
+values of the variables that they share, and only at the written values of the others. Of a family, it
+knows independence only as a `Sample`.
 """
 
 from __future__ import annotations
@@ -14,9 +14,11 @@ from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Fact
+from symverify.core.conditions import is_whole
 from symverify.core.expr import Expr
 from symverify.core.shapes import shape_of
-from symverify.core.traverse import conjuncts, contains, free_symbols, walk
+from symverify.core.sizes import linear_form, total_size
+from symverify.core.traverse import conjuncts, contains, free_symbols, substitute, walk
 from symverify.core.unfold import unfold
 from symverify.prove.form.workspace import NoRuleError, current
 from symverify.prove.lowering import Scope
@@ -25,6 +27,7 @@ from symverify.prove.probability.independence import Independences, Statement
 
 STATED = (Basis.ASSUMPTION, Basis.PREMISE, Basis.GUESS)
 """Such a fact holds almost surely, and not only in the present world."""
+_MOST_INDICES = 3
 
 
 class Joint(NamedTuple):
@@ -63,6 +66,8 @@ class Model:
     formulas: list[Formula] = field(default_factory=list)
     conditions: list[tuple[Expr, ...]] = field(default_factory=list)
     """The groups of random variables that some fact is conditional on."""
+    samples: list[tuple[x.Sample, int]] = field(default_factory=list)
+    """Each with its source."""
     is_conditional: bool = False
     """Whether draws in the present world must be written as they are inside an expectation."""
     discrete: frozenset[str] = frozenset()
@@ -87,12 +92,20 @@ def prepare(facts: Sequence[Fact], written: x.Relation) -> None:
     between_variables = []
     for source, statement in enumerate(statements):
         for part in conjuncts(statement) if facts[source].basis in STATED else ():
-            found = (node.given for node in walk(part) if isinstance(node, x.Expectation | x.Independent))
+            found = (
+                node.given
+                for node in walk(at_written_indices(part, relation))
+                if isinstance(node, x.Expectation | x.Independent)
+            )
             model.conditions += [
                 given
                 for given in dict.fromkeys(found)
-                if given and all(isinstance(node, x.Random) and not node.indices for node in given)
+                if given
+                and given not in model.conditions
+                and all(isinstance(node, x.Random) for node in given)
             ]
+            if isinstance(part, x.Sample):
+                model.samples.append((part, source))
             if isinstance(part, x.Independent):
                 between_variables += _of_variables(part, source)
             while isinstance(part, x.ForAll) and part == x.for_every(part.body, part.variable):
@@ -102,6 +115,31 @@ def prepare(facts: Sequence[Fact], written: x.Relation) -> None:
             elif isinstance(part, x.Relation) and part.sign == "=":
                 _read_equation(model, part, source)
     model.variables = Independences(between_variables)
+
+
+def at_written_indices(fact: Expr, relation: Expr) -> Expr:
+    """A fact about a conditional mean at every step, for just the steps that the relation speaks of.
+
+    Each instance of the general one would be averaged anew, with the help of further instances.
+    """
+    if not isinstance(fact, x.ForAll) or fact.where is not None:
+        return fact
+    given = (g for node in walk(fact.body) if isinstance(node, x.Expectation) for g in node.given)
+    own = [index for node in given if isinstance(node, x.Random) for index in node.indices]
+    shift = own[0] - fact.variable if own else fact.variable
+    written = dict.fromkeys(i for node in walk(relation) if isinstance(node, x.Random) for i in node.indices)
+    if not linear_form(shift).keys() <= {x.ONE} or not written:
+        return fact
+    bound = {node.variable.name for node in walk(relation) if isinstance(node, x.Binder)}
+    if not all(bound.isdisjoint(free_symbols(index)) and is_whole(index) for index in written):
+        return fact
+    instances = []
+    for index in (total_size([index - shift]) if linear_form(index - shift) else x.ZERO for index in written):
+        ends = [x.Relation(fact.lower, "<=", index), x.Relation(index, "<=", fact.upper)]
+        within = tuple(end for end in ends if x.INFINITY not in walk(end))
+        instance = substitute(fact.body, {fact.variable.name: index})
+        instances.append(x.Or((x.Not(x.And(within)), instance)) if within else instance)
+    return x.And(tuple(instances[:_MOST_INDICES]))
 
 
 def _totals(tree: Expr) -> Iterator[x.Total]:

@@ -69,7 +69,7 @@ def _of_means(poly: Poly) -> Iterator[Poly]:
         if all(free.issuperset(parameter.variables) for parameter in law.parameters):
             yield from _lifted(poly, partial(_under_law, law, fresh_variable(law.support)))
     world = draws.new_world()
-    givens = {_in_world(atom, world)[1]: None for atom in means if isinstance(atom.kind, Expected)}
+    givens = {in_world(atom, world)[1]: None for atom in means if isinstance(atom.kind, Expected)}
     for given in givens:
         if free.issuperset(v for part in (*given.values, given.outer) for v in part.variables if v != world):
             for body in _lifted(poly, partial(_under_given, given, world)):
@@ -77,7 +77,7 @@ def _of_means(poly: Poly) -> Iterator[Poly]:
                 yield from _conditioned(body, world, given)
 
 
-def _in_world(atom: Atom, world: Variable) -> tuple[Poly, Given]:
+def in_world(atom: Atom, world: Variable) -> tuple[Poly, Given]:
     own, body, given = expectations.opened(atom)
     names = {own: world}
     return body.renamed(names), given._replace(values=tuple(value.renamed(names) for value in given.values))
@@ -93,7 +93,7 @@ def _under_law(law: draws.Law, variable: Variable, atom: Atom) -> Poly | None:
 def _under_given(given: Given, world: Variable, atom: Atom) -> Poly | None:
     if not isinstance(atom.kind, Expected):
         return None
-    body, own = _in_world(atom, world)
+    body, own = in_world(atom, world)
     return body if own == given else None
 
 
@@ -101,7 +101,7 @@ def _conditioned(body: Poly, world: Variable, coarse: Given) -> Iterator[Poly]:
     """By the tower rule, the body may first be averaged given whatever a mean inside it is given."""
     inner, here = draws.new_world(), atoms.value_of(world)
     means = [a for a in atoms.inner_atoms(body) if isinstance(a.kind, Expected) and world in a.arguments]
-    for given in {_in_world(atom, inner)[1]: None for atom in means}:
+    for given in {in_world(atom, inner)[1]: None for atom in means}:
         finer = {value.renamed({inner: world}) for value in given.values}
         if given.outer == here and finer > set(coarse.values):
             with suppress(NoRuleError):
