@@ -38,7 +38,7 @@ class _Children:
     def __get__(self, node: Expr | None, _: type | None = None) -> tuple[Expr, ...]:
         if node is None:
             return ()
-        found = node.__dict__["children"] = tuple(_expressions_in(node._values()))
+        found = node.__dict__["children"] = tuple(_expressions_in(node._values(), []))
         return found
 
 
@@ -53,12 +53,22 @@ class Expr:
     """The direct subexpressions, in the order that `map` visits them."""
 
     def _values(self) -> tuple[Any, ...]:
-        return tuple(map(self.__dict__.__getitem__, self.field_names))
+        stored = self.__dict__
+        known: tuple[Any, ...] | None = stored.get("_fields")
+        if known is None:
+            known = stored["_fields"] = tuple([stored[name] for name in self.field_names])
+        return known
 
     def __eq__(self, other: object) -> bool:
         if self is other:
             return True
-        return type(other) is type(self) and hash(self) == hash(other) and self._values() == other._values()
+        if type(other) is not type(self):
+            return False
+        mine, theirs = self.__dict__, other.__dict__
+        if (mine.get("_hash") or hash(self)) != (theirs.get("_hash") or hash(other)):
+            return False
+        is_equal: bool = mine["_fields"] == theirs["_fields"]
+        return is_equal
 
     def __hash__(self) -> int:
         known: int | None = self.__dict__.get("_hash")
@@ -76,7 +86,11 @@ class Expr:
 
     def replace(self, **changes: Any) -> Self:
         copy = object.__new__(type(self))
-        copy.__dict__.update(self.__getstate__(), **changes)
+        stored, new = self.__dict__, copy.__dict__
+        new["span"] = stored["span"]
+        for name in self.field_names:
+            new[name] = stored[name]
+        new.update(changes)
         return copy
 
     def map(self, change: Callable[[Expr], Expr]) -> Self:
@@ -87,8 +101,11 @@ class Expr:
         changed = [change(child) for child in children]
         if all(map(is_, changed, children)):
             return self
-        new = _refilled(self._values(), iter(changed))
-        return self.replace(**dict(zip(self.field_names, new, strict=True)))
+        copy = object.__new__(type(self))
+        new = copy.__dict__
+        new["span"] = self.span
+        new.update(zip(self.field_names, _refilled(self._values(), iter(changed)), strict=True))
+        return copy
 
     def __add__(self, other: Operand) -> Expr:
         return Add((self, wrap(other)))
@@ -130,12 +147,13 @@ def wrap(value: Operand) -> Expr:
     return Number(Fraction(value)) if value >= 0 else Neg(Number(Fraction(-value)))
 
 
-def _expressions_in(values: tuple[Any, ...]) -> Iterator[Expr]:
+def _expressions_in(values: tuple[Any, ...], found: list[Expr]) -> list[Expr]:
     for value in values:
         if isinstance(value, Expr):
-            yield value
-        elif isinstance(value, tuple) and not _is_scalar_shape(value):
-            yield from _expressions_in(value)
+            found.append(value)
+        elif isinstance(value, tuple) and value and value is not SCALAR and not _is_scalar_shape(value):
+            _expressions_in(value, found)
+    return found
 
 
 def _refilled(values: tuple[Any, ...], children: Iterator[Expr]) -> tuple[Any, ...]:
@@ -153,7 +171,7 @@ def _refilled(values: tuple[Any, ...], children: Iterator[Expr]) -> tuple[Any, .
 
 
 def _is_scalar_shape(value: tuple[Any, ...]) -> bool:
-    return isinstance(value, Shape) and value == SCALAR
+    return type(value) is Shape and type(value[0]) is Number and value == SCALAR
 
 
 # Leaves

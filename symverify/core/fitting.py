@@ -48,7 +48,7 @@ class Fitter:
 
     def __init__(self) -> None:
         self.sizes: dict[Expr, Expr] = {}
-        self._shapes: dict[Expr, Shape] = {}
+        self._shapes: dict[int, tuple[Expr, Shape]] = {}
         self._bodies: dict[Expr, Expr] = {}
         self._rules = ShapeRules(self.shape, self.unify)
 
@@ -66,16 +66,29 @@ class Fitter:
         return rewrite(expr, self._arrange_node)
 
     def resolve(self, expr: Expr) -> Expr:
-        return rewrite(expr, self._resolve_node) if self.sizes else expr
+        if not self.sizes:
+            return expr
+        if type(expr) is x.Symbol and not expr.children:
+            return self.resolve(self.sizes[expr]) if expr in self.sizes else expr
+        return rewrite(expr, self._resolve_node)
 
     def shape(self, expr: Expr) -> Shape:
-        if expr not in self._shapes:
-            self._shapes[expr] = self._rules.shape(expr)
-        shape = self._shapes[expr]
-        return shape if shape is SCALAR else Shape(*map(self.resolve, shape))
+        # By identity, since comparing two large trees costs more than finding their shape.
+        known = self._shapes.get(id(expr))
+        if known is None:
+            known = self._shapes[id(expr)] = expr, self._rules.shape(expr)
+        shape = known[1]
+        if shape is SCALAR or not self.sizes:
+            return shape
+        return Shape(self.resolve(shape.rows), self.resolve(shape.columns))
 
     def unify(self, first: Expr, second: Expr) -> bool:
+        if first is second:
+            return True
         first, second = self.resolve(first), self.resolve(second)
+        if is_hole(first) and is_hole(second) and first != second:
+            self.sizes[first] = second
+            return True
         if same_size(first, second):
             return True
         first, second = without_common_terms(first, second)

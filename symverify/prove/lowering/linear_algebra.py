@@ -67,23 +67,24 @@ def _vec(scope: Scope, node: x.Vec, row: Poly, column: Poly) -> Poly:
 
 @rule(x.Eigenvalue)
 def _eigenvalue(scope: Scope, node: x.Eigenvalue, row: Poly, column: Poly) -> Poly:
-    match node:
-        case x.Eigenvalue(x.Mul((x.Transpose(first), x.Transpose(inner))), "max") if first == x.Transpose(
-            inner
-        ):
-            return scope.entry(node.replace(matrix=first * inner))
+    normed = _under_operator_norm(node)
+    if isinstance(normed, x.Transpose):
+        return scope.entry(node.replace(matrix=normed * normed.operand))
     matrix = square_of(scope, node.matrix)
     powers.require_real(matrix.body)
     value = spectra.least(matrix) if node.which == "min" else spectra.greatest(matrix)
     if not signs.is_positive(value) and (known := positivity.definiteness(scope, node.matrix)) != ANY_SIGN:
         scope.promise(value, known)
-    match node:
-        case x.Eigenvalue(x.Mul((x.Transpose(first), second)), "max") if (
-            first == second and not scope.is_conditional
-        ):
-            for bound in _bounds_on_norm(first):
-                scope.promise(scope.entry(unfold(bound)) - powers.sqrt(value), NONNEGATIVE)
+    for bound in () if normed is None or scope.is_conditional else _bounds_on_norm(normed):
+        scope.promise(scope.entry(unfold(bound)) - powers.sqrt(value), NONNEGATIVE)
     return value
+
+
+def _under_operator_norm(node: x.Eigenvalue) -> Expr | None:
+    match node:
+        case x.Eigenvalue(x.Mul((x.Transpose(first), second)), "max") if first == second:
+            return first
+    return None
 
 
 def _bounds_on_norm(matrix: Expr) -> Iterator[Expr]:

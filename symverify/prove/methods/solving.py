@@ -106,6 +106,7 @@ def _cost(goal: Poly, solution: Solution) -> tuple[bool, ...]:
     return (
         kind is not atoms.INDEX,
         kind not in goal.kinds,
+        next(iter(solution.fact.poly.terms)) != ((solution.atom, 1),),
         not isinstance(kind, symbols.Named),
         kind.is_whole(solution.atom) and not signs.is_whole(value),
         any(exponent < 0 for monomial in value.terms for _, exponent in monomial),

@@ -13,6 +13,7 @@ from symverify.prove.form.poly import ONE, POSITIVE, ZERO, Atom, Poly, Variable
 from symverify.prove.form.workspace import note
 from symverify.prove.probability import draws, moments
 from symverify.prove.probability.gaussian import Noise
+from symverify.prove.probability.model import current_model
 
 
 def regression(world: Variable, outer: Poly, values: Sequence[Poly]) -> Callable[[Poly], Poly] | None:
@@ -32,7 +33,10 @@ def regression(world: Variable, outer: Poly, values: Sequence[Poly]) -> Callable
     elif len(indices) == len(values) == 1:
         # A vector that is given has a law of its own, whose covariance is positive definite.
         matrix = matrices.Square(indices[0], others[0], covariance)
-        if not signs.is_positive(determinant := matrices.determinant(matrix)):
+        determinant = matrices.determinant(matrix)
+        if current_model().has_derived_vectors and not signs.is_nonzero(determinant):
+            return None
+        if not signs.is_positive(determinant):
             knowledge.learn(Known(determinant, POSITIVE))
         precision = matrices.inverse(matrix)(*(atoms.value_of(index) for index in (*indices, *others)))
     else:

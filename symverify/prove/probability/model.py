@@ -68,6 +68,8 @@ class Model:
     """The groups of random variables that some fact is conditional on."""
     samples: list[tuple[x.Sample, int]] = field(default_factory=list)
     """Each with its source."""
+    has_derived_vectors: bool = False
+    """Whether a mean is given a vector that is a formula, whose covariance may be singular."""
     is_conditional: bool = False
     """Whether draws in the present world must be written as they are inside an expectation."""
     discrete: frozenset[str] = frozenset()

@@ -10,7 +10,7 @@ from functools import partial
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.shapes import is_scalar
+from symverify.core.shapes import is_scalar, shape_of
 from symverify.prove.form import atoms, matrices, powers, ranges, signs, substitution
 from symverify.prove.form.poly import (
     ONE,
@@ -100,9 +100,8 @@ def given_values(scope: Scope, nodes: Sequence[Expr]) -> tuple[Poly, ...]:
             index = ranges.index_over(ONE, scope.entry(node.shape.rows))
             noise = _draw(scope, node, atoms.value_of(index), ONE)
             values.append(noise if is_scalar(node) else atoms.abstracted(index, noise))
-        elif isinstance(node, x.Random) or (
-            is_scalar(node) and not isinstance(node, x.Relation | x.And | x.Or | x.Not)
-        ):
+        elif isinstance(node, x.Random) or (shape_of(node).columns == x.ONE and not x.is_statement(node)):
+            current_model().has_derived_vectors |= not (isinstance(node, x.Random) or is_scalar(node))
             values.append(packaged(scope, node))
         else:
             raise NoRuleError("an expectation can only be given random variables")
