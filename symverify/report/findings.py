@@ -21,7 +21,12 @@ DOUBTS = ("unread", "unknown", "note")
 
 _EXCERPT_LINES = 3
 _NAMED = 3
-_STANDING = {Role.DEFINES: "defined", Role.SUPPOSES: "supposed", Role.CITES: "cited", Role.CLAIMS: "claimed"}
+_NOUNS = {
+    Role.DEFINES: "definition",
+    Role.SUPPOSES: "assumption",
+    Role.CITES: "cited result",
+    Role.CLAIMS: "claim",
+}
 
 
 class Detail(NamedTuple):
@@ -225,9 +230,10 @@ def line_of(span: Span, here: Span) -> str:
 
 
 def entry_text(entry: LedgerEntry, here: Span) -> str:
-    """Such as "A is symmetric (supposed at line 4)"."""
-    place = f"{_STANDING[entry.role]} at {line_of(entry.at, here)}"
-    return f"{entry.text} ({place})" if entry.text else f"what is {place}"
+    """Such as "the assumption at line 4 (A is symmetric)"."""
+    return f"the {_NOUNS[entry.role]} at {line_of(entry.at, here)}" + (
+        f" ({entry.text})" if entry.text else ""
+    )
 
 
 def first_few(texts: Sequence[str], most: int | None = _NAMED, separator: str = ", ") -> str:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from symverify.core.ledger import Role
 from symverify.core.source import Span
-from symverify.core.verdict import Checked, Verdict
+from symverify.core.verdict import Checked, Result, Verdict
 from symverify.report import findings as f
 from symverify.report.findings import DOUBTS, FAILURES, Detail, Finding
 from symverify.report.tally import Tally, counted
@@ -73,7 +73,10 @@ class Overview:
 
     @property
     def theorems_reached(self) -> str:
-        return f"{sum(theorem.is_reached for theorem in self.theorems):,} of {len(self.theorems):,} reached"
+        reached = sum(theorem.is_reached for theorem in self.theorems)
+        conditional = sum(theorem.is_conditional for theorem in self.theorems)
+        caveat = f", {conditional:,} of them only from unproved claims" if conditional else ""
+        return f"{reached:,} of {len(self.theorems):,} reached{caveat}"
 
     @property
     def caveat(self) -> str:
@@ -87,9 +90,14 @@ class Overview:
 
 
 def theorem_details(theorem: Theorem, most: int | None = None) -> Iterator[Detail]:
-    if not theorem.conclusions:
-        yield Detail("conclusion", "no formula was compared")
+    def places(results: Iterable[Result]) -> str:
+        found = (f"{f.line_of(result.step.span, theorem.at)} ({result.verdict})" for result in results)
+        return f.first_few(list(dict.fromkeys(found)), most)
+
+    if not theorem.is_reached:
+        unproved = places(one for one in theorem.conclusions if one.verdict is not Verdict.PROVED)
+        yield Detail("conclusion", unproved or f"not {'wholly ' * bool(theorem.conclusions)}checked")
     if entries := [f.entry_text(entry, theorem.at) for entry in theorem.rests_on]:
         yield Detail("rests on", f.first_few(entries, most, "; "))
-    if steps := [f"{f.line_of(one.step.span, theorem.at)} ({one.verdict})" for one in theorem.open_steps]:
-        yield Detail("open in its proof", f.first_few(list(dict.fromkeys(steps)), most))
+    if theorem.open_steps:
+        yield Detail("open in its proof", places(theorem.open_steps))

@@ -15,6 +15,7 @@ from symverify.report.outline import agreement, chains, row
 from symverify.report.overview import Overview, theorem_details
 from symverify.report.snippet import snippet
 from symverify.report.tally import counted
+from symverify.report.theorems import Theorem
 from symverify.report.typeset.prose import as_plain_text, with_mathematics
 from symverify.report.wording.notation import Notation
 from symverify.report.wording.premises import assumptions
@@ -82,16 +83,21 @@ def _theorems(overview: Overview, console: Console, in_full: bool) -> Iterator[L
     if not overview.theorems:
         return
     yield (Styled(f"Theorems: {overview.theorems_reached}", "strong"),)
-    by_urgency = sorted(overview.theorems, key=lambda one: (one.verdict not in FAILURES, not one.conclusions))
+    by_urgency = sorted(overview.theorems, key=_urgency)
     shown = overview.theorems if in_full or len(by_urgency) <= _THEOREMS else by_urgency[:_THEOREMS]
     for theorem in shown:
-        lead = Styled(f"{theorem.standing:<{_STANDING}}", theorem.verdict)
-        yield from console.hanging((lead,), f"{theorem.at}: {theorem.title}")
+        lead = Styled(f"{theorem.standing:<{_STANDING}}", theorem.style)
+        yield from console.hanging((lead,), f"{theorem.at}: {as_plain_text(with_mathematics(theorem.title))}")
         for label, text in theorem_details(theorem, None if in_full else _PLACES):
             yield from console.hanging((" " * (_STANDING + 2),), f"{label}: {text}", "faint")
     if rest := len(by_urgency) - len(shown):
         yield (Styled(f"{'':<{_STANDING}}{rest:,} more; for all, use -v or --format html", "faint"),)
     yield ()
+
+
+def _urgency(theorem: Theorem) -> tuple[bool, ...]:
+    is_flagged = any(result.verdict in FAILURES for result in (*theorem.conclusions, *theorem.proof))
+    return not is_flagged, not theorem.conclusions, theorem.is_reached and not theorem.is_conditional
 
 
 def _doubts(overview: Overview, console: Console, in_full: bool) -> Iterator[Line]:

@@ -44,8 +44,18 @@ class Theorem:
         return self.verdict is Verdict.PROVED
 
     @property
+    def is_conditional(self) -> bool:
+        """Whether it is reached only from claims that are themselves not proved."""
+        return self.is_reached and any(entry.role is Role.CLAIMS for entry in self.rests_on)
+
+    @property
+    def style(self) -> Verdict:
+        """The verdict in whose colour it is shown."""
+        return Verdict.TESTED if self.is_conditional else self.verdict
+
+    @property
     def standing(self) -> str:
-        return _STANDINGS.get(self.verdict, "not reached")
+        return "conditional" if self.is_conditional else _STANDINGS.get(self.verdict, "not reached")
 
     @property
     def rests_on(self) -> list[LedgerEntry]:

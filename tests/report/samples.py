@@ -5,7 +5,7 @@ from dataclasses import replace
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.evidence import Counterexample, Simulation
-from symverify.core.ledger import Role
+from symverify.core.ledger import LedgerEntry, Region, RegionKind, Role
 from symverify.core.source import Problem, Span
 from symverify.core.step import Passage, Reading, Reliance, Source, Step
 from symverify.core.verdict import Checked, Judgement, Result, Verdict
@@ -118,3 +118,39 @@ def saying(text, name=None):
     results = [Result(one, judgement), proved(one, rules=(text,), facts=(text,), conditions=(text,))]
     problems = (Problem("fatal", text, one.span, text),)
     return checked(results, text, text, title=text, description=text, problems=problems)
+
+
+PAPER = r"""\begin{theorem}
+\[ a = b \]
+\end{theorem}
+\begin{proof}
+Earlier words.
+
+By \emph{symmetry} in $a_1$ and $\own$, % a private remark
+as in \cite{book}, we get
+\[ a = s \]
+for every $s$.
+
+Later words: \[ s = b \]
+\end{proof}
+"""
+
+
+def paper(conclusion="proved", first="proved", rests_on=(), more=()):
+    """A theorem with a hypothesis (entry 0), its conclusion (1) and a proof of two steps (2 and 3)."""
+    signs = [at(line, "=", PAPER, "paper.tex") for line in (2, 9, 12)]
+    theorem = Region(RegionKind.THEOREM, "Theorem 1", Span("paper.tex", 1, 1, 1, 16))
+    proof = Region(RegionKind.PROOF, parent=theorem)
+    ledger = (
+        LedgerEntry(Role.SUPPOSES, theorem.at, theorem, "a > 0"),
+        *(LedgerEntry(Role.CLAIMS, sign, proof if sign.line > 2 else theorem) for sign in signs),
+        *(LedgerEntry(role, theorem.at, theorem) for role in more),
+    )
+    display = Span("paper.tex", 9, 1, 9, 12)
+    steps = step(signs[0], a, b, entry=1), step(signs[1], a, s, entry=2, display=display)
+    results = [
+        Result(steps[0], Judgement(Verdict(conclusion)), rests_on=tuple(ledger[one] for one in rests_on)),
+        Result(steps[1], Judgement(Verdict(first), "a reason")),
+        proved(step(signs[2], s, b, entry=3)),
+    ]
+    return checked(results, PAPER, "paper.tex", ledger=ledger)

@@ -114,7 +114,8 @@ def test_a_condition_is_stated_once_of_the_chains_that_need_it(needs, sentence):
 
 def citing(**details):
     used = chain(2, entry=0, **details)
-    return checked([used, chain(3), using(used.step, step(at(4, "="), 2 * a, b))], title="Two steps")
+    results = [used, chain(3), using(used.step, step(at(4, "="), 2 * a, b))]
+    return checked(results, title="Two steps", ledger=(LedgerEntry(Role.CLAIMS, used.step.span),))
 
 
 def test_only_a_cited_or_named_step_is_numbered(tmp_path):

@@ -5,12 +5,13 @@ import math
 import pytest
 from playwright.sync_api import sync_playwright
 
+from symverify.core import expr as x
 from symverify.core.evidence import Simulation
 from symverify.report import html
 from symverify.report.plot import plot_of
 from symverify.report.typeset import mathml
 from tests.programs import program
-from tests.report.samples import SIMULATION, notes, saying
+from tests.report.samples import SIMULATION, N, a, at, b, checked, notes, paper, proved, saying, step
 
 MARKUP = '</style></title></math><img src=x onerror="document.title=1"><script>document.title=1</script>'
 
@@ -70,15 +71,38 @@ def test_it_shows_typeset_steps_with_their_evidence(visit):
     assert page.locator(".summary .counts").inner_text().strip() == counts
 
 
-@pytest.mark.parametrize(("scheme", "is_dark"), [("light", False), ("dark", True)])
-def test_it_follows_the_colour_scheme_and_fits_a_phone(visit, scheme, is_dark):
-    page = visit(report(notes()), color_scheme=scheme, viewport={"width": 380, "height": 700})
-    paper, ink = (
+def test_it_opens_with_the_findings_in_the_words_around_them(visit):
+    page = visit(report(paper(first="suspect", rests_on=[2])))
+    assert page.locator("h2").first.inner_text() == "What to look at"
+    before, after = page.locator(".sv-finding blockquote p").all_text_contents()
+    assert (before, after) == (r"By symmetry in a1 and $\own$, as in [book], we get", "for every s.")
+    assert "private" not in page.content()
+    assert page.locator(".theorem .sv-badge").inner_text() == "conditional"
+    assert page.locator(".theorem dd").first.inner_text() == "the claim at line 9"
+
+
+def crowded():
+    """Long rows of declarations, formulas, names and values."""
+    names = [x.Symbol(rf"\mathbf{{W}}_{{{k}}}", shape=x.Shape(N, N)) for k in range(30)]
+    terms = x.Add(tuple(x.Trace(name) / (a + b) for name in names))
+    condition = " + ".join(f"a_{{{k}}}" for k in range(40)) + " > 0"
+    return checked([proved(step(at(2, "="), terms, x.Root(terms)), conditions=(condition,))])
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 400), ("dark", 400), ("light", 950)])
+def test_it_follows_the_colour_scheme_and_nothing_overflows(visit, scheme, width):
+    files = notes(), paper(first="suspect"), crowded(), saying("unbroken_" * 30, "a")
+    page = visit(report(*files), color_scheme=scheme, viewport={"width": width, "height": 700})
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    background, ink = (
         page.evaluate(f"+getComputedStyle(document.body).{name}.match(/\\d+/)[0]")
         for name in ("backgroundColor", "color")
     )
-    assert (paper < ink) == is_dark
-    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert (background < ink) == (scheme == "dark")
+    too_wide = """[...document.querySelectorAll('body, body *:not(math, math *, svg *)')]
+        .filter(one => one.clientWidth && one.scrollWidth > one.clientWidth + 2).map(one => one.outerHTML)"""
+    assert [text[:80] for text in page.evaluate(too_wide)] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.mark.parametrize("render", [report, lambda one: html.fragment([one])], ids=["page", "notebook"])

@@ -128,3 +128,35 @@ def test_a_narrow_terminal_wraps_all_but_what_is_to_be_pasted():
 )
 def test_a_declaration_is_offered_in_the_syntax_of_its_file(file, comment):
     assert as_comment("claim", file) == comment
+
+
+def book(chapters=12):
+    """Each chapter has a suspect step and 40 undecided ones, each with a message of its own."""
+    suspect, unknown = notes()[4], notes()[6]
+    for chapter in range(chapters):
+        results = [suspect] + [
+            replace(unknown, judgement=replace(unknown.judgement, message=f"reason {chapter}.{number}"))
+            for number in range(40)
+        ]
+        file = f"{chapter}.tex"
+        moved = [replace(r, step=replace(r.step, span=r.step.span._replace(file=file))) for r in results]
+        yield checked(moved, file=file)
+
+
+def test_a_first_run_on_a_book_is_short_and_names_every_finding():
+    report = terminal.render(book())
+    assert report.startswith("suspect: ")
+    assert all(f"{chapter}.tex:7:20" in report for chapter in range(12))
+    closing = report[report.index("Not checked") :].splitlines()
+    assert closing[0] == "Not checked: 480 of 492 claims, in 0.tex (40), 1.tex (40), 2.tex (40) and 9 more"
+    assert closing[6].startswith("declare  for 40 steps from 0.tex:9:8: % symverify: let A")
+    assert len(closing) < 15
+
+
+def test_a_step_that_follows_only_from_a_flagged_one_is_part_of_its_finding():
+    suspect, between, unknown = notes()[4:7]
+    echo = replace(unknown, echo=True, cause=suspect.step.span)
+    report = terminal.render([checked([suspect, between, echo])])
+    assert "note: the step at line 9 follows only from this one" in report
+    assert "unknown: " not in report
+    assert "unknown: " in terminal.render([checked([between, echo])])

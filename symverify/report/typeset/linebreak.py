@@ -67,7 +67,11 @@ def _break_between(before: Atom, atom: Atom) -> _Break | None:
         return None
     if _is_sign(atom):
         # After {}, TeX spaces a leading sign as an operation.
-        return None if _is_prefix(before) or before.head == "," else _Break(0, (f.EMPTY,))
+        return (
+            None
+            if _is_prefix(before) or before.head == ","
+            else _Break(-(atom.head in f.RELATIONS), (f.EMPTY,))
+        )
     if not atom.spaced or before.head == r"\,":
         return None
     if before.head in (",", ";") or f.TEXT in (atom.head, before.head):
