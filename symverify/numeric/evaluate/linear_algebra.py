@@ -97,7 +97,11 @@ def _blocks(ev: Evaluator, node: x.Blocks, scope: Scope) -> Value:
     rows: list[list[Scalar]] = []
     for blocks in node.rows:
         tables = [m.rows(ev.value(block, scope)) for block in blocks]
+        if len({len(table) for table in tables}) > 1:
+            raise ShapeMismatchError
         rows += [[entry for part in parts for entry in part] for parts in zip(*tables, strict=True)]
+    if len({len(row) for row in rows}) > 1:
+        raise ShapeMismatchError
     return m.from_rows(rows)
 
 

@@ -115,11 +115,18 @@ def transpose(value: Value) -> Value:
 
 
 def diagonal(value: Value) -> list[Scalar]:
-    return entries(value)[:: dimensions(value)[1] + 1]
+    return entries(require_square(value))[:: dimensions(value)[1] + 1]
+
+
+def require_square(value: Value) -> Value:
+    """Two sizes that the claim does not name may differ at a point."""
+    if type(value) is Matrix and value.height != value.width:
+        raise ShapeMismatchError
+    return value
 
 
 def determinant(value: Value) -> Scalar:
-    if type(value) is not Matrix:
+    if type(require_square(value)) is not Matrix:
         return value
     native = _native(value)
     if native is not None:
@@ -150,7 +157,7 @@ def _displaced(value: Matrix) -> tuple[int, Matrix, Matrix] | None:
 
 
 def inverse(value: Value) -> Value:
-    if type(value) is not Matrix:
+    if type(require_square(value)) is not Matrix:
         return s.divide(ONE, value)
     native = _native(value)
     if native is None and (parts := _displaced(value)):
@@ -167,7 +174,7 @@ def inverse(value: Value) -> Value:
 
 def power(value: Value, exponent: int) -> Value:
     if exponent == 0:
-        return identity(dimensions(value)[0])
+        return identity(dimensions(require_square(value))[0])
     base = value if exponent > 0 else inverse(value)
     height = max(entry.height_bits() if type(entry) is fmpq else 0 for entry in entries(base))
     if height * len(entries(base)) * abs(exponent) > NUMBER_BITS:
