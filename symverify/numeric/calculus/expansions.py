@@ -10,7 +10,7 @@ from math import ceil, factorial, inf
 from operator import mul
 from typing import Any
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import SLOPES, components, magnitude, modulus, vanishes
@@ -156,7 +156,7 @@ class Expansion(Lifted):
 
     def _power(self, base: Scalar, exponent: Scalar) -> Scalar:
         if type(exponent) is Expansion and exponent.germ is self.germ:
-            if not isinstance(base, Lifted) and not base > 0:
+            if not isinstance(base, Lifted) and (type(base) is acb or not base > 0):
                 raise UnsupportedError(_NO_SERIES)
             return s.exp(exponent * s.log(base))
         if s.is_whole(exponent) and 0 <= exponent <= 64:

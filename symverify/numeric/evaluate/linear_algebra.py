@@ -22,6 +22,7 @@ from symverify.numeric.values.scalars import Scalar
 from symverify.numeric.values.spectra import extreme_eigenvalue
 from symverify.numeric.values.work import (
     OutOfRangeError,
+    ShapeMismatchError,
 )
 
 

@@ -156,7 +156,7 @@ class PremiseSolver:
         return point
 
     def _moves(self, point: Point, requirements: list[Requirement], unmet: _Unmet) -> Iterator[Point]:
-        """Towards one requirement after another: by solving, along a coordinate, by counting, or at random."""
+        """Towards one requirement at a time: by solving, along a coordinate, by counting, or at random."""
         random, reads = point.random, {}
         for turn in range(_MOST_TURNS):
             requirement = unmet[place := random.randrange(len(unmet)) if turn else 0][0]
