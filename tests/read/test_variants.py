@@ -13,16 +13,23 @@ VARIANTS = {
     "byte-order mark": lambda text: "\ufeff" + text,
     "non-breaking spaces": lambda text: text.replace(" = ", "\u00a0=\u00a0").replace(" + ", "\u00a0+ "),
     "minus signs": lambda text: text.replace(" - ", " \u2212 "),
+    "a stray null": lambda text: text + "\0",
     "Greek letters": lambda text: text.replace(r"\lambda", "λ"),
     "tabs and trailing spaces": lambda text: text.replace("  ", "\t").replace("\n", " \n"),
 }
 
 
-def gist(folder, text):
-    (folder / "a.tex").write_bytes(text.encode("utf-8"))
+def gist(folder, text, encoding="utf-8"):
+    (folder / "a.tex").write_bytes(text.encode(encoding))
     source = read_document(folder / "a.tex")
     assert source.steps and not source.problems
     return [(step.span.line, step.role, step.written, step.readings) for step in source.steps]
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "utf-16", "utf-8-sig"])
+def test_a_file_in_another_encoding_is_read_as_in_utf_8(tmp_path, encoding):
+    text = "Voilà: \\[ 2 × x² = x² + x² \\]\n" + CLEAN
+    assert gist(tmp_path, text, encoding) == gist(tmp_path, text)
 
 
 @pytest.mark.parametrize("change", VARIANTS.values(), ids=VARIANTS)

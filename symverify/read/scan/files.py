@@ -162,10 +162,10 @@ def decoded(data: str | bytes, path: str) -> str:
         text = data if isinstance(data, str) else _as_text(data)
     except UnicodeDecodeError as error:
         raise InputError(f"this file is not valid {error.encoding}: {error.reason}", start_of(path)) from None
-    if "\0" in text:
+    if text.count("\0") * 20 > len(text):
         cause = "this is not a text file, or it is UTF-16 without a byte-order mark"
         raise InputError(cause, start_of(path), "save it as UTF-8")
-    return with_plain_line_ends(text.removeprefix("\ufeff"))
+    return with_plain_line_ends(text.removeprefix("\ufeff").replace("\0", "\u200b"))
 
 
 def _as_text(data: bytes) -> str:

@@ -20,8 +20,10 @@ TEX = (
         if line[:3] not in "=== ---"
     )
     + r"""
-\newtheorem{t}{Lemma}\section{A \ref{b}}\begin{t}[N]\label{l}\begin{itemize}\item<2->[x] A\footnote{B}\end{itemize}
-\end{t}\[ x=\only<1>{y}\alt<+->{z}{w} \]\foreach\n in {1,...,3}{$\n$}\NewEnviron{s}{\[\BODY\]}\begin{s}x=y\end{s}
+\newtheorem{t}{Lemma}\section{A \ref{b}}\begin{t}[N]\label{l}
+\begin{itemize}\item<2->[x] A\footnote{B}\end{itemize}
+\end{t}\[ x=\only<1>{y}\alt<+->{z}{w} \]\foreach\n in {1,...,3}{$\n$}
+\NewEnviron{s}{\[\BODY\]}\begin{s}x=y\end{s}
 % symverify: let x \in \mathbb{R}
 \begin{subequations}\begin{empheq}[box=x]{align}x&=y\tag{1}\end{empheq}\end{subequations}$$\eqalign{x}\eqno(1)$$
 """

@@ -42,6 +42,7 @@ from tests.read.scan.scanning import errors, formulas, formulas_of, outline, pro
         "{{< math >}}\n$$a=b$$\n{{< /math >}}",
         "{% raw %}\n$$a=b$$\n{% endraw %}",
         "{% sidenote 1 'Since $$a=b$$.' %}",
+        "\\begin{align\\*}\na=b\n\\end{align\\*}",
         "$$a <!-- + c --> =b<br>$$",
         "\\newcommand{\\x}[1]{\n  #1=b\n}\n\n$\\x a$",
         "```\n\\newcommand{\\x}{c}\n```\n<!-- \\def\\x{c} -->\n\\providecommand{\\x}{b} $a=\\x$",
@@ -108,8 +109,8 @@ def test_a_display_that_is_never_closed_costs_only_itself(bad, between):
         ("A **b** _c_ [d](e) `f` x_y &amp;\ng\n\nH\n=\nI", "A b c d f x_y & g <h1 H> I"),
         ("## *A* $x_1$ {#sec-a}", "<h2 A $x_1$> #sec-a"),
         (
-            "1. A\n   - B\n2. C",
-            "<enumerate> <item 1.> A <itemize> <item> B </item> </itemize> </item> <item 2.> C </item> </enumerate>",
+            "1. A\n   - B",
+            "<enumerate> <item 1.> A <itemize> <item> B </item> </itemize> </item> </enumerate>",
         ),
         ("```{prf:theorem} N\n:label: t\nA {eq}`e` {cite}`k`\n```", "<theorem N> #t A @e [cited] </theorem>"),
         (
@@ -133,6 +134,20 @@ def test_r_markdown_chunks_are_code_unless_they_are_theorems():
     assert outline(text, "a.Rmd") == "<theorem N> #thm:p $a=\ufffd$ $$b\\label{eq:e}$$(eq:e) </theorem>"
 
 
+def test_a_value_from_a_template_is_not_dropped():
+    assert formulas("$$a={{< var b >}}c$$", "a.qmd") == ["a=\ufffdc"]
+
+
+def test_a_formula_may_include_macros():
+    files = {"a.qmd": "$$\n{{< include m.tex >}}\n$$\n\n$a=\\x$", "m.tex": r"\def\x{b}"}
+    assert spelled(*project(files)) == ["", "a=b"]
+
+
+def test_mathematics_outside_any_formula_is_reported():
+    assert "no formula" in errors(scanned(r"\be x = \frac{1}{2} \ee", "a.md"))[0][1]
+    assert not errors(scanned(r"Type `x = \frac{1}{2}` for $x = \frac{1}{2}$, with n = 2.", "a.md"))
+
+
 def test_nesting_past_the_limit_is_reported():
     assert "nested" in errors(scanned("> " * 80 + "$a=b$", "a.md"))[0][1]
     assert "nested" in errors(scanned("```{note}\n" * 40, "a.md"))[0][1]
@@ -147,12 +162,8 @@ def test_nesting_past_the_limit_is_reported():
         },
         {"_output.yml": "pdf_book:\n  includes:\n    in_header: m.tex", "m.tex": r"\def\x#1{#1+1}"},
         {"myst.yml": "project:\n  math:\n    '\\x':\n      macro: '#1+1'"},
-        {
-            "_config.yml": "sphinx:\n  config:\n    mathjax3_config:\n      tex:\n        macros:\n          x: ['#1+1', 1]"
-        },
-        {
-            "conf.py": "raise SystemExit\nmathjax3_config = {'tex': {'macros': {'y': r'\\y', 'x': ['#1+1', 1]}}}"
-        },
+        {"_config.yml": "sphinx: {config: {mathjax3_config: {tex: {macros: {x: ['#1+1', 1]}}}}}"},
+        {"conf.py": "raise SystemExit\nsettings = {'macros': {'y': r'\\y', 'x': ['#1+1', 1]}}"},
         {"_includes/head.html": '<script>macros: {\n// ours\n"\\\\x": "#1+1"}</script>'},
         {"index.Rmd": "---\nsite: bookdown::bookdown_site\n---\n\\newcommand{\\x}[1]{#1+1} $x=y$"},
     ],

@@ -40,6 +40,7 @@ from tests.read.scan.scanning import errors, formulas, formulas_of, outline, sca
         (r"\begin{numcases}{a=}1&b\end{numcases}", r"a=\begin{cases}1&b\end{cases}"),
         (r"\ExplSyntaxOn\cs_new:Npn\my_f:n#1{#1}\ExplSyntaxOff$a_b=c$", "a_b=c"),
         (r"\def\a{1}{\global\topskip=0pt\def\a{2}}\global\setbox\b=\vbox{$\a=b$}", "1=b"),
+        ("\\[a\n\\begin{comment}\n+{c\n\\end{comment}\n=b\\]", "a=b"),
         (r"\ifpdf\def\a{1}\else\def\a{2}\fi\ifxetex\def\a{3}\fi$\a=b$", "1=b"),
         (r"\newif\ifa\iffalse\newif\ifb\ifdraft{x}{y}\fi$a=b$", "a=b"),
     ],
@@ -100,7 +101,7 @@ def test_mathematics_in_a_branch_that_was_guessed_away_is_reported():
     assert errors(document) == [
         (
             1,
-            r"a branch is not read: which branch of \ifanonymous on line 1 is printed could not be worked out",
+            r"a branch is not read: the test \ifanonymous on line 1 could not be worked out",
         )
     ]
 

@@ -20,7 +20,7 @@ LEVELS = 60
 """Of markdown-it's nesting, in which a list and its item are two."""
 
 _OPENER = re.compile(
-    r"(?P<opener>\$\$|\\{1,2}\[|\\begin\{(?P<environment>[A-Za-z*]+)\}|<!--|<(?:pre|script|style)\b|`+)"
+    r"(?P<opener>\$\$|\\{1,2}\[|\\begin\{(?P<environment>[A-Za-z]+)\\?\*?\}|<!--|<(?:pre|script|style)\b|`+)"
     r"|\$[^\s$][^$\n]{0,400}?(?<=\S)\$|\\."
 )
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*")

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 
 _CLOSER = re.compile(
-    r"\$\$|\\{1,2}[\])]|\\end\{[A-Za-z*]+\}|\\[\\$]|-->|</(?:pre|code|script|style|h[1-6])>|`+"
+    r"\$\$|\\{1,2}[\])]|\\end\{[A-Za-z]+\\?\*?\}|\\[\\$]|-->|</(?:pre|code|script|style|h[1-6])>|`+"
 )
 _NOT_WORDS = re.compile(
     r"\\(?:text|math|mbox|operatorname|label|tag)[a-z]*\*?\s*\{[^{}]*\}|\\[A-Za-z]+|%[^\n]*"

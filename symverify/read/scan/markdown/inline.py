@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable
 
-from symverify.core.source import InputError
+from symverify.core.source import InputError, Span
 from symverify.read.scan.markdown.delimiters import Closers, closer_of, inline_end, is_one_display
 from symverify.read.scan.markup import Markup
 from symverify.read.scan.pieces import Citation, Heading, Label, Reference
@@ -17,13 +17,13 @@ from symverify.read.scan.tex.mathematics import read_definition
 from symverify.read.scan.text import DIRECTIVE, Text, blanked
 from symverify.read.scan.tokens import Token
 
-_TEMPLATE_TAG = r"\{%[^\n]{0,2000}?%\}|\{\{[<%][^\n]{0,2000}?[>%]\}\}"
+_TEMPLATE_TAG = r"\{%[^\n]{0,2000}?%\}|\{\{[<%][ /\w]{2}[^\n]{0,2000}?[>%]\}\}"
 _EVENT = re.compile(
     r"(?=[<%{\[(:$`\\@h\]])(?:(?P<comment><!--)|(?<![^\n ])(?P<percent>%[^\n]*)"
     r"|(?P<raw><(?:pre|code|script|style|h[1-6]))\b[^<>]{0,400}>"
     rf"|(?P<tag>{_TEMPLATE_TAG})"
     r"|(?:\{(?P<myst>[\w:-]{1,40})\}|:(?P<role>[\w:-]{1,40}):|(?P<dollar>\$))?(?P<ticks>`+)"
-    r"|\\begin\{(?P<environment>[A-Za-z*]+)\}"
+    r"|\\begin\{(?P<environment>[A-Za-z]+\\?\*?)\}"
     r"|(?P<definition>\\(?:(?:re)?new(?:command|environment)|providecommand|g?def|let|Declare(?:Math|Paired)\w+)\b)"
     r"|(?P<opener>\$\$?|\\{1,2}[\[(])"
     r"|\\{1,2}(?:eq|c|C|auto)?ref\{(?P<ref>[^{}\n]*)\}|\\@ref\((?P<bookdown>[^()\s]*)\)"
@@ -43,11 +43,13 @@ _LABEL_AFTER = re.compile(
 )
 _EMPHASIS = re.compile(r"!?\[|[*\]\ufffd]|~~|(?<!\w)_+|_+(?!\w)")
 _IN_FORMULA = re.compile(
-    rf"<!--(?P<comment>.*?)-->|{_TEMPLATE_TAG}|<br ?/?>|&(?P<entity>lt|gt|amp|nbsp);|\\(?P<escaped>[_*])|\\.",
+    rf"<!--(?P<comment>.*?)-->|(?P<tag>{_TEMPLATE_TAG})|<br ?/?>|&(?P<entity>lt|gt|amp|nbsp);|\\(?P<escaped>[_*])|\\.",
     re.S,
 )
 _DOUBLED = re.compile(r"\\\\\\\\|\\\\[{}|,;!]")
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(\\\\|[{}|,;!])|\\.", re.S)
+_RAW = re.compile(r"\{%-?\s*(?:end)?raw\b")
+_MATHEMATICS = re.compile(r"\\(?:frac|sum|prod|int|partial|sqrt|cdot|left|math[a-z]+)(?![A-Za-z])")
 _SIGN = re.compile(r"=|\\[lg]eq?\b")
 
 
@@ -77,6 +79,8 @@ class Inline:
         self.include = include
         self.closers = Closers(text.content)
         self.position = 0
+        self._stray: re.Match[str] | None = None
+        self._has_sign = False
 
     def read(self) -> None:
         while match := _EVENT.search(self.content, self.position):
@@ -85,9 +89,14 @@ class Inline:
             self._event(match)
         self._words(self.position, len(self.content))
         self.page.paragraph()
+        if self._stray is not None and self._has_sign:
+            message = "this mathematics stands in no formula, and is not read"
+            self.markup.scan.report(message, self.text.span(*self._stray.span()))
 
     def _words(self, start: int, end: int) -> None:
         if end > start:
+            self._stray = self._stray or _MATHEMATICS.search(self.content, start, end)
+            self._has_sign |= "=" in self.content[start:end]
             self.page.words(plain(self.content[start:end]), self.text.span(start, end))
 
     def _event(self, match: re.Match[str]) -> None:
@@ -103,7 +112,7 @@ class Inline:
         elif kind == "escaped":
             self.page.words(match[kind], at)
         elif kind != "unprinted":
-            getattr(self, f"_{kind}")(match)
+            _HANDLERS[kind](self, match)
 
     def _inside(self, closer: str) -> tuple[int, int] | None:
         """Passes the closer, if there is one."""
@@ -141,16 +150,20 @@ class Inline:
             self.page.add(Heading(int(match["raw"][2]), title, self.text.span(*match.span())))
             self.position = inside[0] if "$" in content else self.position
 
+    def _include(self, tag: str, at: Span) -> bool:
+        """Reads the file that a template's tag names, if it names one."""
+        included, scan = _INCLUDE.search(tag), self.markup.scan
+        if included is None:
+            return False
+        above = scan.folders_up(self.text.file)
+        folders = [path for folder in above for path in (folder, os.path.join(folder, "_includes"))]
+        with scan.including(included[1].lstrip("/"), folders, at) as text:
+            if text is not None:
+                self.include(text)
+        return True
+
     def _tag(self, match: re.Match[str]) -> None:
-        if included := _INCLUDE.search(match.group()):
-            scan, at = self.markup.scan, self.text.span(*match.span())
-            folders = [
-                path for up in scan.folders_up(self.text.file) for path in (up, os.path.join(up, "_includes"))
-            ]
-            with scan.including(included[1].lstrip("/"), folders, at) as text:
-                if text is not None:
-                    self.include(text)
-        elif "$" in match.group():
+        if not self._include(match.group(), self.text.span(*match.span())) and "$" in match.group():
             # Such as a margin note, whose text is an argument of the tag.
             region = self.page.begin("footnote", "", self.text.span(*match.span()))
             start, end = match.start() + 2, match.end() - 2
@@ -179,7 +192,7 @@ class Inline:
         self.position = max(self.position, read_definition(self.markup.scan.tex, lexer))
 
     def _environment(self, match: re.Match[str]) -> None:
-        name = match["environment"]
+        name = match["environment"].replace("\\", "")
         if name in DISPLAYS:
             self._display(match, BEGIN + name)
         elif self._inside(closer_of(match.group())):
@@ -237,12 +250,15 @@ class Inline:
     def _formula(self, match: re.Match[str], inside: tuple[int, int], kind: str) -> None:
         """Takes out what the site's generator would, keeping every column."""
         start, end = inside
-        comments: list[Token] = []
+        whole, comments = self.text.span(match.start(), self.position), list[Token]()
 
         def as_typeset(found: re.Match[str]) -> str:
             if found["comment"]:
                 at = self.text.span(start + found.start("comment") - 1, start + found.end("comment"))
                 comments.append(Token(f"%{found['comment']}", at))
+            if found["tag"] and not self._include(found.group(), whole) and not _RAW.search(found.group()):
+                # What the generator would put here is not known, so the formula is not read.
+                return "\ufffd".ljust(len(found.group()))
             if found["entity"] or found["escaped"]:
                 return (found["escaped"] or html.unescape(found.group())).ljust(len(found.group()))
             return found.group() if found.group()[0] == "\\" else blanked(found.group())
@@ -251,7 +267,6 @@ class Inline:
         typeset = _IN_FORMULA.sub(as_typeset, source)
         if _is_doubled(typeset) or match.group().startswith("\\\\"):
             typeset = _DOUBLED_BACKSLASH.sub(_single, typeset)
-        whole = self.text.span(match.start(), self.position)
         if typeset == source:
             self.markup.formula(self.text, inside, whole, kind)
         else:
@@ -260,14 +275,24 @@ class Inline:
             self.markup.formula(text, (0, len(typeset)), whole, kind, comments)
 
 
+_HANDLERS = {
+    "comment": Inline._comment,
+    "percent": Inline._percent,
+    "raw": Inline._raw,
+    "tag": Inline._tag,
+    "ticks": Inline._ticks,
+    "definition": Inline._definition,
+    "environment": Inline._environment,
+    "opener": Inline._opener,
+}
+
+
 def _is_doubled(formula: str) -> bool:
     """Whether backslashes were doubled to survive Markdown, as in `\\\\{ a \\\\}`."""
     found = set(_DOUBLED.findall(formula))
-    return (
-        bool(found - {"\\\\{", "\\\\}", "\\\\|"})
-        or {"\\\\{", "\\\\}"} <= found
-        or ("\\\\|" in found and "\\begin" not in formula and "&" not in formula and "\n" not in formula)
-    )
+    # In a formula with rows, `\\{` and `\\|` may be a new row that opens with a brace or bar.
+    has_rows = any(mark in formula for mark in ("\\begin", "&", "\n"))
+    return bool(found - {"\\\\{", "\\\\|"} if has_rows else found)
 
 
 def _single(found: re.Match[str]) -> str:

@@ -203,7 +203,7 @@ def _skip(tex: Expander, condition: Condition, stops: tuple[str, ...]) -> str:
 
 
 def unknown_branch(command: Token) -> str:
-    return f"which branch of {command.text} on line {command.span.line} is printed could not be worked out"
+    return f"the test {command.text} on line {command.span.line} could not be worked out"
 
 
 def _pass_over(tex: Expander, command: Token, branch: Sequence[Token]) -> None:
@@ -228,7 +228,8 @@ def choose(tex: Expander, command: Token, truth: bool | None, branches: str = "T
 
 
 def _guessed(tex: Expander, command: Token) -> None:
-    tex.conditions.append(Condition(command._replace(text="a test"), is_guessed=True, is_being_tested=False))
+    """Opens a branch that was an argument. Messages will say "the test made on line 3"."""
+    tex.conditions.append(Condition(command._replace(text="made"), is_guessed=True, is_being_tested=False))
 
 
 def _chooser(test: Test, branches: str = "TF") -> Handler:

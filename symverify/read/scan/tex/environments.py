@@ -101,9 +101,12 @@ class Environments:
             command = command._replace(span=command.span._replace(end_column=last.end_column + 1))
         return tex.string(tokens), command
 
-    def _begin(self, tex: Expander, command: Token) -> Token:
+    def _begin(self, tex: Expander, command: Token) -> Token | None:
         name, command = self._named(tex, command)
         if not self.is_the_documents(tex, name):
+            if tex.in_math and self.is_hidden(name):
+                self.skip(tex, frozenset((name,)), command)
+                return None
             return command._replace(text=BEGIN + name)
         tex.push([command._replace(text=f"\\{name}")], command)
         return command._replace(text=ENTER + name)
@@ -111,7 +114,7 @@ class Environments:
     def _end(self, tex: Expander, command: Token) -> Token | None:
         name, command = self._named(tex, command)
         if not tex.state.is_in(ENTER + name):
-            return command._replace(text=END + name)
+            return None if tex.in_math and self.is_hidden(name) else command._replace(text=END + name)
         closing = f"\\end{name}"
         is_defined = closing in tex.state.meanings or is_from_package(closing)
         tex.push([command._replace(text=text) for text in (closing, LEAVE + name)[not is_defined :]], command)

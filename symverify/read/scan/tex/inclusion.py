@@ -32,8 +32,8 @@ _KNOWN_PACKAGES = frozenset(
 )
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _LEAVES_NO_TRACE = commands(
-    "begin end relax protect ensuremath ifmmode else fi only uncover visible onslide chapter kern mkern hskip "
-    "vskip"
+    "begin end relax protect ensuremath ifmmode else fi only uncover visible onslide chapter kern mkern "
+    "hskip vskip"
 )
 
 
@@ -173,7 +173,7 @@ class Inclusion:
         return restore
 
     def run_deferred(self) -> None:
-        """Goes on with the code given to `\\AtBeginDocument`, which is there to define rather than to print."""
+        """Goes on with the code given to `\\AtBeginDocument`, which defines rather than prints."""
         source, self.is_in_preamble = self.scan.tex.input, False
         if self._deferred:
             source.enter(self.lexer(Text("", "")), self._quiet())
