@@ -198,6 +198,8 @@ class ChainReader:
             or statement.chain.aside
         ):
             return False
+        if statement.is_subject and self.scope.head(statement.chain.sides[0]):
+            return False
         return statement.stance is Cue.ANNOUNCES or self.scope.region.kind is RegionKind.THEOREM
 
     def _parse(self, statement: Statement, written: tuple[Side, Side], link: Link) -> tuple[Glossary, Parse]:

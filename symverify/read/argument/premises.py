@@ -13,7 +13,7 @@ from symverify.core.plaintext import plain_text
 from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.traverse import contains, walk
-from symverify.read.argument import borrowing, values
+from symverify.read.argument import borrowing, members, values
 from symverify.read.argument.names import letters_of, quantities_in, undecorated, with_relatives
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
@@ -59,24 +59,9 @@ class Context:
         own = self.own
         found = [own, *self._with_claims(own)]
         if not self.s.is_marked and (self.decision.role is Role.CLAIMS or self.decision.formula):
-            formulas = list(self._with_formulas(own))
-            # One step of a recurrence is cheaper to put in than the whole recurrence is to satisfy.
-            steps = [one for one in formulas if not one.guesses and any(map(self._is_stepped, one.built_in))]
-            found = [
-                *steps[:1],
-                *found,
-                *(one for one in formulas if one not in steps[:1]),
-                *self._with_cases(found[-1]),
-            ]
+            found += [*self._with_formulas(own), *self._with_cases(found[-1])]
         links = list(self._as_next_link(own))
         return [*links, *found] if self._goes_on_from_previous else [*found, *links]
-
-    def _is_stepped(self, stated: Stated) -> bool:
-        return (
-            stated.is_recurrence
-            and stated.sides is not None
-            and joined(stated.sides[0]) in joined([*self.s.left, *self.s.right])
-        )
 
     @cached_property
     def own(self) -> Premises:
@@ -148,7 +133,7 @@ class Context:
                 is_near = s.is_declared or self.decision.follows or _share(one, names) >= 0.5
                 is_near = is_near or values.may_match(one, s.names)
                 if one.is_recurrence and one.head:
-                    is_near = one.head.name in s.names and not s.is_even
+                    is_near = one.head.name in s.names and members.is_needed(one.head.name, s.parse.trees)
                 if one.is_premise and not one.is_doubtful and is_near and one not in s.thread.states:
                     found[one] = None
             names = names.union(*(one.names for one in found))
@@ -227,7 +212,7 @@ class Context:
         nearby = [one for thread in s.before[:1] for one in thread.states if s.scope.may_use(one)]
         for one in (*nearby, *self._known, *self.cited):
             if one.sides and one.is_equation and joined(one.sides[0]) == text and not one.is_doubtful:
-                return one
+                return None if one.is_recurrence else one
         afar = s.ledger.equations.get(text)
         is_unknown = bool(s.one_sided) and not s.can_be_worked_out and not s.is_arithmetic
         return afar if afar and is_unknown and s.scope.may_borrow(afar) else None

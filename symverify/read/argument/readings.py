@@ -15,7 +15,7 @@ from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.source import InputError
 from symverify.core.step import Reading, Reliance
 from symverify.core.traverse import contains
-from symverify.read.argument import constants
+from symverify.read.argument import constants, members
 from symverify.read.argument.expansions import in_the_limit
 from symverify.read.argument.folding import abstracted, agrees, folded, needed_definitions
 from symverify.read.argument.names import definitions_in, names_in, quantities_in
@@ -112,7 +112,8 @@ class Readings:
         trees = dict(zip(premises.statements, reading.statements, strict=False))
         stated = [tree for one in premises.values if isinstance(tree := trees[one], Relation)]
         if reading.mismatch is None and stated:
-            relation = relation.map(lambda side: with_values(side, stated))
+            general = [trees[one] for one in premises.values if one.head]
+            relation = relation.map(lambda side: with_values(side, stated, general))
         if relation.sign == "approx" and self.s.statement.limit:
             return in_the_limit(relation, self.s.statement.limit)
         if self.decision.follows and relation.sign == "=" and contains(relation.right, x.PlusMinus):
@@ -166,6 +167,7 @@ class Readings:
         is_particular = is_particular or any(
             not need.quantities and need.names & stated.names for need in stated.needs
         )
+        is_particular = is_particular or members.covers(tree, reading.trees)
         basis = Basis.PREMISE if stated.is_premise or stated in premises.grounds else Basis.RESULT
         return Fact(tree if is_particular else reading.for_all(tree), basis)
 

@@ -159,6 +159,8 @@ def solution(s: Situation) -> Decision | None:
     head = s.heads[0]
     if head is None or s.scope.is_defined(head) or s.statement in s.ledger.borrowed:
         return None
+    if s.statement.is_subject and not is_number(s.parse.trees[1]):
+        return None
     if s.is_imposed and (s.statement.is_first or not s.is_in_same_display or s.stance is not Cue.POSES):
         return None
     if s.is_conclusion:

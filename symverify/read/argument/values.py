@@ -9,12 +9,13 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.printing import latex
 from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
-from symverify.core.traverse import substitute, walk
+from symverify.core.traverse import free_symbols, substitute, walk
 from symverify.read.argument.names import quantities_in
 from symverify.read.argument.situation import Situation
 from symverify.read.argument.stated import Stated
 from symverify.read.grammar import parse
 from symverify.read.grammar.trees import is_counter
+from symverify.read.prose.cues import Cue
 from symverify.read.syntax.chains import Side
 
 _ROUNDS = 3
@@ -64,7 +65,7 @@ def matching(
         and one.is_equation
         and not isinstance(one.tree.left, _ALGEBRA)
         and not one.hypotheses
-        and not one.head
+        and not (one.head and (one.stance is Cue.POSES or not isinstance(one.tree.left, x.Apply)))
     }
     kinds = _kinds_in([left_tree or s.parse.trees[0], s.parse.trees[1]]) if equations else set()
     kinds |= _kinds_in(tree.right for tree in equations.values() if _kind(tree.left) in kinds)
@@ -83,20 +84,27 @@ def matching(
     for _ in range(2):
         for one, tree in stated:
             assert isinstance(tree, Relation)
-            if tree.left not in used and any(with_values(side, [tree]) is not side for side in trees):
+            if tree.left not in used and any(
+                with_values(side, [tree], [tree] if one.head else []) is not side for side in trees
+            ):
                 used[tree.left] = one
                 trees.append(tree.right)
     return tuple(used.values())
 
 
-def with_values(tree: Expr, values: Sequence[Relation]) -> Expr:
-    """Each quantity that is the left side of one of `values` stands for the right side, at any index."""
+def with_values(tree: Expr, values: Sequence[Relation], general: Collection[Expr | None] = ()) -> Expr:
+    """Each quantity that is the left side of one of `values` stands for the right side, at any index.
+
+    The `general` ones give a function's formula, and so hold at any argument too.
+    """
     usable = [value for value in values if value.left not in walk(value.right)]
 
     def replaced(node: Expr, rounds: int) -> Expr:
         for value in usable if rounds else ():
             binding: dict[str, Expr] = {}
-            if _matches(value.left, node, binding) and shape_of(node) == shape_of(value.right):
+            if _matches(
+                value.left, node, binding, _parameters(value) if value in general else ()
+            ) and shape_of(node) == shape_of(value.right):
                 body = replaced(substitute(value.right, binding), rounds - 1)
                 return x.Use(x.Definition(latex(node), (), body), span=node.span)
         return node.map(lambda child: replaced(child, rounds))
@@ -104,7 +112,15 @@ def with_values(tree: Expr, values: Sequence[Relation]) -> Expr:
     return replaced(tree, _ROUNDS)
 
 
-def _matches(pattern: Expr, node: Expr, binding: dict[str, Expr]) -> bool:
+def _parameters(value: Relation) -> list[Expr]:
+    """The arguments of `f(x, y) = ...` that its formula has too. In `f(a) = 0`, `a` is one point."""
+    shown = free_symbols(value.right)
+    return [one for one in value.left.children if isinstance(one, x.Symbol) and one.name in shown]
+
+
+def _matches(pattern: Expr, node: Expr, binding: dict[str, Expr], parameters: Collection[Expr]) -> bool:
+    if isinstance(pattern, x.Symbol) and pattern in parameters and pattern.shape == shape_of(node):
+        return binding.setdefault(pattern.name, node) == node
     if isinstance(pattern, x.Symbol) and is_counter(pattern) and pattern.domain is x.Domain.INTEGER:
         return binding.setdefault(pattern.name, node) == node
     if isinstance(pattern, x.Outcome) and isinstance(node, x.Outcome) and pattern.variable == node.variable:
@@ -117,4 +133,4 @@ def _matches(pattern: Expr, node: Expr, binding: dict[str, Expr]) -> bool:
         return pattern == node
     pairs = zip(pattern.children, node.children, strict=True)
     is_alike = pattern.map(lambda _: x.ZERO) == node.map(lambda _: x.ZERO)
-    return is_alike and all(_matches(first, second, binding) for first, second in pairs)
+    return is_alike and all(_matches(first, second, binding, parameters) for first, second in pairs)

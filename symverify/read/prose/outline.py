@@ -207,6 +207,7 @@ class _Builder:
                     limit_in(words) if any(link.sign == "approx" for link in one.chain.links) else None
                 )
                 one.vary = one.vary or _varied(one, words)
+                one.is_subject = one.is_inline and bool(lexicon().end_of("VERB", words, position + 1))
                 one.quantified = _quantified(one, words)
                 self._link_rewriting(one, words, position)
         if government.retraction is not None:

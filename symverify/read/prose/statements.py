@@ -36,6 +36,8 @@ class Statement:
     """The labels and printed numbers that its sentence refers to."""
     stands_alone: bool = False
     """Whether it is inline, but set off from the words like a display."""
+    is_subject: bool = False
+    """Whether a verb follows it, as in "the sum S = a + b has ...". It is then a name, not a result."""
     has_lead: bool = True
     """Whether any words stand between it and the heading or the display before it."""
     arrow: Arrow | None = None
