@@ -99,8 +99,18 @@ def lost_premise(first: FirstReading) -> Iterator[Doubt]:
 
 
 def denial(first: FirstReading) -> Iterator[Doubt]:
-    if first.s.stance in DISOWNING or first.s.link.asks:
+    s = first.s
+    if s.stance in DISOWNING or s.link.asks:
         yield Doubt(ArgumentDoubt.DENIED)
+    elif s.statement.chain.quantifier == "some" or (s.has(Cue.EXISTS) and first.names and not s.continues):
+        yield Doubt(ArgumentDoubt.FOR_SOME)
+    elif not s.continues and s.is_equation and all(map(_is_a_digit, s.parse.trees)):
+        yield Doubt(ArgumentDoubt.ABSURD)
+
+
+def other_base(first: FirstReading) -> Iterator[Doubt]:
+    if first.s.has(Cue.OTHER_BASE) and first.s.is_arithmetic:
+        yield Doubt(ArgumentDoubt.OTHER_BASE)
 
 
 def not_asserted(first: FirstReading) -> Iterator[Doubt]:
@@ -138,6 +148,7 @@ def _is_worked_from_what_precedes(first: FirstReading) -> bool:
         return False
     is_next_row = s.is_in_same_display and not s.has(Cue.LISTS) and s.previous is not None
     is_operation = s.arrow is not None or s.has(Cue.OPERATES, Cue.SOLVES) or s.stance is Cue.REWRITES
+    is_operation = is_operation or bool(s.statement.alternatives)
     if first.is_settled:
         return is_operation or (s.is_equation and (s.is_derived or is_next_row))
     is_direct = context.decision.rearranges or context.restated is not None
@@ -257,6 +268,7 @@ Rule = Callable[[FirstReading], Iterator[Doubt]]
 ALWAYS: tuple[Rule, ...] = (mistyped_declaration, uncertain_rows, lost_premise)
 UNMARKED: tuple[Rule, ...] = (
     denial,
+    other_base,
     not_asserted,
     new_value,
     undefined_name,
@@ -283,6 +295,11 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
     is_polynomial = all(isinstance(node, _POLYNOMIAL) for node in walk(first.relation))
     is_exercise = is_polynomial and len(first.names) < 2 and s.statement.has_lead
     return not first.one_sided and not is_exercise and not s.scope.has_task
+
+
+def _is_a_digit(tree: Expr) -> bool:
+    number = tree.operand if isinstance(tree, x.Neg) else tree
+    return isinstance(number, x.Number) and number.value in range(10)
 
 
 def _terms_dropped(relation: x.Relation) -> set[Expr]:

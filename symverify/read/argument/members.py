@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
-from symverify.core.traverse import free_symbols, inline
+from symverify.core.traverse import contains, free_symbols, inline, substitute, walk
 
 _Member = tuple[str, tuple[Expr, ...]]
 
@@ -25,6 +25,24 @@ def is_needed(family: str, sides: Iterable[Expr]) -> bool:
     sides = list(map(inline, sides))
     own = {member for side in sides for member in _members(side) if member[0] == family}
     return len(own) > 1 or _counts(own, sides) or any(not free_symbols(x.Add(at)) for _, at in own)
+
+
+def for_all_counts(statement: Expr, undeclared: Collection[str], is_premise: bool) -> Expr:
+    """For every value of an index that also counts terms, from the first at which its members exist."""
+    places = [index for _, indices in _members(statement) for index in indices]
+    for name, symbol in free_symbols(statement).items():
+        own = [index for index in places if name in free_symbols(index)]
+        if own and name in undeclared and symbol.domain is x.Domain.NATURAL and not _is_a_size(name, statement):
+            index = x.Symbol(name, domain=x.Domain.INTEGER)
+            looks_back = any(contains(one, x.Neg) for one in own)
+            first = x.ZERO if is_premise and not looks_back else x.ONE
+            statement = x.ForAll(substitute(statement, {name: index}), index, first, x.INFINITY)
+    return statement
+
+
+def _is_a_size(name: str, statement: Expr) -> bool:
+    shapes = (node.shape for node in walk(statement) if isinstance(node, x.Symbol))
+    return any(name in free_symbols(size) for shape in shapes for size in shape)
 
 
 def _members(tree: Expr) -> Iterator[_Member]:

@@ -75,7 +75,9 @@ class Context:
             facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
         matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
         facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
-        kept = self._relevant([*grounds, *facts], [*matched, *(grounds if self.decision.rearranges else ())])
+        named = self.cited if self.decision.follows and s.has(Cue.OPERATES) else ()
+        certain = [*matched, *named, *(grounds if self.decision.rearranges else ())]
+        kept = self._relevant([*grounds, *facts], certain)
         guesses += tuple(_as_said(one) for one in self.cited if one in kept and not s.scope.may_use(one))
         glossary, taken = borrowing.with_cited_definitions(s, glossary, self.cited)
         grounds, facts = ([one for one in some if one in kept] for some in (grounds, facts))

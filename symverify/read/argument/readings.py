@@ -57,7 +57,7 @@ class Readings:
         ]
         is_claim = self.decision.role is Role.CLAIMS
         for reading in (first, *(first.alternatives(informal=not s.is_marked) if is_claim else ())):
-            if reading is first or reading.trees != first.trees:
+            if reading is first or (reading.trees, reading.facts) != (first.trees, first.facts):
                 self._add(self._reading(premises, reading))
         for other in others:
             self._add(self._reading(*other))
@@ -169,7 +169,8 @@ class Readings:
         )
         is_particular = is_particular or members.covers(tree, reading.trees)
         basis = Basis.PREMISE if stated.is_premise or stated in premises.grounds else Basis.RESULT
-        return Fact(tree if is_particular else reading.for_all(tree), basis)
+        general = reading.for_all(members.for_all_counts(tree, reading.undeclared, stated.is_premise))
+        return Fact(tree if is_particular else general, basis)
 
     def _uses(self, claim: Claim, stated: dict[Stated, Fact], built_in: list[Stated]) -> tuple[Reliance, ...]:
         trees = (claim.relation, *(fact.statement for fact in claim.facts))

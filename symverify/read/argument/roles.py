@@ -166,7 +166,7 @@ def solution(s: Situation) -> Decision | None:
     if s.is_conclusion:
         return Decision(Role.CLAIMS, formula=_solved(s))
     is_value = is_number(s.parse.trees[1])
-    if s.is_derived:
+    if s.is_derived or s.statement.alternatives:
         is_met = not {head.name, undecorated(head.name)}.isdisjoint(s.scope.met)
         is_solved = _is_bound(s, head) or _has_formula(s, head) or (is_met and not is_value)
     else:
@@ -192,6 +192,8 @@ def second_formula(s: Situation) -> Decision | None:
     head = s.heads[0]
     if head is None or not s.scope.is_defined(head) or s.stance in (Cue.CONDITION, Cue.POSES):
         return None
+    if s.stance is Cue.SUPPOSES and s.has(Cue.ADDS) and not s.has(Cue.RENAMES) and not head.arguments:
+        return Decision(Role.SUPPOSES, "a premise")
     formula = (head, s.right)
     is_asserted = s.is_derived or s.stance in _ASSERTING or s.is_conclusion or s.is_in_same_display
     is_elsewhere = head.name in s.scope.inherited and not is_asserted and not s.statement.is_in_passing

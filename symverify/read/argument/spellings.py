@@ -22,7 +22,7 @@ def twins(s: Situation, name: str) -> Iterator[tuple[Head, str]]:
         return
     for twin in sides[name in sides[0]]:
         # The barer spelling gives way, so that two names are not defined by each other.
-        is_fuller = (len(twin), twin) > (len(name), name) or all(twin in side for side in sides)
+        is_fuller = (len(twin), twin) > (len(name), name) and not all(twin in side for side in sides)
         is_twin = twin != name and is_fuller and _bare(twin) == _bare(name)
         if is_twin and (head := s.scope.head(tokenize(with_letters(name)))):
             yield head, twin

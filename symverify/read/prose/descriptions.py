@@ -192,8 +192,9 @@ class Describer:
     def _add(self, found: Description, attribute: Attribute, values: list[Word], is_negated: bool) -> None:
         found.has_unread_property |= attribute.is_binding and not is_negated
         groups = [found.names] if attribute.is_joint else [[name] for name in found.names]
-        for names in groups:
+        for position, names in enumerate(groups):
             parts = self._parts(names, values, found.at)
+            parts["@own"] = values[position].tokens if len(values) == len(groups) else None
             declared = _filled(attribute.declares, parts, found.at)
             stated = _filled(attribute.assumes, parts, found.at)
             if is_negated:

@@ -221,7 +221,8 @@ class _Builder:
 
     def _take_remarks(self, statement: Statement) -> None:
         """The words after a chain, within its display."""
-        if words := list(words_of(statement.chain.trail)):
+        remarks = (statement.chain.trail, *(link.reason for link in statement.chain.links[-1:]))
+        if words := list(words_of(" ; ".join(filter(None, remarks)))):
             government = governed(words)
             statement.cues |= government.cues - {Cue.LISTS}
             statement.cites += (*citations(statement.chain.trail), *(w.label for w in words if w.label))
@@ -436,7 +437,7 @@ def _is_set_off(words: list[Word], position: int) -> bool:
 def _points_back(words: list[Word], earlier: Statement) -> bool:
     """Whether the subject of "simplifies to" is the formula before, and not "the numerator"."""
     start = next((i + 1 for i, word in enumerate(words) if word.statement is earlier), 0)
-    is_subject = start < 2 or not lexicon().end_of("PREPOSITION", words, start - 2)
+    is_subject = start < 2 or bool(earlier.rewrites) or not lexicon().end_of("PREPOSITION", words, start - 2)
     return is_subject and lexicon().end_of("POINTS_BACK", words, start) is not None
 
 
