@@ -102,7 +102,7 @@ def denial(first: FirstReading) -> Iterator[Doubt]:
     s = first.s
     if s.stance in DISOWNING or s.link.asks:
         yield Doubt(ArgumentDoubt.DENIED)
-    elif s.statement.chain.quantifier == "some" or (s.has(Cue.EXISTS) and first.names and not s.continues):
+    elif s.statement.chain.quantifier == "some" or (s.has(Cue.EXISTS) and _is_unquantified(s)):
         yield Doubt(ArgumentDoubt.FOR_SOME)
     elif not s.continues and s.is_equation and all(map(_is_a_digit, s.parse.trees)):
         yield Doubt(ArgumentDoubt.ABSURD)
@@ -144,6 +144,8 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     """An equation that merely adds to the earlier ones may come from the story, whatever words lead into it."""
     s, context = first.s, first.context
+    if context.cited and s.has(Cue.OPERATES) and not set(first.one_sided) - first.tied:
+        return not s.scope.has_task or first.is_settled
     if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):
         return False
     is_next_row = s.is_in_same_display and not s.has(Cue.LISTS) and s.previous is not None
@@ -295,6 +297,10 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
     is_polynomial = all(isinstance(node, _POLYNOMIAL) for node in walk(first.relation))
     is_exercise = is_polynomial and len(first.names) < 2 and s.statement.has_lead
     return not first.one_sided and not is_exercise and not s.scope.has_task
+
+
+def _is_unquantified(s: Situation) -> bool:
+    return bool(s.names) and not s.continues and not s.statement.chain.quantifier
 
 
 def _is_a_digit(tree: Expr) -> bool:

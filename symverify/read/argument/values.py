@@ -63,7 +63,7 @@ def matching(
         for one in candidates
         if isinstance(one.tree, Relation)
         and one.is_equation
-        and not isinstance(one.tree.left, _ALGEBRA)
+        and not isinstance(one.tree.left, (*_ALGEBRA, x.Use))
         and not one.hypotheses
         and not (one.head and (one.stance is Cue.POSES or not isinstance(one.tree.left, x.Apply)))
     }

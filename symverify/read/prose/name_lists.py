@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symverify.core.source import InputError
 from symverify.read.scan.tokens import Token
+from symverify.read.syntax.chains import Chain
 from symverify.read.syntax.items import Kind, units
 from symverify.read.syntax.typesetting import typeset
 
 _LONGEST_LIST = 60
 _DOTS = (r"\ldots", r"\dots", r"\cdots", r"\dotsc", ".", r"\ge", r"\le")
+_ORDERS = ("<", "<=", ">", ">=", "succ", "succeq")
+_BOUNDING = (r"\ne", r"\neq")
 _OPENERS, _CLOSERS = ("{", "(", "[", r"\{"), ("}", ")", "]", r"\}")
 
 
@@ -21,6 +25,17 @@ def names_listed(tokens: Sequence[Token]) -> list[list[Token]]:
         member = _any_member(parts[0])
         return [member] if _is_name(member) else []
     return parts if all(map(_is_name, parts)) else []
+
+
+def one_for_each_name(chain: Chain) -> list[Chain]:
+    """`a, b > 0` is `a > 0` and `b > 0`."""
+    lists = [i for i, side in enumerate(chain.sides) if len(split_at_commas(side)) > 1]
+    is_bound = bool(chain.links) and all(link.token.text in _BOUNDING or link.sign in _ORDERS for link in chain.links)
+    names = names_listed(chain.sides[lists[0]]) if is_bound and len(lists) == 1 else []
+    return [
+        replace(chain, sides=[name if i in lists else side for i, side in enumerate(chain.sides)])
+        for name in names
+    ] or [chain]
 
 
 def split_at_commas(tokens: Sequence[Token]) -> list[list[Token]]:

@@ -13,6 +13,7 @@ from symverify.read.prose.cues import DERIVING, Cue
 from symverify.read.prose.descriptions import Describer, Description
 from symverify.read.prose.lexicon import Caption, lexicon
 from symverify.read.prose.limits import limit_in
+from symverify.read.prose.name_lists import one_for_each_name
 from symverify.read.prose.statements import Statement, join_implications
 from symverify.read.prose.words import (
     CITATION,
@@ -281,7 +282,7 @@ class _Builder:
             if not any(chain.links for chain in chains):
                 self.words += map(reference, labels)
                 return
-        made = [self._statement(chain, formula) for chain in chains]
+        made = [self._statement(one, formula) for chain in chains for one in one_for_each_name(chain)]
         _join_alternatives(made)
         if formula.displayed and (formula.tokens or formula.problem):
             self.marker, self.vary, self.has_words = "", None, False
