@@ -46,9 +46,10 @@ def with_normal_laws(prepared: PreparedClaim) -> list[PreparedClaim]:
     def translate(tree: Expr) -> Expr:
         return rewrite(tree, normal)
 
-    tight = tuple(rewrite(fact, _tightened) for fact in facts)
+    moments = tuple(rewrite(translate(fact), _known_moment) for fact in facts)
+    tight = tuple(rewrite(fact, _tightened) for fact in moments)
     cases = [
-        prepared.case(some, translate=translate, is_special=True) for some in dict.fromkeys((tight, facts))
+        prepared.case(some, translate=translate, is_special=True) for some in dict.fromkeys((tight, moments))
     ]
     return [*cases, prepared.case(facts, is_special=True)]
 
@@ -65,6 +66,22 @@ def _is_beyond_a_table(fact: Expr) -> bool:
         if names and (contains(fact, x.Every) or x.ONE not in shape_of(mean) or len(set(names)) < len(names)):
             return True
     return False
+
+
+def _known_moment(node: Expr) -> Expr:
+    """In terms of the parameters, so that a stated moment gives one of them outright."""
+    match node:
+        case x.Expectation(x.Random(law="Normal", parameters=(mean, _)), ()) if not contains(mean, x.Random):
+            return mean
+        case x.Expectation(x.Transpose(x.Random() as inner), ()):
+            return x.Transpose(_known_moment(x.Expectation(inner)))
+        case x.Expectation(x.Mul((x.Random(law="Normal") as first, x.Transpose(second))), ()) if (
+            first == second
+        ):
+            mean, spread = first.parameters
+            if not contains(mean, x.Random) and not contains(spread, x.Random):
+                return spread + mean * x.Transpose(mean)
+    return node
 
 
 def _tightened(node: Expr) -> Expr:

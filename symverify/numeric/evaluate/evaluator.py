@@ -198,11 +198,14 @@ class Evaluator:
                     return None
             elif scope.setdefault(slot[0], integer(index - slot[1])) != index - slot[1]:
                 return None
+        # The ends of a range may hold a free name that is spelt like its variable.
+        outer: Scope = {}
         for around in () if pattern.is_universal else pattern.ranges:
-            lower, upper = (float(self.end(end, scope)) for end in (around.lower, around.upper))
-            if not lower <= int(scope[around.variable.name]) <= upper:
+            lower, upper = (float(self.end(end, outer)) for end in (around.lower, around.upper))
+            outer = {**outer, around.variable.name: (index := scope[around.variable.name])}
+            if not lower <= int(index) <= upper:
                 return None
-            if around.where is not None and not s.sign(self.value(around.where, scope)):
+            if around.where is not None and not s.sign(self.value(around.where, outer)):
                 return None
         return scope
 

@@ -28,7 +28,8 @@ from symverify.numeric.values.properties import defects
 from symverify.numeric.values.scalars import Lifted, Scalar
 from symverify.numeric.values.work import EvaluationError, ImpreciseError, OutOfRangeError, UndefinedError
 
-_UNDEFINED = 3.0
+UNDEFINED = 3.0
+"""The shortfall of a fact that has no value."""
 _EQUATIONS = Property.SYMMETRIC | Property.DIAGONAL | Property.ORTHOGONAL | Property.IDEMPOTENT
 
 
@@ -188,9 +189,9 @@ def shortfall(ev: Evaluator, requirement: Requirement) -> float:
     try:
         return _shortfall(ev, requirement)
     except OutOfRangeError:
-        return 0.0 if requirement.may_be_absent else _UNDEFINED
+        return 0.0 if requirement.may_be_absent else UNDEFINED
     except (UndefinedError, ImpreciseError):
-        return _UNDEFINED
+        return UNDEFINED
 
 
 def _shortfall(ev: Evaluator, requirement: Requirement) -> float:

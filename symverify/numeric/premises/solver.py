@@ -10,8 +10,9 @@ from math import lcm
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
+from symverify.core.functions import is_piecewise
 from symverify.core.statements import as_congruence
-from symverify.core.traverse import contains, free_symbols, rational_value
+from symverify.core.traverse import contains, free_symbols, rational_value, walk
 from symverify.numeric.evaluate import Evaluator, infinite_sign
 from symverify.numeric.points.kinds import WHOLE, coordinates
 from symverify.numeric.points.patterns import is_nothing
@@ -20,6 +21,7 @@ from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.premises.equations import EquationSolver, Experience, Measured
 from symverify.numeric.premises.perturbation import nudged
 from symverify.numeric.premises.requirements import (
+    UNDEFINED,
     Requirement,
     given_member,
     instances,
@@ -207,7 +209,11 @@ class PremiseSolver:
     def _settled(self, point: Point, requirements: list[Requirement]) -> tuple[Point, _Unmet]:
         """The point with its equations solved as far as they can be, and what it then leaves unmet."""
         unmet = self._unmet(point, requirements)
-        if not any(_equations_in(one.statement) for one, _ in unmet):
+        if point.style.numbers.are_generic:
+            for requirement, _ in unmet:
+                if _holds_generically(requirement.statement):
+                    raise UnmetError(requirement.statement)
+        if not any(_equations_in(one.statement) and missing < UNDEFINED for one, missing in unmet):
             return point, unmet
         solved = self._solved(point, requirements)
         return solved, unmet if solved is point else self._unmet(solved, requirements)
@@ -232,6 +238,8 @@ class PremiseSolver:
                         return point
                 elif given in point.derived and not missing:
                     continue
+                if missing >= UNDEFINED:
+                    return point
                 if missing:
                     requirement = requirement._replace(statement=self._equations.pick(statement, options))
                     later = peers[position + 1 :] if contains(statement, x.Entry) else []
@@ -256,6 +264,19 @@ def _is_about_whole_numbers(statement: Expr) -> bool:
     symbols = free_symbols(statement).values()
     is_plain = all(s.domain in WHOLE and s.shape == x.SCALAR and not s.indices for s in symbols)
     return is_plain and not contains(statement, (x.ForAll, x.Random, x.Apply, x.Outcome, x.Continuous))
+
+
+@lru_cache(maxsize=2048)
+def _holds_generically(statement: Expr) -> bool:
+    """Whether it only rules out an equation in reals. If it fails at a generic point, the sizes are wrong."""
+    is_unequal = isinstance(statement, x.Relation) and statement.sign == "!="
+    is_regular = isinstance(statement, x.Has) and statement.property is x.Property.INVERTIBLE
+    is_smooth = not any(map(is_piecewise, walk(statement)))
+    is_real = all(
+        one.domain not in WHOLE or one.domain is x.Domain.NATURAL for one in free_symbols(statement).values()
+    )
+    has_matrix = any(one.shape != x.SCALAR for one in free_symbols(statement).values())
+    return (is_unequal or is_regular) and is_smooth and is_real and has_matrix
 
 
 def _common_modulus(statements: Iterable[Expr], name: str) -> int:

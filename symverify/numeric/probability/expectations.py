@@ -23,6 +23,7 @@ from symverify.numeric.points.kinds import UNBOUNDED, Bounds, Kind, Role
 from symverify.numeric.points.patterns import members_in
 from symverify.numeric.points.point import Key
 from symverify.numeric.points.tables import ARBITRARY, Variable
+from symverify.numeric.probability.conditioning import conditioned
 from symverify.numeric.probability.densities import independent_under_densities, joint
 from symverify.numeric.probability.laws import Law
 from symverify.numeric.probability.means import mean
@@ -243,12 +244,18 @@ def _averaged(ev: Evaluator, node: x.Expectation, conditions: list[tuple[Any, Va
         inner = {**scope, CHANCE: chance, HELD: {}}
         held = [(part, value) for part, value in conditions if _has_named_law(part)]
         chance.values.update({(part.name, ev.indices(part, scope)): value for part, value in held})
-        weight = s.product(_likelihood(ev, part, value, inner) for part, value in conditions)
+        ring, gaps = chance.ring, list[Scalar]()
+        assert ring is not None
+        weight = s.product(_likelihood(ev, part, value, inner, gaps) for part, value in conditions)
         if s.is_zero(weight):
             return ZERO, ZERO
-        body = ev.value(node.body, inner)
-        ring, weight = chance.ring, weight * chance.weight
-        assert ring is not None
+        body, weight = ev.value(node.body, inner), weight * chance.weight
+        if gaps:
+            (weight, *entries), density = conditioned(ring, [weight, *m.entries(body)], gaps, chance.laws)
+            body, weight = (
+                m.matrix(*m.dimensions(body), entries),
+                weight * density if chance.coins else weight,
+            )
         if not chance.laws:
             return m.multiply(body, weight), weight
         weighted = m.entrywise(lambda entry: mean(ring, entry * weight, chance.laws), body)
@@ -276,11 +283,19 @@ def _condition(ev: Evaluator, given: Expr, scope: Scope) -> tuple[Any, Value]:
     return given, ev.value(given, scope)
 
 
-def _likelihood(ev: Evaluator, part: Any, value: Value, inner: Scope) -> Scalar:
+def _likelihood(ev: Evaluator, part: Any, value: Value, inner: Scope, continuous: list[Scalar]) -> Scalar:
+    """What has no probability of its own is added to `continuous`, as a form that has to be 0."""
     if not _has_named_law(part):
-        gaps = m.entries(m.subtract(ev.value(part, inner), value))
-        # The same outcome gives the same ball, and another gives a different one.
-        return s.product(ONE if s.may_be_zero(gap) else s.step(gap, (0,)) for gap in gaps)
+        chance: Chance = inner[CHANCE]
+        assert chance.ring is not None
+        result = ONE
+        for gap in m.entries(m.subtract(ev.value(part, inner), value)):
+            laws = [chance.laws[number].name for number in chance.ring.variables_in(gap)]
+            if laws and set(laws) == {"Normal"} and not chance.ring.functions_in(gap):
+                continuous.append(gap)
+            elif not s.may_be_zero(gap):  # The same outcome gives the same ball.
+                result = result * s.step(gap, (0,))
+        return result
     if not any(contains(parameter, x.Random) for parameter in part.parameters):
         return ONE
     parameters = tuple(ev.value(parameter, inner) for parameter in part.parameters)
