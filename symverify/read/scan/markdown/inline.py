@@ -43,7 +43,8 @@ _LABEL_AFTER = re.compile(
 )
 _EMPHASIS = re.compile(r"!?\[|[*\]\ufffd]|~~|(?<!\w)_+|_+(?!\w)")
 _IN_FORMULA = re.compile(
-    rf"<!--(?P<comment>.*?)-->|(?P<tag>{_TEMPLATE_TAG})|<br ?/?>|&(?P<entity>lt|gt|amp|nbsp);|\\(?P<escaped>[_*])|\\.",
+    rf"<!--(?P<comment>.*?)-->|(?P<tag>{_TEMPLATE_TAG})|<br ?/?>"
+    r"|&(?P<entity>lt|gt|amp|nbsp);|\\(?P<escaped>[_*])|\\.",
     re.S,
 )
 _DOUBLED = re.compile(r"\\\\\\\\|\\\\[{}|,;!]")

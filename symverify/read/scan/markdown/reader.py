@@ -36,6 +36,8 @@ _PAIRED_TAG = re.compile(
 _INLINE_CODE = re.compile(r"(?<!`)`(?:r|\{r\}|\{python\}|\{julia\}) [^`\n]+`(?!`)")
 _DIRECTIVE = re.compile(r"\{\s*(?P<name>[=.]?[\w:-]+)(?P<attributes>[^\n]*?)\}(?:\s+(?P<argument>.*))?$")
 _TITLE = re.compile(r"""(?:\b(?:name|title)\s*=\s*|^[^{"]*)["']([^"']*)["']""")
+_CHILD = re.compile(r"""\bchild\s*=\s*['"]([^'"]+)""")
+_CHUNK_LABEL = re.compile(r"""[\s,]+(?:label\s*=\s*)?['"]?([\w-]+)['"]?\s*(?:,|$)""")
 _TABLE_RULE = re.compile(r"^[ |:]*-[- :]*\|[-| :]*$", re.M)
 _THEOREMS = dict(
     re.findall(
@@ -236,19 +238,21 @@ class _Blocks:
         self.page.end(region)
 
     def _fence(self, info: str, content: str, line: int) -> None:
-        reader, directive = self.reader, _DIRECTIVE.match(info[:1000])
-        name = directive["name"].lower() if directive else info.partition(" ")[0]
-        argument = (directive and directive["argument"]) or ""
-        options, content = _without_options(content) if directive else ({}, content)
-        label = options.get("label") or options.get("name", "")
-        if name in ("math", ".math", "katex") and not (directive and name == "math"):
+        if info.partition(" ")[0] in ("math", "katex", "{.math}"):
             text = self._placed(content, line + 1)
-            reader.formula(
-                text, (0, len(text.content)), self._span(line).through(text.span(0, len(text.content))), "\\["
-            )
-        elif directive is None:
-            return
-        elif name == "math":
+            inside = (0, len(text.content))
+            self.reader.formula(text, inside, self._span(line).through(text.span(*inside)), "\\[")
+        elif directive := _DIRECTIVE.match(info[:1000]):
+            self._directive(directive, content, line)
+
+    def _directive(self, directive: re.Match[str], content: str, line: int) -> None:
+        """MyST's `{name} argument`, knitr's `{name, attributes}` or Pandoc's `{=format}`."""
+        reader, name = self.reader, directive["name"].lower()
+        argument, attributes = directive["argument"] or "", directive["attributes"]
+        options, content = _without_options(content)
+        label = options.get("label") or options.get("name", "")
+        child = _CHILD.search(attributes)
+        if name == "math":
             reader.equations(self._placed(f"{argument}\n{content}", line), 0, label)
         elif name in ("=latex", "=tex") or (name, argument) == ("raw", "latex"):
             reader.latex.read(self._placed(content, line + 1))
@@ -256,21 +260,15 @@ class _Blocks:
             self._inline(self._placed(content, line + 1))
         elif name == "eval-rst":
             RstReader(reader.scan, reader.latex).read(self._placed(content, line + 1))
-        elif child := re.search(r"""\bchild\s*=\s*['"]([^'"]+)""", info) or (
-            name == "include" and re.match(r"(\S+)", argument)
-        ):
+        elif child or name == "include":
             if not {"literal", "code"} & options.keys():
-                self._include(child[1], line)
+                self._include(child[1] if child else argument, line)
         elif name in _KNITR_TEXT or not (self._has_chunks() or name[0] in ".=" or is_literal(name)):
-            title, named = (
-                _TITLE.search(directive["attributes"]),
-                re.match(r"[\s,]+(?:label\s*=\s*)?['\"]?([\w-]+)['\"]?\s*(?:,|$)", directive["attributes"]),
-            )
-            prefix = next((short for short, kind in _THEOREMS.items() if kind == name), name)
-            label = label or (f"{prefix}:{named[1]}" if named else "")
-            self._container(
-                kind_of(name), argument or (title[1] if title else ""), label, content, line, line + 1
-            )
+            if chunk := _CHUNK_LABEL.match(attributes):
+                prefix = next((short for short, kind in _THEOREMS.items() if kind == name), name)
+                label = f"{prefix}:{chunk[1]}"
+            title = named[1] if (named := _TITLE.search(attributes)) else argument
+            self._container(kind_of(name), title, label, content, line, line + 1)
 
     def _has_chunks(self) -> bool:
         return self.text.file.lower().endswith((".rmd", ".qmd"))

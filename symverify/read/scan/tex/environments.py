@@ -37,6 +37,12 @@ _MENTIONS_DISPLAY = re.compile(
 )
 
 
+def edge_of(marker: str) -> tuple[str, str]:
+    """Which of the four it is, and the name of the environment."""
+    kind, space, name = marker.partition(" ")
+    return kind + space, name
+
+
 def is_mathematics(environment: str) -> bool:
     return environment in DISPLAYS or bool(INNER_MATHEMATICS.fullmatch(environment))
 

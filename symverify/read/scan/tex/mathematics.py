@@ -10,7 +10,15 @@ from symverify.core.limits import DISPLAY_CHARACTERS, EXPANDED_NODES
 from symverify.core.source import InputError, Span
 from symverify.read.scan.pieces import Begin, Directive, End, Formula, Piece
 from symverify.read.scan.tex import overlays
-from symverify.read.scan.tex.environments import BEGIN, DISPLAYS, END, ENTER, INNER_MATHEMATICS, LEAVE
+from symverify.read.scan.tex.environments import (
+    BEGIN,
+    DISPLAYS,
+    END,
+    ENTER,
+    INNER_MATHEMATICS,
+    LEAVE,
+    edge_of,
+)
 from symverify.read.scan.tex.expander import Condition, Expander
 from symverify.read.scan.tex.input import options
 from symverify.read.scan.tex.lexer import PARAGRAPH, Lexer, Mark
@@ -110,12 +118,8 @@ class _Collector:
 
     def pieces(self) -> Iterator[Piece]:
         tex, source = self.tex, self.tex.input
-        lexer, start, faults, depth = (
-            source.lexer,
-            source.lexer.position,
-            len(tex.faults),
-            len(tex.state.groups),
-        )
+        lexer, start = source.lexer, source.lexer.position
+        faults, depth = len(tex.faults), len(tex.state.groups)
         outer = tex.in_math, source.stops_at_paragraph
         tex.state.enter("formula")
         tex.in_math, source.stops_at_paragraph = True, not self.is_whole_input
@@ -324,13 +328,13 @@ class _Collector:
             self.comments = [comment for comment in self.comments if comment.span.line <= self.last.span.line]
 
     def _marker(self, token: Token) -> bool | None:
-        kind, _, name = token.text.partition(" ")
+        kind, name = edge_of(token.text)
         if token.text.startswith(overlays.SHOWN):
             self.has_overlays = True
             self.tokens.append(token)
-        elif f"{kind} " in (ENTER, BEGIN):
+        elif kind in (ENTER, BEGIN):
             is_wrapped = self.is_whole_input or (not self.is_inline and not self.tokens)
-            if f"{kind} " == BEGIN and name in DISPLAYS and not is_wrapped:
+            if kind == BEGIN and name in DISPLAYS and not is_wrapped:
                 return self._stop(token)
             self.environments.append(name)
             self.tex.state.enter(token.text)
@@ -338,19 +342,19 @@ class _Collector:
         elif name in self.environments[-20:]:
             while self.environments.pop() != name:
                 pass
-            self.tex.state.leave_through((ENTER if f"{kind} " == LEAVE else BEGIN) + name)
+            self.tex.state.leave_through((ENTER if kind == LEAVE else BEGIN) + name)
             self._spell_edge(token, kind, name)
-        elif f"{kind} " == END and name in DISPLAYS:
+        elif kind == END and name in DISPLAYS:
             return self._display_edge(token, is_opener=False)
-        elif self.is_whole_input or INNER_MATHEMATICS.fullmatch(name) or f"{kind} " not in (END, LEAVE):
+        elif self.is_whole_input or INNER_MATHEMATICS.fullmatch(name) or kind not in (END, LEAVE):
             self._spell_edge(token, kind, name)
         else:
             return self._stop(token)
         return None
 
     def _spell_edge(self, token: Token, kind: str, name: str) -> None:
-        if f"{kind} " in (BEGIN, END):
-            self._add(token._replace(text=kind))
+        if kind in (BEGIN, END):
+            self._add(token._replace(text=kind.rstrip()))
             self.tokens += braced([Token(letter, token.span) for letter in name], token)
 
     def _command(self, token: Token) -> None:
@@ -365,7 +369,7 @@ class _Collector:
         elif text in _PLAIN_TABLES and tex.input.peek() == "{":
             tex.call(compiled("m", rf"\begin{{{text[1:]}}}#1\end{{{text[1:]}}}"), token)
         elif INNER_MATHEMATICS.fullmatch(name := text[1:].removeprefix("end")):
-            self._spell_edge(token, "\\begin" if name == text[1:] else "\\end", name)
+            self._spell_edge(token, BEGIN if name == text[1:] else END, name)
         else:
             self._add(token)
             if text in overlays.STYLES:

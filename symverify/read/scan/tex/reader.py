@@ -12,7 +12,16 @@ from symverify.read.scan.pieces import Begin, Citation, Directive, End, Heading,
 from symverify.read.scan.scanning import Scan
 from symverify.read.scan.stream import joined
 from symverify.read.scan.tex import overlays, wording
-from symverify.read.scan.tex.environments import BEGIN, DISPLAYS, END, ENTER, LEAVE, PICTURES, Environments
+from symverify.read.scan.tex.environments import (
+    BEGIN,
+    DISPLAYS,
+    END,
+    ENTER,
+    LEAVE,
+    PICTURES,
+    Environments,
+    edge_of,
+)
 from symverify.read.scan.tex.expander import RunawayError
 from symverify.read.scan.tex.inclusion import Inclusion
 from symverify.read.scan.tex.input import MissingArgumentError, group_end, options
@@ -137,7 +146,7 @@ class LatexReader:
             self._stray = self._stray or (token.span if text == "^" else None)
             self.page.words(wording.printed(text, has_argument=False), token.span)
         elif (name := as_edge(text)).startswith((BEGIN, ENTER)):
-            self._begin(token._replace(text=name), name.partition(" ")[2])
+            self._begin(token._replace(text=name), edge_of(name)[1])
         elif name.startswith((END, LEAVE)):
             self._end(name)
         else:
@@ -373,10 +382,10 @@ class LatexReader:
         self.page.end(region)
 
     def _end(self, marker: str) -> None:
-        kind, _, name = marker.partition(" ")
+        kind, name = edge_of(marker)
         state = self.tex.state
         if name != "document":
-            state.leave_through((ENTER if f"{kind} " == LEAVE else BEGIN) + name)
+            state.leave_through((ENTER if kind == LEAVE else BEGIN) + name)
             return
         self._is_finished = not state.is_in("inner document")
         state.leave_through("inner document")
