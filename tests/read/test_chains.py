@@ -3,6 +3,9 @@
 import pytest
 
 from symverify.read import read_text
+from symverify.read.scan.stream import joined
+from symverify.read.scan.tokens import tokenize
+from symverify.read.syntax.chains import chains_of
 from tests.read.reading import steps, written
 
 
@@ -67,3 +70,41 @@ def test_skip_at_the_end_of_a_line_covers_that_line():
     text = "\\begin{align}\na &= b \\\\ % symverify: skip\n&= c\n\\end{align}"
     source = read_text(text, "a.tex", alone=True)
     assert (source.skipped, [step.span.line for step in source.steps]) == (1, [3])
+
+
+def chains(display):
+    return [chain for chain in chains_of(tokenize(display)) if not chain.aside]
+
+
+def test_a_link_keeps_its_note_and_reason():
+    [chain] = chains(r"a &\overset{(a)}{\le} b && \text{by (3)} \\ &= c \tag{Jensen} \\ &= d \qquad (4)")
+    kept = [(link.note, link.reason, link.cites) for link in chain.links]
+    assert kept == [("(a)", "by (3)", ("a", "3")), ("", "Jensen", ()), ("", "", ())]
+    assert chain.tags == ["4"]
+
+
+def test_an_assignment_and_a_question_are_marked():
+    assert chains(r"w \leftarrow w - g")[0].links[0].assigns
+    assert chains(r"a \stackrel{?}{=} b")[0].links[0].asks
+
+
+@pytest.mark.parametrize(
+    "display", ["x = 2, -3", r"x = 2 \text{ or } -3", r"x = 2 \quad \text{or} \quad x = -3"]
+)
+def test_roots_are_alternatives(display):
+    assert [(joined(one.tokens()), one.joins) for one in chains(display)] == [("x=2", ""), ("x=-3", "or")]
+
+
+@pytest.mark.parametrize(
+    ("display", "quantifier", "names"),
+    [
+        (r"a = b \quad \forall x, y", "all", "x,y"),
+        (r"\forall x, y: a = b", "all", "x,y"),
+        (r"\forall x > 0, \; a = b", "all", "x>0"),
+        (r"a = b \quad \text{for some } x", "some", "x"),
+        (r"\exists x: a = b", "some", "x"),
+    ],
+)
+def test_a_chain_keeps_its_quantifier(display, quantifier, names):
+    [chain] = chains(display)
+    assert (joined(chain.tokens()), chain.quantifier, joined(chain.quantified)) == ("a=b", quantifier, names)

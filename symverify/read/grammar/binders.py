@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from symverify.core import expr as x
@@ -14,6 +13,13 @@ from symverify.core.sizes import size_hole, total_size
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, fresh_symbol, substitute, walk
 from symverify.read.grammar import densities, name_matching, opaque, sets
+from symverify.read.grammar.occurrences import (
+    bound_letters,
+    in_scripts,
+    is_free_in,
+    occurrence,
+    subscripts_a_name,
+)
 from symverify.read.grammar.ranges import stands_in_an_index
 from symverify.read.grammar.shadowing import unshadowed
 from symverify.read.grammar.surroundings import Notice
@@ -22,18 +28,15 @@ from symverify.read.names import letters
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
-    Item,
     Items,
     Kind,
     every_item,
-    every_run,
     find,
     has,
     is_additive,
     is_one_name,
     is_only,
     letters_in,
-    script_in,
     source,
     split,
     term_end,
@@ -45,8 +48,6 @@ if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 _MOST_VALUES = 12
-_ORDERS = ("<", r"\le", ">", r"\ge")
-_BINDING = (r"\sum", r"\prod", "max", "min", "lim", "sup", "inf", "argmax", "argmin")
 
 
 class _Range(NamedTuple):
@@ -95,8 +96,8 @@ def counts(p: Parser) -> bool:
     lowered = p.peek(1).children
     if any(item.text == r"\mathbb{R}" for item in lowered):
         return False
-    own = _bound_letters(p.items[p.position : p.position + 2])
-    used = {item.text for item in _in_scripts(p.items[p.position + 2 :])}
+    own = bound_letters(p.items[p.position : p.position + 2])
+    used = {item.text for item in in_scripts(p.items[p.position + 2 :])}
     is_listed = any(item.text == r"\dots" for item in every_item(lowered)) or p.peek(2).text == "^"
     return is_listed or any(
         letter in used or p.state.is_whole(letter) or letter in letters.MATRIX_INDICES for letter in own
@@ -132,7 +133,7 @@ def _over_values(p: Parser, lowered: Items, kind: type[x.Ranged], start: int) ->
         or any(item.text in (r"\dots", r"\mid", ":") for item in written)
     ):
         return None
-    if letters_in(written) or any(item.text == name[0].text for item in _in_scripts(p.items[p.position :])):
+    if letters_in(written) or any(item.text == name[0].text for item in in_scripts(p.items[p.position :])):
         return None
     if densities.takes(p.state, p.items[p.position :], name):
         return None
@@ -160,7 +161,7 @@ def operand(p: Parser, bound: Collection[str], stop: Callable[[], bool] | None =
     reach = terms[0][1]
     for letter in bound:
         for begin, end in terms[1:]:
-            is_free, is_rebound = _occurrence(p.items[begin:end], letter)
+            is_free, is_rebound = occurrence(p.items[begin:end], letter)
             reach = max(reach, end) if is_free else reach
             if is_rebound:
                 break
@@ -170,65 +171,6 @@ def operand(p: Parser, bound: Collection[str], stop: Callable[[], bool] | None =
     if is_open and p.state.otherwise(NotationGuess.SUM_TAKES_ALL, against_rule=True):
         reach = len(p.items)
     return p.terms(reach, stop if reach == terms[0][1] else None)
-
-
-def is_free_in(items: Items, letter: str) -> bool:
-    return _occurrence(items, letter)[0]
-
-
-def _occurrence(items: Items, letter: str) -> tuple[bool, bool]:
-    """Whether the letter is free before any operator here binds it, and whether one does."""
-    is_free, parts = False, units(items)
-    if has(items, (r"\int",)) and any(
-        a[0].text in v.DIFFERENTIALS and b[0].text == letter for a, b in pairwise(parts)
-    ):
-        parts = parts[: next(n for n, unit in enumerate(parts) if unit[0].text == r"\int")]
-    while parts:
-        unit = parts.pop(0)
-        if unit[0].text in _BINDING and letter in (_bound_letters(unit) or _implied_letters(unit, parts)):
-            return is_free, True
-        if parts and letter in _averaged_letters(unit, parts[0][0]):
-            del parts[0]
-        else:
-            is_free = is_free or any(_holds(item, letter) for item in unit)
-    return is_free, False
-
-
-def _averaged_letters(operator: Items, bracket: Item) -> list[str]:
-    """What a divergence, or an expectation under a density, binds in the bracket after it."""
-    lowered = script_in(operator[1:], "_")
-    if "KL" in (operator[0].text, source(lowered).removeprefix(r"\mathrm{").removesuffix("}")):
-        lowered = bracket.children
-    elif operator[0].text not in (r"\mathbb{E}", "E") or bracket.kind is not Kind.GROUP:
-        return []
-    if has(lowered, (r"\sim",)):
-        return letters_in(split(lowered, (r"\sim",))[0])
-    own = next((item.children for item in lowered if item.text == "("), ())
-    return [unit[0].text for unit in units(split(own, (r"\mid", ";"))[0])]
-
-
-def _holds(item: Item, letter: str) -> bool:
-    if item.kind in (Kind.LETTER, Kind.WORD):
-        return item.text == letter
-    for begin, end in terms_of(item.children):
-        is_free, is_rebound = _occurrence(item.children[begin:end], letter)
-        if is_free or is_rebound:
-            return is_free
-    return False
-
-
-def _bound_letters(operator: Items) -> list[str]:
-    lowered = script_in(operator[1:], "_")
-    parts = split(lowered, (*v.RELATIONS, r"\in", r"\to"))
-    return letters_in(parts[1] if len(parts) == 3 and has(lowered, _ORDERS) else parts[0])
-
-
-def _implied_letters(operator: Items, following: list[Items]) -> set[str]:
-    """What a sum or product without a subscript binds, if the rest of its term has just one index."""
-    if operator[0].text not in (r"\sum", r"\prod"):
-        return set()
-    bound = {item.text for item in _in_scripts([item for unit in following for item in unit])}
-    return bound if len(bound) == 1 else set()
 
 
 def _product_end(p: Parser, bound: Collection[str]) -> Callable[[], bool]:
@@ -253,7 +195,7 @@ def _implied_range(p: Parser, raised: Items) -> list[_Range]:
     """A bare operator runs over the one index that its term leaves free."""
     term = p.items[p.position : term_end(p.items, p.position)]
     indices = {
-        item.text: item for item in _in_scripts(term) if name_matching.is_index_letter(p.state, item.text)
+        item.text: item for item in in_scripts(term) if name_matching.is_index_letter(p.state, item.text)
     }
     # Within another sum, one that has no index of its own binds the same letter again.
     found = {letter: item for letter, item in indices.items() if letter not in p.state.bound} or indices
@@ -262,19 +204,6 @@ def _implied_range(p: Parser, raised: Items) -> list[_Range]:
     if len(found) != 1:
         return []
     return [_Range(list(found.values()), x.ONE, p.read(raised)) if raised else _Range(list(found.values()))]
-
-
-def _in_scripts(items: Items) -> list[Item]:
-    """The letters that stand as indices, which those under a big operator do not."""
-    found: list[Item] = []
-    for owner, *scripts in units(items):
-        found += _in_scripts(owner.children) if owner.kind not in (Kind.LETTER, Kind.WORD) else []
-        for script in scripts if owner.text not in (*_BINDING, r"\int", r"\mathbb{E}") else ():
-            if script.text == "_" or is_only(script.children, ("(", "[")):
-                found += [item for item in every_item(script.children) if item.kind is Kind.LETTER]
-            else:
-                found += _in_scripts(script.children)
-    return found
 
 
 def _ranges(p: Parser, lowered: Items, raised: Items) -> list[_Range]:
@@ -349,27 +278,14 @@ def _moved(limit: Expr, step: int) -> Expr:
 def _variable(p: Parser, found: _Range) -> Symbol:
     name, span = name_matching.literal(found.name), found.name[0].span
     rest = p.items[p.position :]
-    is_index = (
-        any(item.text == found.name[0].text for item in _in_scripts(rest)) and not Name.of(name).is_bold
-    )
+    is_index = any(item.text == found.name[0].text for item in in_scripts(rest)) and not Name.of(name).is_bold
     if densities.takes(p.state, rest, found.name):
-        is_index = is_index and len(found.name) == 1 and _subscripts_a_name(rest, found.name[0])
+        is_index = is_index and len(found.name) == 1 and subscripts_a_name(rest, found.name[0])
     elif not is_index:
         is_index = len(found.name) == 1 and name_matching.is_index_letter(p.state, name)
     if is_index or found.lower is not None:
         return Symbol(name, domain=x.Domain.INTEGER, span=span)
     return p.state.outcome(name, span)
-
-
-def _subscripts_a_name(items: Items, letter: Item) -> bool:
-    """As in `μ_k`, and unlike in `∑_k` or `E_{q(k)}`."""
-    return any(
-        base.text not in (r"\sum", r"\mathbb{E}", "E", r"\nabla")
-        and any(item.text == letter.text for item in _in_scripts([script]))
-        for run in every_run(items)
-        for base, script in pairwise(run)
-        if script.text in ("_", "^")
-    )
 
 
 def _is_counted(found: _Range, variable: Symbol) -> bool:

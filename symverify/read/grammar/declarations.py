@@ -15,7 +15,8 @@ from symverify.read.grammar.parser import Parser
 from symverify.read.grammar.state import WHOLE, ParseState
 from symverify.read.grammar.surroundings import Inferred, Notice, Surroundings
 from symverify.read.names import letters
-from symverify.read.names.clues import clues_in, statement_with_clues
+from symverify.read.names.clues import clues_in
+from symverify.read.names.formulas import statement_with_clues
 from symverify.read.names.glossary import (
     UNDESCRIBED,
     Assumption,

@@ -39,8 +39,8 @@ def fenced(p: Parser) -> Expr:
             return _angles(p, inner, start)
         case ".":
             return derivatives.evaluated(p, p.read(inner), start)
-    # Braces round one letter or decimal, with nothing to act on them, are a set or a fractional part.
-    is_lone = len(inner) == 1 and (inner[0].kind is Kind.LETTER or "." in inner[0].text)
+    # Braces round one letter or number, with nothing to act on them, are a set or a fractional part.
+    is_lone = len(inner) == 1 and inner[0].kind in (Kind.LETTER, Kind.NUMBER)
     is_lone = is_lone and p.peek(-2).text in ("", *v.ADDING) and p.state.depth == 1
     if item.text == r"\{" and (is_lone or has(inner, v.SEPARATORS)):
         return opaque.written(p, start, opaque.mentioned(p, inner), x.SCALAR)

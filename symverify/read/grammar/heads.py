@@ -13,7 +13,8 @@ from symverify.read.grammar.name_matching import NameMatch
 from symverify.read.grammar.state import ParseState
 from symverify.read.grammar.surroundings import Surroundings
 from symverify.read.grammar.trees import nodes_within
-from symverify.read.names.clues import clues_in, typeset_with_clues
+from symverify.read.names.clues import clues_in
+from symverify.read.names.formulas import typeset_with_clues
 from symverify.read.names.glossary import Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token

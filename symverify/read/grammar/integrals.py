@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
-from symverify.read.grammar import binders, densities, name_matching, opaque
+from symverify.read.grammar import densities, name_matching, opaque
+from symverify.read.grammar.occurrences import is_free_in
 from symverify.read.grammar.trees import nodes_within
 from symverify.read.names import letters
 from symverify.read.names.name import Font, Name
@@ -143,7 +144,7 @@ def _parts(p: Parser, wanted: int) -> tuple[Items, list[Items]]:
     while integrand and integrand[-1].text in v.MULTIPLYING:
         integrand.pop()
     rest = items[position : term_end(items, position - 1)]
-    is_inside = any(binders.is_free_in(rest, name[0].text) for name in written) and not has(rest, _SIGNS)
+    is_inside = any(is_free_in(rest, name[0].text) for name in written) and not has(rest, _SIGNS)
     if rest and (not integrand or (is_inside and not has(integrand, v.ADDING) and not _ends_integrand(rest))):
         integrand += rest[rest[0].text in v.MULTIPLYING and not integrand :]
         position += len(rest)

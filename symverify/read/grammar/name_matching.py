@@ -12,9 +12,10 @@ from symverify.core.expr import Symbol
 from symverify.core.reasons.notation import NotationGuess
 from symverify.read.grammar.state import ParseState
 from symverify.read.names import letters
-from symverify.read.names.clues import Habit, is_segment
+from symverify.read.names.clues import Habit
 from symverify.read.names.glossary import Defined, Sort, Variable
 from symverify.read.names.name import Font, Name
+from symverify.read.names.patterns import is_segment
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,

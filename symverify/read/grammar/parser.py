@@ -266,7 +266,7 @@ class Parser:
 
     def _is_phrase(self) -> bool:
         """Whether the text is a quantity, such as "number of states", rather than a remark."""
-        words = self.peek().text.lower().split()
+        words = self.peek().text.lower().strip("()").split() or ["?"]
         stands_alone = self.peek(1).kind in (Kind.END, Kind.SIGN)
         is_beside_number = Kind.NUMBER in (self.peek(-1).kind, self.peek(1).kind)
         return (

@@ -21,6 +21,8 @@ from symverify.read.grammar.trees import holds, names_within, nodes_within, writ
 
 _AMBIGUOUS = ("quarter",)
 """A coin, a season or a fourth."""
+_GONE = x.Number(Fraction(1))
+"""A 1 that stands where a unit was."""
 _HUNDRED = x.wrap(100)
 
 
@@ -44,13 +46,12 @@ def settled(
             return lambda tree: _without(tree, dropped) if tree in sides or agree(written_out(tree)) else None
     elif own:
         _note_labels(state, sides, measures, is_mixed=bool(ratios))
-    return lambda tree: (
-        _without(tree, {*every, *dropped})
-        if tree in sides or not ratios
-        else None
-        if _measures(tree)
-        else tree
-    )
+
+    def as_labels(tree: Expr) -> Expr | None:
+        is_lost = ratios and tree not in sides and _measures(tree)
+        return None if is_lost else _without(tree, {*every, *dropped})
+
+    return as_labels
 
 
 def _units(tree: Expr) -> set[str]:
@@ -80,9 +81,8 @@ def _bare_numbers(tree: Expr) -> list[x.Number]:
 def _is_lone(tree: Expr) -> bool:
     """Whether it is one number, with or without units."""
     exponents = sum(isinstance(node, x.Power) and holds([node.base], x.Unit) for node in nodes_within(tree))
-    return sum(
-        isinstance(node, x.Number) for node in nodes_within(tree)
-    ) - exponents == 1 and not names_within(tree)
+    count = sum(isinstance(node, x.Number) for node in nodes_within(tree))
+    return count - exponents == 1 and not names_within(tree)
 
 
 def _note_labels(state: ParseState, sides: Sequence[Expr], measures: list[set[str]], is_mixed: bool) -> None:
@@ -150,7 +150,3 @@ def _without(tree: Expr, names: set[str]) -> Expr:
         return node
 
     return rewrite(tree, drop) if names and holds([tree], x.Unit) else tree
-
-
-_GONE = x.Number(Fraction(1))
-"""A 1 that stands where a unit was."""

@@ -18,12 +18,14 @@ from symverify.core.sizes import is_hole
 from symverify.core.source import InputError
 from symverify.core.traverse import walk
 from symverify.read.grammar import passes, randomness, ranges
-from symverify.read.grammar.passes import Boldness, Pass, Text
+from symverify.read.grammar.drafts import Pass, Text
+from symverify.read.grammar.inference import Boldness
 from symverify.read.grammar.statements import relation
 from symverify.read.grammar.surroundings import Choice
 from symverify.read.grammar.trees import is_counter, names_within
 from symverify.read.names import letters
-from symverify.read.names.clues import Habit, clues_in, statement_with_clues, typeset_with_clues
+from symverify.read.names.clues import Habit, clues_in
+from symverify.read.names.formulas import statement_with_clues, typeset_with_clues
 from symverify.read.names.glossary import Clues, Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import enum
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
-from symverify.read.names import letters
-from symverify.read.names.glossary import Clues, Rank
+from symverify.read.names import letters, patterns
+from symverify.read.names.glossary import Clues
 from symverify.read.names.name import Name
-from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
 from symverify.read.syntax.items import (
     Item,
@@ -20,7 +17,6 @@ from symverify.read.syntax.items import (
     Kind,
     after_scripts,
     every_item,
-    every_run,
     find,
     has,
     is_one_name,
@@ -30,16 +26,10 @@ from symverify.read.syntax.items import (
     source,
     split,
     stem,
-    terms_of,
     units,
 )
-from symverify.read.syntax.predicates import with_predicates
-from symverify.read.syntax.typesetting import typeset
 
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial", r"\nabla")
-
-
-_LOEWNER = (r"\preceq", r"\prec", r"\succeq", r"\succ")
 
 
 class Habit(enum.StrEnum):
@@ -72,29 +62,6 @@ class Habit(enum.StrEnum):
 _IMAGINARY = {"i": Habit.IMAGINARY_I, "j": Habit.IMAGINARY_J}
 
 
-def typeset_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
-    return _typeset(tuple(tokens))
-
-
-def statement_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clues]:
-    """A statement may end in words, as `A \\text{ symmetric}` does."""
-    if (
-        len(tokens) < 4
-        or not tokens[-3].text.isalpha()
-        or any(token.text in ("=", "<", ">") for token in tokens)
-    ):
-        return typeset_with_clues(tokens)
-    subject, predicates = with_predicates(tokens)
-    items, clues = typeset_with_clues(subject)
-    return (*items, *predicates), clues
-
-
-@lru_cache(maxsize=4096)
-def _typeset(tokens: tuple[Token, ...]) -> tuple[tuple[Item, ...], Clues]:
-    items = typeset(tokens)
-    return items, clues_in(items)
-
-
 def clues_in(items: Items) -> Clues:
     return _clues_in(tuple(items))
 
@@ -103,12 +70,22 @@ def clues_in(items: Items) -> Clues:
 def _clues_in(items: tuple[Item, ...]) -> Clues:
     finder = _Finder(items)
     finder.run(items)
-    finder.whole_formula(items)
+    for base, counter in patterns.iterates(items, finder.raised):
+        finder.found["iterates"].add(base)
+        finder.found["raised"].add(counter)
+    matrices = patterns.ordered_matrices(items)
+    habits = {
+        Habit.GEOMETRY: patterns.gives_length(items),
+        Habit.MATRICES: matrices,
+        Habit.SEVERAL_STROKES: finder.strokes > 1,
+    }
+    finder.found["habits"].update(habit for habit, is_shown in habits.items() if is_shown)
+    finder.imaginary(patterns.stated_imaginary(items))
     sets: dict[str, Any] = {name: frozenset(found) for name, found in finder.found.items()}
     densities = {letter: tuple(found.values()) for letter, found in finder.densities.items()}
     return Clues(
         **sets,
-        ranks=finder.ranks,
+        ranks=dict.fromkeys(matrices, "matrix"),
         arguments=finder.arguments,
         ranges=finder.ranges,
         gradients=finder.gradients,
@@ -123,33 +100,9 @@ class _Finder:
         self.ranges: dict[str, tuple[Items, Items]] = {}
         self.gradients: dict[str, Items] = {}
         self.densities: dict[str, dict[str, Item]] = {}
-        self.ranks: dict[str, Rank] = {}
         self.raised: list[tuple[str, Items]] = []
         self.arguments: dict[str, Items] = {}
         self.strokes = 0
-
-    def whole_formula(self, items: Items) -> None:
-        for base, counter in (*_raised_counter(items), *_iterates(items, self.raised)):
-            self.found["iterates"].add(base)
-            self.found["raised"].add(counter)
-        if len(items) > 3 and items[2].text == "=" and items[3].kind is Kind.NUMBER and is_segment(items[:2]):
-            self.found["habits"].add(Habit.GEOMETRY)
-        if len(items) > 3 and items[2].text == "=" and source(items[1:2]) in ("_{k+1}", "_{t+1}", "_{n+1}"):
-            self.found["iterates"].add(items[0].text)
-        if len(items) > 4 and items[0].text == "z" and (sign := find(items, ("=",))):
-            self.complex_number(items[sign + 1 :])
-        if self.strokes > 1:
-            self.found["habits"].add(Habit.SEVERAL_STROKES)
-        if has(items, _LOEWNER):
-            for side in split(items, v.RELATIONS):
-                for start, end in terms_of(side) if side else ():
-                    last = units(side[start:end])[-1]
-                    name = Name.of(stem(last, 0).rstrip("_"))
-                    if last[0].kind is Kind.LETTER and name.is_capital and name.letter != "I":
-                        self.ranks[name.kin + "_{#}" * (stem(last, 0) != name.key)] = "matrix"
-            self.found["habits"].add(Habit.MATRICES)
-        if source(items[:5]) in ("i^{2}=-1", "j^{2}=-1"):
-            self.found["habits"].add(_IMAGINARY[items[0].text])
 
     def run(self, items: Items) -> None:
         owner = None
@@ -162,7 +115,9 @@ class _Finder:
             elif item.text in (r"\pmod", r"\bmod") and r"\pi" not in (found := letters_in(items)):
                 self.found["wholes"].update(found)
             elif item.text == r"\dots":
-                self.listed(items)
+                for letter, last in patterns.listed_families(items):
+                    self.found["families"].add(letter)
+                    self.found["sizes"].update(last)
             elif item.text.startswith((r"\angle", r"\triangle")):
                 self.found["habits"].add(Habit.GEOMETRY)
             elif item.text == r"\frac" and position + 2 < len(items) and len(item.children[0].children) == 1:
@@ -189,17 +144,8 @@ class _Finder:
             elif item.children:
                 self.compound(item)
 
-    def listed(self, items: Items) -> None:
-        """Beside dots, a letter with several subscripts is a family, and its last one is a size."""
-        lowered: dict[str, list[str]] = defaultdict(list)
-        for run in every_run(items):
-            for owner, script in pairwise(run):
-                if owner.kind is Kind.LETTER and script.text == "_" and len(script.children) == 1:
-                    lowered[owner.text].append(script.children[0].text)
-        for letter, (first, *others) in lowered.items():
-            if first.isdecimal() and set(others) - {first}:
-                self.found["families"].add(letter)
-                self.found["sizes"].update(one for one in others[-1:] if one.isalpha() and one not in "ij")
+    def imaginary(self, found: list[str]) -> None:
+        self.found["habits"].update(_IMAGINARY[letter] for letter in found)
 
     def logarithm(self, fraction: Item, parts: list[Items]) -> None:
         """The `Z` of `∂/∂β ln Z` depends on `β`."""
@@ -239,36 +185,9 @@ class _Finder:
         if item.text in ("gcd", "lcm"):
             self.found["wholes"].update(letters_in(inner))
         elif item.text in ("Re", "Im", "arg"):
-            self.complex_number(inner or following, is_sure=True)
+            self.imaginary(patterns.imaginary_units(inner or following, is_sure=True))
         elif item.text in ("Pr", "Prob"):
-            self.events(inner)
-
-    def complex_number(self, items: Items, is_sure: bool = False) -> None:
-        """`i` between bars or under `Re`, as in `|a + ib|` and `|1 + i|`."""
-        terms = (
-            [
-                units([item for item in items[start:end] if item.text not in v.ADDING])
-                for start, end in terms_of(items)
-            ]
-            if items
-            else []
-        )
-        for term in terms:
-            for letter in (unit[0].text for unit in term if len(unit) == 1 and unit[0].text in _IMAGINARY):
-                is_scaled = len(term) > 1 and (
-                    letter == "i" or not any(unit[0].kind is Kind.NUMBER for unit in term)
-                )
-                is_beside_number = letter == "i" and term is terms[-1] and items[0].kind is Kind.NUMBER
-                if is_sure or (len(terms) > 1 and (is_scaled or is_beside_number)):
-                    self.found["habits"].add(_IMAGINARY[letter])
-
-    def events(self, items: Items) -> None:
-        for part in split(items, (r"\mid", ",")):
-            is_complement = bool(part) and source(part[-1:]) in ("^{c}", r"^{\mathrm{c}}", r"^{\complement}")
-            if (is_complement or has(part, (r"\cap", r"\cup", r"\bigcap", r"\bigcup"))) and not has(
-                part, v.RELATIONS
-            ):
-                self.found["events"].update(item.text for item in part if item.kind is Kind.LETTER)
+            self.found["events"].update(patterns.events(inner))
 
     def gradient(self, parts: list[Items]) -> None:
         shown = script_in(parts[0], "_")
@@ -292,7 +211,8 @@ class _Finder:
         if item.text in (r"\lfloor", r"\lceil") or source(item.children) == "-1":
             self.found["habits"].add(Habit.PERIODIC)
         if item.text in ("|", r"\bar"):
-            self.complex_number(item.children[0].children if item.kind is Kind.COMMAND else item.children)
+            inner = item.children[0].children if item.kind is Kind.COMMAND else item.children
+            self.imaginary(patterns.imaginary_units(inner))
         if item.text == r"\|":
             self.found["habits"].add(Habit.MATRICES)
         if item.text == r"\binom":
@@ -317,7 +237,7 @@ class _Finder:
         if item.text == r"\mathbb{E}" or (own == "E" and following and following.text in ("[", r"\{")):
             self.found["habits"].add(Habit.AVERAGES)
         if own in letters.PROBABILITIES and following is not None:
-            self.events(following.children)
+            self.found["events"].update(patterns.events(following.children))
         if own == r"\pi":
             self.found["habits"].add(Habit.PERIODIC)
         if own == "E" and following and following.text in ("[", r"\{"):
@@ -434,49 +354,6 @@ class _Finder:
             self.found["habits"].add(Habit.IMAGINARY_I)
         if "j" in factors and has_angle:
             self.found["habits"].add(Habit.IMAGINARY_J)
-
-
-def is_segment(items: Items) -> bool:
-    """Whether it is two different plain capitals, typed as one word."""
-    are_capitals = all(
-        item.kind is Kind.LETTER and len(item.text) == 1 and item.text.isupper() for item in items
-    )
-    return len(items) == 2 and are_capitals and items[0].text != items[1].text and not items[1].spaced
-
-
-def _iterates(items: Items, raised: list[tuple[str, Items]]) -> list[tuple[str, str]]:
-    """The `x` and `k` of `x^k` beside `x^*`, or in `∇f(x^k)`."""
-    starred = {base for base, inner in raised if is_only(inner, ("*", r"\star"))}
-    has_gradient = bool(raised) and has(items, (r"\nabla",))
-    for parts in map(units, every_run(items) if has_gradient else ()):
-        for sign, _, bracket in zip(parts, parts[1:], parts[2:], strict=False):
-            if sign[0].text == r"\nabla" and is_one_name(bracket[0].children):
-                starred.add(bracket[0].children[0].text)
-    return [
-        (base, inner[0].text)
-        for base, inner in raised
-        if base in starred
-        and inner
-        and inner[0].text in letters.TIMES
-        and source(inner[1:]) in ("", "+1", "-1")
-    ]
-
-
-def _raised_counter(items: Items) -> list[tuple[str, str]]:
-    """The letter that counts layers in `z^l = …`, or iterations in `x^{k+1} = x^k - …`."""
-    parts = units(items[:12])
-    if len(parts) < 4 or parts[1][0].text != "=" or parts[0][0].kind is not Kind.LETTER:
-        return []
-    raised = script_in(parts[0], "^")
-    letter, shift = (raised[0].text, source(raised[1:])) if raised else ("", "")
-    if letter in letters.LAYERS and shift in ("", "+1"):
-        return [("", letter)]
-    is_update = (
-        shift == "+1"
-        and source(parts[2]) == source(parts[0]).replace("+1", "")
-        and parts[3][0].text in v.ADDING
-    )
-    return [(parts[0][0].text, letter)] if is_update and letter in letters.INDICES else []
 
 
 def _outside_scripts(items: Items) -> list[Item]:

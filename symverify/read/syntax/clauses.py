@@ -51,7 +51,12 @@ def clauses_of(row: list[Mark]) -> Iterator[Clause]:
         separates = isinstance(mark, Words | Arrow)
         if isinstance(mark, str) and isinstance(last, list) and not is_operator(last):
             separates = _separates(clause, row[position : position + 400])
-        elif isinstance(mark, list) and isinstance(last, list) and _is_remark(mark, apart=False):
+        elif (
+            isinstance(mark, list)
+            and isinstance(last, list)
+            and not is_operator(last)
+            and _is_remark(mark, apart=False)
+        ):
             mark, separates = Words(spell(mark)), True
         if separates and last is not None:
             clause.goes_on = any(isinstance(later, Link) for later in row[position : position + 400])

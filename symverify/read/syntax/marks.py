@@ -158,6 +158,7 @@ def _read_text(command: Token, group: list[Token], following: list[Item], marks:
         marks.append([command, *group])
         return
     is_prose = bool(_CONNECTIVE.match(text)) or text.strip()[0] in ",.;:(-" or "intertext" in command.text
+    is_prose = is_prose and not (is_operator(before) and text.strip().startswith("("))
     if not is_prose and not (isinstance(before, Link) or is_operator(before)):
         is_phrase = " " in text or "$" in text or text.endswith(":")
         takes_part = is_sign(text_of(after)) or text_of(after) in ("^", "_", *OPERATORS)
