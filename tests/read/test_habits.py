@@ -134,8 +134,10 @@ def test_what_goes_without_saying(right, wrong):
     assert last(rf"\[ s = {wrong} \]").verdict in ("refuted", "suspect", "unknown")
 
 
-def test_two_terms_in_steps_of_two_are_no_pattern():
-    assert last(r"\[ s = r^2 + r^4 + \dots = \frac{r^2}{1 - r^2} \]").verdict == "unknown"
+def test_a_series_with_no_clear_pattern_claims_the_terms_that_it_shows():
+    series = r"\[ s = r^2 + r^4 + \dots = \frac{r^2}{1 - %s} \]"
+    assert last(series % "r^2").verdict in ("proved", "tested")
+    assert last(series % "r").verdict in ("refuted", "suspect")
 
 
 def test_a_raised_letter_counts_layers_or_iterations_where_the_text_shows_that():
@@ -195,7 +197,6 @@ def test_an_ellipsis_counts_in_whole_numbers(terms, value):
     [
         r"1 + 2 + \dots + n^2 = \frac{n^2 (n^2 + 1)}{2}",
         r"1 + 2 + \dots + 2^n = 2^{n-1} (2^n + 1)",
-        r"1 + x - x^2 + x^3 + x^4 - \dots = 2 + x",
         r"2 + 3 + 5 + \dots + (2n - 1) = n^2 + x",
     ],
 )

@@ -94,7 +94,7 @@ def _separates(clause: Clause, marks: list[Mark]) -> bool:
     if not piece:
         return True
     first = piece[0]
-    if not isinstance(first, list) or first[0].text == r"\pmod":
+    if not isinstance(first, list) or first[0].text in (r"\pmod", r"\bmod"):
         return False
     has_sign = any(isinstance(mark, Link) for mark in piece)
     is_wide = r"\quad" in gap or gap.count("&") > 1

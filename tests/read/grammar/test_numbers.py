@@ -50,7 +50,7 @@ def values(found):
         (r"2 \text{ dozen eggs}", "24"),
         (r"3 \text{ tenths}", "3/10"),
         (r"3 \text{ times } 4", "12"),
-        (r"3 \text{ squared}", "9"),
+        (r"8 \text{ divided by } 2", "4"),
         (r"1/2 \div 1/4", "2"),
         ("6:3", "2"),
         (r"\$12.50", "25/2"),

@@ -40,7 +40,7 @@ def test_two_spellings_of_one_thing(one, other):
     assert tree(one) == tree(other)
 
 
-@pytest.mark.parametrize("text", [r"\slashed{p}", r"\underaccent{\bar}{x}", r"\sout{x} + y"])
+@pytest.mark.parametrize("text", [r"\slashed{p}", r"\mathbfcal{A}", r"\sout{x} + y"])
 def test_an_unknown_command_is_never_its_argument(text):
     with pytest.raises(InputError, match="is not known"):
         tree(text)
