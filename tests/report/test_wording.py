@@ -7,6 +7,7 @@ import pytest
 from symverify.core import expr as x
 from symverify.core.claim import Claim, Fact
 from symverify.core.ledger import LedgerEntry, Role
+from symverify.core.sizes import size_hole
 from symverify.core.step import Reading, Step
 from symverify.core.verdict import Judgement, Result, Verdict
 from symverify.report.export import Layout, export
@@ -60,6 +61,7 @@ def test_an_assumption(assumption, words):
     ("side", "words"),
     [
         (N, "Let $N$ be a positive integer."),
+        (x.Symbol("B", shape=x.Shape(size_hole(1), size_hole(2))), "Let $B$ be a matrix."),
         (f, r"$f \colon \mathbb{R}^{N} \to \mathbb{R}$ be infinitely differentiable."),
         (z + noise, r"and $u_{n} \sim \mathcal{N}(0, s)$ be independent of each other and across $n$."),
         (noise.replace(indices=(n + 1,)), r"Let $u_{n} \sim \mathcal{N}(0, s)$ be independent across $n$."),

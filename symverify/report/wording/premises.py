@@ -8,6 +8,7 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis
 from symverify.core.expr import Expr
 from symverify.core.ledger import Role
+from symverify.core.printing import fill, latex
 from symverify.core.step import Step
 from symverify.core.traverse import conjuncts, free_symbols, walk
 from symverify.report.findings import is_script
@@ -22,11 +23,11 @@ class Premises:
 
     def __init__(self, steps: Sequence[Step], recalled: Sequence[Expr] = ()) -> None:
         self._steps = [step for step in steps if step.written]
-        stated = [one for step in self._steps for one in _defined_by(step)]
+        stated = {text for step in self._steps for text in _printed_definitions(step)}
         self._assumptions = assumptions(self._steps)
         trees = [*(tree for step in self._steps for tree in _trees_of(step)), *self._assumptions, *recalled]
         used = definitions(trees)
-        self.recalled_definitions = [one for one in used if one not in stated]
+        self.recalled_definitions = [one for one in used if _as_printed(one) not in stated]
         self._printed = [*trees, *(definition.body for definition in used)]
         self._variables = _to_introduce(trees, used, self._printed)
         self.notation = Notation({variable.name for variable in self._variables})
@@ -75,13 +76,24 @@ class Premises:
         return True
 
 
-def defining_side(relation: x.Relation) -> x.Use | None:
+def _defining_side(relation: x.Relation) -> x.Use | None:
     return next((side for side in relation.children if isinstance(side, x.Use)), None)
 
 
 def _defined_by(step: Step) -> list[x.Definition]:
-    side = defining_side(step.written) if step.written and step.role is Role.DEFINES else None
+    side = _defining_side(step.written) if step.written and step.role is Role.DEFINES else None
     return [side.definition] if side else []
+
+
+def _as_printed(definition: x.Definition) -> str:
+    return f"{fill(definition.name, definition.parameters)} = {latex(definition.body)}"
+
+
+def _printed_definitions(step: Step) -> list[str]:
+    """As text, since a document's later steps may hold the same definition with more of its sizes known."""
+    if step.written is None or step.role is not Role.DEFINES:
+        return []
+    return [latex(step.written), *map(_as_printed, _defined_by(step))]
 
 
 def _statement(step: Step) -> Expr | None:
@@ -106,10 +118,10 @@ def _assumed_by(step: Step) -> list[Expr]:
 def assumptions(steps: Sequence[Step]) -> list[Expr]:
     """The assumptions and premises that no earlier step puts on the page."""
     found: dict[Expr, None] = {}
-    shown: set[Expr | None] = set()
+    shown: set[Expr | str | None] = set()
     for step in steps:
-        found |= dict.fromkeys(one for one in _assumed_by(step) if one not in shown)
-        shown.add(_statement(step))
+        found |= dict.fromkeys(one for one in _assumed_by(step) if not shown & {one, latex(one)})
+        shown |= {_statement(step), *_printed_definitions(step)}
     return list(found)
 
 

@@ -19,8 +19,7 @@ Variable = x.Symbol | x.Random | x.Apply | x.Density | x.Event | x.Past
 
 _Kind = TypeVar("_Kind")
 _Member = TypeVar("_Member", x.Symbol, x.Random, x.Event, x.Past)
-_DENSITY = "positive probability density"
-_PLURALS = {_DENSITY: "positive probability densities", "random matrix": "random matrices"}
+_PLURALS = {"density": "densities", "matrix": "matrices"}
 _INDEX_LETTERS = "ijklmn"
 
 
@@ -107,7 +106,7 @@ def introductions(
     parts = [
         *_symbols(list(symbols.values()), signs),
         *_functions([one for one in found if isinstance(one, x.Apply)]),
-        *_being([one.name for one in found if isinstance(one, x.Density)], _DENSITY),
+        *_being([one.name for one in found if isinstance(one, x.Density)], "positive probability density"),
         *_being([latex(_generic(one)) for one in found if isinstance(one, x.Event)], "event"),
         *_arbitrary([_generic(one) for one in found if isinstance(one, x.Random) and one.law == "Arbitrary"]),
         *(_past(one) for one in found if isinstance(one, x.Past)),
@@ -150,13 +149,26 @@ def _symbols(symbols: Sequence[x.Symbol], signs: Mapping[str, x.Sign]) -> Iterat
         # Not `\in \mathbb{N}`, which for many readers starts at 0.
         for part in _being(list(map(latex, members)), "positive integer"):
             yield *part, *_over(members, "for all")
-    others = (one for one in symbols if one not in counts)
+    unsized = [one for one in symbols if one.domain is x.Domain.REAL and any(map(is_hole, one.shape))]
+    for noun, members in _by(unsized, _noun).items():
+        yield from _being(list(map(latex, members)), noun)
+    others = (one for one in symbols if one not in counts and one not in unsized)
     for (properties, _), members in _by(others, lambda one: (one.properties, bool(one.indices))).items():
         declared = (
             f"{', '.join(map(latex, alike))} {shared}" for shared, alike in _by(members, kind).items()
         )
         words = (" be ", *adjectives(properties)) if properties else ()
         yield *formulas_in_a_list(declared), *words, *_over(members, "for all")
+
+
+def _noun(one: x.Symbol | x.Random) -> str:
+    if x.ONE in one.shape:
+        return (
+            "variable" if one.shape == x.SCALAR else "vector" if one.shape.columns == x.ONE else "row vector"
+        )
+    if isinstance(one, x.Symbol) and one.properties:
+        return f"{as_plain_text(adjectives(one.properties))} matrix"
+    return "square matrix" if one.shape.rows == one.shape.columns else "matrix"
 
 
 def _over(members: Iterable[x.Symbol | x.Random], preposition: str) -> Phrase:
@@ -168,7 +180,8 @@ def _being(names: Sequence[str], noun: str) -> Iterator[Phrase]:
     if len(names) == 1:
         yield Math(names[0]), f" be {'an' if noun[0] in 'aeiou' else 'a'} {noun}"
     elif names:
-        yield *formulas_in_a_list(names), " be " + _PLURALS.get(noun, noun + "s")
+        last = noun.split()[-1]
+        yield *formulas_in_a_list(names), f" be {noun.removesuffix(last)}{_PLURALS.get(last, last + 's')}"
 
 
 def _functions(functions: Sequence[x.Apply]) -> Iterator[Phrase]:
@@ -177,8 +190,13 @@ def _functions(functions: Sequence[x.Apply]) -> Iterator[Phrase]:
         name = function_name(function.name)
         indices, arguments = function.arguments[: name.count("#")], function.arguments[name.count("#") :]
         if name == function.name:
-            of = formulas_in_a_list(map(latex, arguments))
-            yield Math(f"{latex(function)} {membership(function)}"), " be a smooth function of ", *of
+            # A name with a bracket in it is notation that was not understood, and speaks for itself.
+            if arguments and "(" not in name:
+                yield (
+                    Math(latex(function)),
+                    " be a smooth function of ",
+                    *formulas_in_a_list(map(latex, arguments)),
+                )
         else:
             domain = r" \times ".join(space(shape_of(argument)) for argument in arguments)
             mappings.append(rf"{fill(name, indices)} \colon {domain} \to {space(function.shape)}")
@@ -187,10 +205,7 @@ def _functions(functions: Sequence[x.Apply]) -> Iterator[Phrase]:
 
 
 def _arbitrary(randoms: Sequence[x.Random]) -> Iterator[Phrase]:
-    def noun(one: x.Random) -> str:
-        return "variable" if one.shape == x.SCALAR else "vector" if one.shape.columns == x.ONE else "matrix"
-
-    for kind, members in _by(randoms, noun).items():
+    for kind, members in _by(randoms, _noun).items():
         names = [
             latex(one) if one.shape == x.SCALAR else f"{latex(one)} {membership(one)}" for one in members
         ]
