@@ -71,8 +71,11 @@ class Pool:
         found = {
             place: defined_atoms(Poly(dict.fromkeys(monomials, 1))) for place, monomials in terms.items()
         }
+        # A fact about two members may need one from inside a sum and one from outside it.
+        has_pairs = any(len(fact.variables) > 1 and fact.signs != NULL for fact in current().knowledge.facts)
+        outer = [m for m in self.goal.terms if has_pairs and not term(m).has(sums.Sum)]
         for place, inside in found.items():
-            self._add(place, _stated(place, terms[place], inside))
+            self._add(place, _stated([*terms[place], *(outer if place.layers else ())], inside))
             self._add(place, (bound for atom in inside for bound in _of_atom(atom, inside)))
         self._vectors.notice(found, terms)
         for place, bound in self._functions.at(found):
@@ -212,7 +215,7 @@ def _times(bound: Bound, factor: Poly) -> Iterator[Bound]:
         yield Bound(bound.poly * factor, bound.signs | NULL, bound.sources | used, bound.rule)
 
 
-def _stated(place: Place, monomials: Sequence[Monomial], inside: Sequence[Atom]) -> Iterator[Bound]:
+def _stated(monomials: Sequence[Monomial], inside: Sequence[Atom]) -> Iterator[Bound]:
     wanted = Poly(dict.fromkeys(monomials, 1))
     present, members = set(inside), {kind for kind in wanted.kinds if kind.is_member}
     logged = set(map(algebra.logged_atom, inside))

@@ -242,7 +242,7 @@ def about_bounded(fact: Known) -> Iterator[Known]:
             yield replace(fact, poly=(rest * rest - part * part) * (1 if value < 0 else -1))
 
 
-def instances(poly: Poly) -> list[Known]:
+def instances(poly: Poly, *, sharing_a_term: bool = False) -> list[Known]:
     """The hypotheses that may bear on `poly`, with its indices put for their variables."""
     knowledge = current().knowledge
     found: list[Known] = []
@@ -250,6 +250,8 @@ def instances(poly: Poly) -> list[Known]:
         if not fact.variables:
             found.append(fact)
         elif current().depth <= _DEEPEST_INSTANCE and not fact.poly.kinds.isdisjoint(poly.kinds):
+            if sharing_a_term and not _may_share_a_term(fact, poly):
+                continue
             for binding in matching.triggered(fact.poly, fact.variables, poly):
                 key = (id(fact), *(binding[variable] for variable in fact.variables))
                 if key not in knowledge.memo:
@@ -262,6 +264,16 @@ def instances(poly: Poly) -> list[Known]:
                 if knowledge.memo[key] is not None:
                     found.append(knowledge.memo[key])
     return found
+
+
+def _may_share_a_term(fact: Known, poly: Poly) -> bool:
+    """An equation between sums or values of functions is not worth building for the sign of a plain member."""
+    own = [atom for atom in fact.poly.atoms if atom.head.bound or atom.poly.has(atoms.Lambda)]
+    return any(
+        a.kind is b.kind and all(kind in b.head.kinds for kind in a.head.kinds if kind.is_member)
+        for a in (own if own and fact.signs == NULL else fact.poly.atoms)
+        for b in poly.atoms
+    )
 
 
 def instance(fact: Known, binding: dict[Variable, Poly]) -> Known | None:

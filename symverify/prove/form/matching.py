@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from symverify.prove.form import atoms
 from symverify.prove.form.poly import Atom, Kind, Poly, Variable
-from symverify.prove.form.workspace import current
+from symverify.prove.form.workspace import current, spend
 
 Binding = dict[Variable, Poly]
 _MOST_BINDINGS = 24
@@ -33,6 +33,7 @@ def match_atom(
 
 def _solve(pairs: list[tuple[Poly, Poly]], variables: Collection[Variable], known: Binding) -> Binding | None:
     """Each pattern may be fixed, a variable plus something fixed, or one atom."""
+    spend()
     found = dict(known)
     for pattern, target in pairs:
         open_variables = [variable for variable in pattern.variables if variable in variables]

@@ -306,7 +306,7 @@ def _by_hypotheses(poly: Poly) -> Signs:
 
 def _from_instances(poly: Poly) -> Signs:
     signs, used = ANY_SIGN, current().used
-    for fact in knowledge.instances(poly):
+    for fact in knowledge.instances(poly, sharing_a_term=True):
         ratio = _ratio(poly, fact.poly)
         if ratio is not None and signs & ~(stated := times(of_number(ratio), fact.signs)):
             signs &= stated
@@ -370,7 +370,9 @@ def _stated_rows(monomial: Monomial) -> tuple[Poly, list[Row]]:
     found: tuple[Poly, list[Row]] | None = memo.get(key)
     if found is None:
         alone = term(monomial)
-        facts = [fact for fact in knowledge.instances(alone) if monomial in fact.poly.terms]
+        facts = [
+            fact for fact in knowledge.instances(alone, sharing_a_term=True) if monomial in fact.poly.terms
+        ]
         rows = [row for fact in facts for row in _rows(fact.poly, fact.signs, fact.sources)]
         if (atom := alone.atom) is not None:
             rows += [row for bound, signs in atom.kind.bounds(atom) for row in _rows(bound, signs)]

@@ -79,6 +79,10 @@ def _divisors(poly: Poly) -> Iterator[Poly]:
 
 
 def _provide_nonzero(scope: Scope, poly: Poly) -> None:
+    # Inside another derivative, it is enough that this holds at that one's own point.
+    for kind, point in reversed(current().stand_ins.items()):
+        if kind in poly.kinds and all(inner.continuous for inner in poly.kinds):
+            poly = substitution.replace(poly, kind, point)
     if not signs.is_nonzero(poly) and not poly.variables and not scope.is_conditional:
         current().provisos[x.Relation(writing.written(poly), "!=", x.ZERO)] = None
         scope.promise(poly, NONZERO)

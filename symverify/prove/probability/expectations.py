@@ -389,7 +389,7 @@ def _by_facts(value: Poly) -> Poly:
     atom = value.atom
     if atom is None or not current().knowledge.equations:
         return value
-    for fact in knowledge.instances(value):
+    for fact in knowledge.instances(value, sharing_a_term=True):
         parts = collect(fact.poly, lambda other: other == atom)
         weight, rest = parts.pop(((atom, 1),), ZERO), parts.pop((), ZERO)
         if fact.signs != NULL or parts or not weight or weight.has(Expected) or not signs.is_nonzero(weight):
