@@ -36,7 +36,7 @@ _PLAIN = (Basis.ASSUMPTION, Basis.CONDITION)
 
 def prove(claim: Claim, units: int = FULL_UNITS) -> Proof | NoProof:
     """With at most `QUICK_UNITS`, the searches that take long on a false claim are left out."""
-    runs = _Runs(claim, units)
+    runs = Runs(claim, units)
     try:
         facts = selection.relevant(claim)
     except OverBudgetError as error:
@@ -58,7 +58,7 @@ def prove(claim: Claim, units: int = FULL_UNITS) -> Proof | NoProof:
     return replace(result, work=units if is_starved else units - runs.left)
 
 
-class _Runs:
+class Runs:
     """Tries at one claim, each with some of its facts, from one budget."""
 
     def __init__(self, claim: Claim, units: int) -> None:

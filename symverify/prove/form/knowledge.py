@@ -267,7 +267,7 @@ def instances(poly: Poly, *, sharing_a_term: bool = False) -> list[Known]:
 
 
 def _may_share_a_term(fact: Known, poly: Poly) -> bool:
-    """An equation between sums or values of functions is not worth building for the sign of a plain member."""
+    """An equation between sums or values of functions is not worth building for a plain member's sign."""
     own = [atom for atom in fact.poly.atoms if atom.head.bound or atom.poly.has(atoms.Lambda)]
     return any(
         a.kind is b.kind and all(kind in b.head.kinds for kind in a.head.kinds if kind.is_member)
