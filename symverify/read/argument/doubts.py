@@ -23,7 +23,7 @@ from symverify.read.argument.names import (
     shown,
 )
 from symverify.read.argument.premises import Context, Premises
-from symverify.read.argument.situation import Situation, is_number
+from symverify.read.argument.situation import Situation, is_number, is_zero
 from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Parse
 from symverify.read.grammar.trees import is_counter
@@ -51,7 +51,8 @@ class FirstReading:
         """The names that its premises say enough about."""
         stated = (*self.premises.grounds, *self.premises.facts)
         binding = (one for one in stated if one.is_equation or not self.s.is_equation)
-        return frozenset[str]().union(*(one.names for one in binding))
+        traits = (fact.statement for fact in self.parse.facts if contains(fact.statement, x.Trait))
+        return frozenset[str]().union(*(one.names for one in binding), *map(names_in, traits))
 
     @cached_property
     def one_sided(self) -> list[str]:
@@ -68,6 +69,13 @@ class FirstReading:
         roots = [one for one in binding if one.is_premise or not one.is_derived]
         every = unknowns.union(*(one.quantities for one in roots))
         return unknowns <= fixed or len(roots) >= len(every)
+
+    @cached_property
+    def has_values(self) -> bool:
+        """Whether the text has laid down a number for each of its unknowns."""
+        stated = (one for one in self.premises.facts if one.is_premise and one.is_equation and one.head)
+        valued = {name for one in stated if len(one.names) == 1 for name in one.names}
+        return bool(self.names) and valued >= self.names.keys()
 
     def with_letter(self, letter: str) -> frozenset[str]:
         return frozenset(name for name in self.names if initial(name) == letter)
@@ -133,11 +141,13 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
             return
     elif first.context.decision.follows or first.context.restated or s.heads[0]:
         is_sure = _is_worked_from_what_precedes(first) or (is_said and not _names_come_or_go(first))
-        is_sure = is_sure or (_looks_like_an_identity(first) and (is_said or s.is_derived))
+        is_sure = is_sure or (
+            _looks_like_an_identity(first) and (is_said or s.is_derived or not _is_polynomial(first.relation)))
     else:
         is_sure = _looks_like_an_identity(first) or (is_said and not first.one_sided)
         if is_sure and (is_said or not s.statement.has_lead):
             return
+        is_sure = is_sure or (first.has_values and not s.scope.has_task and not s.is_imposed)
     yield Doubt(ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED)
 
 
@@ -153,6 +163,7 @@ def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     is_operation = is_operation or bool(s.statement.alternatives)
     if first.is_settled:
         return is_operation or (s.is_equation and (s.is_derived or is_next_row))
+    is_next_row = is_next_row and not (s.is_constraint and len(s.quantities) > 1)  # The rows of a system.
     is_direct = context.decision.rearranges or context.restated is not None
     return is_direct and not s.scope.has_task and (is_operation or is_next_row)
 
@@ -288,15 +299,26 @@ def _names_come_or_go(first: FirstReading) -> bool:
     equations = [one for one in first.premises.statements if one.is_equation == first.s.is_equation]
     own = quantities_in(first.relation).keys()
     gone = frozenset[str]().union(*(one.quantities for one in first.premises.grounds)) - own
+    gone = frozenset(name for name in gone if not all(_cancels(name, one) for one in first.premises.grounds))
     return (bool(gone) and len(gone) >= len(equations)) or bool(set(first.one_sided) - first.tied)
 
 
 def _looks_like_an_identity(first: FirstReading) -> bool:
     """Both sides have the same names, and it is not the kind of equation that is set to be solved."""
     s = first.s
-    is_polynomial = all(isinstance(node, _POLYNOMIAL) for node in walk(first.relation))
-    is_exercise = is_polynomial and len(first.names) < 2 and s.statement.has_lead
+    is_exercise = _is_polynomial(first.relation) and len(first.names) < 2 and s.statement.has_lead
     return not first.one_sided and not is_exercise and not s.scope.has_task
+
+
+def _is_polynomial(relation: Expr) -> bool:
+    return all(isinstance(node, _POLYNOMIAL) for node in walk(relation))
+
+
+def _cancels(name: str, stated: Stated) -> bool:
+    """Whether every term of the equation has the name."""
+    sides = stated.tree.children if isinstance(stated.tree, x.Relation) else ()
+    terms = [term for side in sides for term in (side.terms if isinstance(side, x.Add) else [side])]
+    return bool(terms) and all(name in names_in(term) or is_zero(term) for term in terms)
 
 
 def _is_unquantified(s: Situation) -> bool:

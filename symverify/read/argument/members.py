@@ -55,7 +55,8 @@ def _members(tree: Expr) -> Iterator[_Member]:
 def _counts(members: set[_Member], sides: list[Expr]) -> bool:
     """Whether an index of these members is also a number, as in `ρ^k`, or is summed over."""
     letters = {name for _, indices in members for index in indices for name in free_symbols(index)}
-    return any(_is_outside_indices(side, letters) for side in sides)
+    free = {name for side in sides for name in free_symbols(side)}
+    return not letters <= free or any(_is_outside_indices(side, letters) for side in sides)
 
 
 def _is_outside_indices(tree: Expr, letters: set[str]) -> bool:

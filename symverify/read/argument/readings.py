@@ -12,6 +12,7 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.ledger import Role
 from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
+from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import InputError
 from symverify.core.step import Reading, Reliance
 from symverify.core.traverse import contains
@@ -25,6 +26,7 @@ from symverify.read.argument.situation import Situation, is_number
 from symverify.read.argument.stated import Stated
 from symverify.read.argument.values import with_values
 from symverify.read.grammar import Parse, parse
+from symverify.read.prose.cues import Cue
 from symverify.read.scan.stream import joined
 from symverify.read.syntax.chains import Side
 from symverify.read.syntax.signs import Arrow
@@ -149,8 +151,10 @@ class Readings:
             claims += [Claim(tree, converse, vary) for tree in grounds if isinstance(tree, Relation)]
         built_in = [*premises.built_in, *premises.values]
         uses = self._uses(claims[0], stated, built_in)
+        is_said = s.has(Cue.DIFFERENTIATES)
+        guesses = [g for g in reading.guesses if not (is_said and g.kind is NotationGuess.PRIME_DIFFERENTIATES)]
         return Reading(
-            tuple(claims), premises.guesses + reading.guesses, uses, is_equivalence=len(claims) > 1
+            tuple(claims), (*premises.guesses, *guesses), uses, is_equivalence=len(claims) > 1
         )
 
     def _as_fact(

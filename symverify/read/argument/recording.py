@@ -12,6 +12,7 @@ from symverify.core.ledger import RegionKind, Role
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
 from symverify.core.traverse import rational_value
+from symverify.read.argument.asides import written
 from symverify.read.argument.names import letters_of, names_in, quantities_in
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
@@ -138,6 +139,8 @@ def _enter(s: Situation, stated: Stated) -> None:
         s.statement.is_in_passing and is_value and s.stance in (None, Cue.STATES) and stated.is_premise
     )
     stated.in_passing = is_remark or (s.statement.next_arrow is not None and s.statement.is_in_passing)
+    if stated.head and rational_value(s.parse.trees[1]) and not (stated.head.arguments or stated.in_passing):
+        s.scope.declare_from_prose([*s.left, *written(" scalar", stated.at)], is_lasting=False)
     if stated.is_recurrence and stated.head and s.scope.is_defined(stated.head):
         s.scope.forget(stated.head.name, stated.order)
     if stated.is_premise or s.statement.next_arrow:

@@ -9,7 +9,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.ledger import Role
 from symverify.core.traverse import contains, walk
-from symverify.read.argument.names import is_unknown_quantity, quantities_in, shown, undecorated
+from symverify.read.argument.names import initial, is_unknown_quantity, quantities_in, shown, undecorated
 from symverify.read.argument.situation import Situation, is_number, is_zero
 from symverify.read.grammar import Head
 from symverify.read.grammar.trees import name_of
@@ -324,7 +324,7 @@ def _is_bound(s: Situation, head: Head) -> bool:
 
 
 def _has_formula(s: Situation, head: Head) -> bool:
-    return any(head.name in by_name for by_name in s.ledger.formulas.values())
+    return head.name in s.ledger.formulas.get(initial(head.name), {})
 
 
 def _solved(s: Situation) -> tuple[Head, Side] | None:

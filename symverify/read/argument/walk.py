@@ -24,9 +24,9 @@ _CLAUSES = (Cue.EXPLAINS, Cue.CONDITION, Cue.REASON)
 _PARAGRAPHS_IN_PASSING = 2
 
 
-def read_steps(pieces: Iterable[Piece]) -> Source:
+def read_steps(pieces: Iterable[Piece], walk: Walk | None = None) -> Source:
     """All of a source but its file and its texts."""
-    walk = _Walk()
+    walk = walk or Walk()
     document = outline(pieces)
     walk.heading(document, Scope(Region(RegionKind.DOCUMENT)))
     passages = [Passage(title, _listed(made)) for title, made in walk.passages]
@@ -61,7 +61,9 @@ class _Open:
         return self.reader.scope
 
 
-class _Walk:
+class Walk:
+    """`check.run.sections` replays a heading, so it must know of all that is kept here and in the ledger."""
+
     def __init__(self) -> None:
         self.ledger = Ledger()
         self.passages: list[tuple[str, list[Made]]] = []

@@ -48,6 +48,7 @@ class Cue(enum.Enum):
     ADDS = "adds"
     """What it supposes holds beside what was supposed before."""
     GENERALISES = "generalises"
+    DIFFERENTIATES = "differentiates"
     EXISTS = "exists"
     OTHER_BASE = "other_base"
     APPROXIMATES = "approximates"

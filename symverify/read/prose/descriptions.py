@@ -20,6 +20,7 @@ from symverify.read.scan.tokens import Token, tokenize
 
 Tokens = Sequence[Token]
 _PLACEHOLDER = re.compile(r"(@[a-z]+)")
+_VALUE = re.compile(r"@(a|b|values|mean)\b")
 _JOINERS = frozenset(("and", ",", "but"))
 _LONGEST_PREDICATE = 40
 _LONGEST_PREFIX = 8
@@ -117,6 +118,8 @@ class Describer:
 
     def _predicate(self, found: Description, words: Sequence[Word], subject: int, start: int) -> None:
         known = lexicon()
+        if subject > 1 and "the" in (word.text for word in words[max(subject - 3, 0) : subject - 1]):
+            start = known.end_of("QUALIFIER", words, start) or start  # "The number N of hits is ..."
         after = known.end_of("RELATIVE", words, start) or known.end_of("COPULA", words, start)
         is_elided = (
             start < len(words)
@@ -200,7 +203,8 @@ class Describer:
             if is_negated:
                 found.excluded += [*declared, *([names[0]] if stated else [])]
                 continue
-            (found.sorts if attribute.is_noun and not values else found.declarations).extend(declared)
+            is_sort = attribute.is_noun and not any(map(_VALUE.search, attribute.declares))
+            (found.sorts if is_sort else found.declarations).extend(declared)
             found.statements += stated
             found.excluded += _filled(attribute.excludes, parts, found.at)
 
@@ -294,7 +298,7 @@ def _run_of_attributes(words: Sequence[Word], start: int) -> list[Match[Attribut
         else:
             return None
     # In "a function of x" or "the mean of y", the name belongs to the phrase.
-    return run if run and "SUBJECT" not in words[-1].keys else None
+    return run if run and "SUBJECT" not in words[-1].keys and words[-1].text not in _JOINERS else None
 
 
 def _opens_another_clause(words: Sequence[Word], position: int) -> bool:

@@ -27,8 +27,18 @@ def names_listed(tokens: Sequence[Token]) -> list[list[Token]]:
     return parts if all(map(_is_name, parts)) else []
 
 
-def one_for_each_name(chain: Chain) -> list[Chain]:
-    """`a, b > 0` is `a > 0` and `b > 0`."""
+def one_for_each_name(chains: list[Chain]) -> list[Chain]:
+    """`a, b > 0` is `a > 0` and `b > 0`, and `0 < p, q < 1` bounds both names on both sides."""
+    if len(chains) == 2 and chains[1].joins == "," and all(len(one.links) == 1 for one in chains):
+        (low, first), (second, high) = chains[0].sides, chains[1].sides
+        signs = {(one.links[0].sign or " ")[0] for one in chains}
+        if signs == {"<"} and _is_name(first) and _is_name(second) and not (_is_name(low) or _is_name(high)):
+            links = [*chains[0].links, *chains[1].links]
+            return [replace(chains[0], sides=[low, name, high], links=links) for name in (first, second)]
+    return [one for chain in chains for one in _for_each_listed(chain)]
+
+
+def _for_each_listed(chain: Chain) -> list[Chain]:
     lists = [i for i, side in enumerate(chain.sides) if len(split_at_commas(side)) > 1]
     is_bound = bool(chain.links) and all(link.token.text in _BOUNDING or link.sign in _ORDERS for link in chain.links)
     names = names_listed(chain.sides[lists[0]]) if is_bound and len(lists) == 1 else []

@@ -282,7 +282,7 @@ class _Builder:
             if not any(chain.links for chain in chains):
                 self.words += map(reference, labels)
                 return
-        made = [self._statement(one, formula) for chain in chains for one in one_for_each_name(chain)]
+        made = [self._statement(one, formula) for one in one_for_each_name(chains)]
         _join_alternatives(made)
         if formula.displayed and (formula.tokens or formula.problem):
             self.marker, self.vary, self.has_words = "", None, False
@@ -439,6 +439,7 @@ def _points_back(words: list[Word], earlier: Statement) -> bool:
     """Whether the subject of "simplifies to" is the formula before, and not "the numerator"."""
     start = next((i + 1 for i, word in enumerate(words) if word.statement is earlier), 0)
     is_subject = start < 2 or bool(earlier.rewrites) or not lexicon().end_of("PREPOSITION", words, start - 2)
+    start = next((i for i in range(start, len(words)) if words[i].text == "this" and words[i - 1].text == "but"), start)
     return is_subject and lexicon().end_of("POINTS_BACK", words, start) is not None
 
 

@@ -32,6 +32,7 @@ class Word(NamedTuple):
 
     NAMES lists names and no more, and SUBJECT opens with such a list. MATH is a formula with no sign, and
     STATED an inline one with a sign. DISPLAY is displayed. VALUE is MATH, or a number in any spelling.
+    WORD is any other word, but no sign.
     """
 
     text: str
@@ -45,7 +46,7 @@ class Word(NamedTuple):
 
 
 def plain_word(text: str, is_capital: bool = False) -> Word:
-    return Word(text, (text,), is_capital)
+    return Word(text, (text, "WORD") if text.isalpha() else (text,), is_capital)
 
 
 def reference(label: str) -> Word:
