@@ -78,7 +78,7 @@ _printed = lru_cache(maxsize=256)(plain)
 
 
 class CounterexampleSearch:
-    def __init__(self, prepared: PreparedClaim, plan: Plan, first_seed: int = 1) -> None:
+    def __init__(self, prepared: PreparedClaim, plan: Plan) -> None:
         self.prepared = prepared
         self.cases = cases_of(prepared)
         self.plan = plan
@@ -94,7 +94,8 @@ class CounterexampleSearch:
         """The least margin by which an inequality held, as a share of its sides."""
         self.is_closed = False
         """Whether the claim leaves nothing free, so that one trial says it all."""
-        self._seed = first_seed
+        self._seed = 1
+        self._turn = 0
         self._experience = Experience()
         self._too_dear: set[object] | None = set() if plan is Effort.SEARCH.value else None
         self._variants = [USUAL] * len(self.cases)
@@ -204,7 +205,7 @@ class CounterexampleSearch:
         A detour leaves out the formulas that lose solutions.
         """
         seed, self._seed = self._seed, self._seed + 1
-        case = self._next_case(seed) if case is None else case
+        case = self._next_case() if case is None else case
         prepared, misses = self.cases[case], self._misses[case]
         variant = (self._variants[case] + misses // 2) % _VARIANTS
         order = order_of_drawing(prepared, variant)
@@ -218,6 +219,8 @@ class CounterexampleSearch:
         patience = self.plan.usual_units // (8 if self.witness is None else 40) + 500
         before = self.spent
         trial = self.at(point, patience, prepared.conditions if is_hard else ())
+        # A miss may be the fault of the sizes, so the case gets one more point.
+        self._turn += trial.outcome.is_defined or seed % 2 == 0
         if not is_detour:
             is_missed = trial.outcome > TrialResult.UNDEFINED
             self._misses[case] = misses + 1 if is_missed else 0
@@ -225,7 +228,7 @@ class CounterexampleSearch:
             self._variants[case] = self._variants[case] if is_missed or self.witness else variant
         return trial
 
-    def _next_case(self, seed: int) -> int:
+    def _next_case(self) -> int:
         """Once there is a witness, the cases that keep giving no value drop out."""
         witness = self.witness
         usable = [
@@ -233,7 +236,7 @@ class CounterexampleSearch:
             for number, case in enumerate(self.cases)
             if witness is None or case is witness.prepared or self._losses[number] < _DEAR_TRIAL * 3
         ]
-        return usable[(seed - 1) % len(usable)]
+        return usable[self._turn % len(usable)]
 
     def at(
         self,
