@@ -24,7 +24,7 @@ _LEFT_OUT: dict[type, tuple[str, ...]] = {
 
 def step_key(step: Step) -> bytes:
     places = places_cited(step)
-    return _hash(program_digest() + _digest(step) + _digest(tuple(map(places.index, places))))
+    return _hash(program_digest() + digest_of(step) + digest_of(tuple(map(places.index, places))))
 
 
 def places_cited(step: Step) -> list[str]:
@@ -77,14 +77,14 @@ def _fields_of(kind: type) -> tuple[str, ...] | None:
     return fields and tuple(name for name in fields if name not in left_out)
 
 
-def _digest(value: Any) -> bytes:
+def digest_of(value: Any) -> bytes:
     """Remembered on each record, so that shared definitions and facts are visited once."""
     fields = _fields_of(value.__class__)
     if fields is None:
         if isinstance(value, tuple):
-            return b"@" if isinstance(value, Span) else b"(%b)" % b",".join(map(_digest, value))
+            return b"@" if isinstance(value, Span) else b"(%b)" % b",".join(map(digest_of, value))
         if isinstance(value, frozenset):
-            return b"{%b}" % b",".join(sorted(map(_digest, value)))
+            return b"{%b}" % b",".join(sorted(map(digest_of, value)))
         # Python refuses to print a long number in decimal.
         return b"%x/%x" % value.as_integer_ratio() if type(value) is Fraction else ascii(value).encode()
     stored = value.__dict__
@@ -93,6 +93,6 @@ def _digest(value: Any) -> bytes:
         values = {name: getattr(value, name) for name in fields}
         if isinstance(value, Doubt | Guess):
             values["about"] = tuple(PLACE.sub("on line", s) if isinstance(s, str) else s for s in value.about)
-        parts = [type(value).__name__.encode(), *map(_digest, values.values())]
+        parts = [type(value).__name__.encode(), *map(digest_of, values.values())]
         digest = stored["_digest"] = _hash(b",".join(parts))
     return digest

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symverify.check.run import records
 from symverify.check.run.files import Inputs
-from symverify.check.run.keys import reading_key
+from symverify.check.run.keys import program_digest, reading_key
 from symverify.core.step import Source
 from symverify.read.documents import Scanned, narrate
 from symverify.read.scan.pieces import Piece
@@ -23,9 +23,18 @@ from symverify.read.scan.pieces import Piece
 if TYPE_CHECKING:
     from symverify.check.run.cache import Cache
     from symverify.check.run.pool import Call, Pool
+    from symverify.check.run.sections import Records
 
 READING_MODULE = "symverify.read.argument"
+_SECTIONS = "@sections"
 _STEPS_THAT_A_DOCUMENT_IS_WORTH = 8
+
+
+class _Narration(NamedTuple):
+    """As the cache stores it."""
+
+    source: bytes
+    sections: bytes | None
 
 
 class _Elsewhere(NamedTuple):
@@ -33,7 +42,7 @@ class _Elsewhere(NamedTuple):
 
     scanned: Scanned
     key: bytes
-    call: Call[bytes]
+    call: Call[_Narration]
 
 
 def read_sources(files: Iterable[str]) -> Iterator[Source]:
@@ -76,7 +85,7 @@ class Reader:
         from symverify.check.run.pool import Task
 
         task = Task(_narrated, (READING_MODULE,), weight=_STEPS_THAT_A_DOCUMENT_IS_WORTH)
-        [call] = pool().submit(task, [scanned.pieces])
+        [call] = pool().submit(task, [(scanned.pieces, self._sections(scanned))])
         pool().advance()
         return _Elsewhere(scanned, key, call)
 
@@ -84,13 +93,12 @@ class Reader:
         if isinstance(item, Source):
             return item
         try:
-            data = item.call.result()
+            narration = item.call.result()
         except Exception:
             # What is read, or raised, must not depend on the number of jobs.
             return self._read_here(item.scanned, item.key)
-        if self._cache:
-            self._cache.put_reading(item.scanned.file, item.key, data)
-        return item.scanned.source(pickle.loads(data))
+        self._store(item.scanned, item.key, narration)
+        return item.scanned.source(pickle.loads(narration.source))
 
     def _key(self, scanned: Scanned) -> bytes:
         return reading_key(_spelled_out(scanned.pieces)) if self._cache else b""
@@ -100,19 +108,45 @@ class Reader:
         return None if narration is None else scanned.source(narration)
 
     def _read_here(self, scanned: Scanned, key: bytes, version: str = "") -> Source:
-        narration = narrate(scanned.pieces)
+        source, sections = _narrate(scanned.pieces, self._sections(scanned))
         if self._cache:
             with suppress(RecursionError):
-                self._cache.put_reading(scanned.file + version, key, records.dumps(narration))
-        return scanned.source(narration)
+                self._store(
+                    scanned, key, _Narration(records.dumps(source), None if version else sections), version
+                )
+        return scanned.source(source)
+
+    def _sections(self, scanned: Scanned) -> Records | None:
+        """What the last reading of the file recorded, or `None` if there is no cache to keep records in."""
+        if self._cache is None:
+            return None
+        return self._cache.get_reading(scanned.file + _SECTIONS, reading_key(program_digest())) or {}
+
+    def _store(self, scanned: Scanned, key: bytes, narration: _Narration, version: str = "") -> None:
+        if self._cache:
+            self._cache.put_reading(scanned.file + version, key, narration.source)
+            if narration.sections:
+                self._cache.put_reading(
+                    scanned.file + _SECTIONS, reading_key(program_digest()), narration.sections
+                )
 
 
 def _is_read(item: Source | _Elsewhere) -> bool:
     return isinstance(item, Source) or item.call.done()
 
 
-def _narrated(pieces: Sequence[Piece]) -> bytes:
-    return records.dumps(narrate(pieces))
+def _narrate(pieces: Sequence[Piece], earlier: Records | None) -> tuple[Source, bytes | None]:
+    if earlier is None:
+        return narrate(pieces), None
+    from symverify.check.run.sections import read_again
+
+    source, sections = read_again(pieces, earlier)
+    return source, records.dumps(sections) if sections else None
+
+
+def _narrated(given: tuple[Sequence[Piece], Records | None]) -> _Narration:
+    source, sections = _narrate(*given)
+    return _Narration(records.dumps(source), sections)
 
 
 def _spelled_out(pieces: Sequence[Piece]) -> bytes:
