@@ -38,7 +38,7 @@ class Buffer(NamedTuple):
     """A notebook's Markdown cells by their numbers, or else the one text under `None`."""
     config: str | None = None
 
-    def read(self) -> Source:
+    def read(self, checker: Checker) -> Source:
         content = self.texts.get(None)
         if content is None:
             cells = [
@@ -46,7 +46,7 @@ class Buffer(NamedTuple):
                 for number in range(1, max(filter(None, self.texts), default=0) + 1)
             ]
             content = json.dumps({"nbformat": 4, "cells": cells})
-        return Reader(None).read(scan_text(content, self.file, config=self.config))
+        return Reader(checker.cache).read(scan_text(content, self.file, config=self.config))
 
     def after(self, fix: Fix) -> Buffer:
         span = fix.span
@@ -92,7 +92,7 @@ def analyse(checker: Checker, buffer: Buffer, is_stale: Callable[[], bool]) -> A
         if is_stale():
             raise _StaleError
 
-    source, file = buffer.read(), buffer.file
+    source, file = buffer.read(checker), buffer.file
     try:
         [checked] = grouped(checker.stream([source], lambda _: lambda one: one.span.file == file, give_way))
     except _StaleError:
@@ -127,7 +127,7 @@ def _spellings(slip: Span, repair: str, line: str) -> Iterator[tuple[Span, str]]
 
 def _mends(checker: Checker, analysis: Analysis, step: Step, fix: Fix) -> bool:
     """The repair was checked as a tree. In the text it may need brackets, or fall inside a macro."""
-    source = analysis.buffer.after(fix).read()
+    source = analysis.buffer.after(fix).read(checker)
     if len(source.steps) != len(analysis.signs):
         return False
     mended = [new for old, new in zip(analysis.signs, source.steps, strict=True) if old == step.span]

@@ -22,7 +22,6 @@ from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.step import Reliance
 from symverify.core.verdict import Judgement, Verdict
 from symverify.read import read_text
-from symverify.read.documents import narrate
 from tests.check.making import REALS, document, source_of, steps_of, true_steps
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
@@ -236,9 +235,9 @@ def read(folder, file):
 
 
 def test_a_document_is_parsed_again_only_when_what_it_includes_changes(tmp_path, monkeypatch):
-    parsed = []
+    parsed, narrate = [], reading._narrate
     monkeypatch.setattr(
-        "symverify.check.run.reading.narrate", lambda *found: parsed.append(1) or narrate(*found)
+        "symverify.check.run.reading._narrate", lambda *found: parsed.append(1) or narrate(*found)
     )
     chapter = (Path(__file__).parents[2] / "benchmarks" / "chapter.tex").read_text("utf-8")
     (tmp_path / "notes.tex").write_text(r"\input{macros} \[ \unheardof = x + x = \twice \]" + chapter)
@@ -254,7 +253,7 @@ def test_the_reading_of_a_long_document_is_remembered(tmp_path, monkeypatch):
     file = tmp_path / "notes.tex"
     file.write_text("".join(f"Next, $x$ gives\n\\[ x + {n} = {n} + x \\]\n" for n in range(60)))
     first = read(tmp_path / "cache", file)
-    monkeypatch.setattr("symverify.check.run.reading.narrate", lambda *_: pytest.fail("parsed again"))
+    monkeypatch.setattr("symverify.check.run.reading._narrate", lambda *_: pytest.fail("parsed again"))
     assert read(tmp_path / "cache", file) == first
     assert len(first.steps) == 60
 

@@ -77,7 +77,8 @@ def read(monkeypatch):
         ("be symmetric", "be orthogonal", ["Apart"]),
         ("= c x^2", "= c x^3", ["A curve", "Its area"]),
         ("\\mathbb{R}", "\\mathbb{N}", ["A curve", "Apart", "Its area", "A bound", "Last"]),
-        ("\\frac{c}{3}", "\\frac{c}{3} = c/3", ["Its area", "A bound", "Last"]),
+        ("\\frac{c}{3}", "\\frac{c}{3} = c/3", ["Its area"]),
+        ("\\section{A curve}", "\\section{A curve} \\[ 1 + 1 = 2 \\]", ["A curve"]),
     ],
 )
 def test_only_the_sections_that_depend_on_an_edit_are_read_again(read, old, new, titles):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from symverify.check.run.keys import PLACE, digest_of
 from symverify.core.expr import Expr
 from symverify.core.source import Span
+from symverify.read.argument.scope import Scope
 from symverify.read.argument.stated import Stated
 
 Line = tuple[str, int | None, int]
@@ -30,27 +31,35 @@ class Places(NamedTuple):
     lines: list[Line]
     phrases: list[str]
     """Such as "on line 3", where a text holds one."""
+    entries: list[int]
+    """Of the ledger. The first is the next that will be made."""
 
 
 class Fingerprint:
-    """A line stands for the order in which it was first met, and so does an object that has an identity."""
+    """A line, an entry of the ledger or an object with an identity stands for the order in which it was met.
 
-    def __init__(self) -> None:
+    Which of two lines or entries comes first is kept, since the reader compares them. How far apart they are
+    is not.
+    """
+
+    def __init__(self, next_entry: int) -> None:
         self.statements: list[Stated] = []
         self._parts: list[object] = []
         self._lines: dict[Line, int] = {}
+        self._entries = {next_entry: 0}
         self._phrases: dict[str, int] = {}
         self._objects: dict[int, int] = {}
         self._states: list[tuple[object, ...]] = []
 
     @property
     def places(self) -> Places:
-        return Places(list(self._lines), list(self._phrases))
+        return Places(list(self._lines), list(self._phrases), list(self._entries))
 
     def digest(self) -> bytes:
         order = sorted(self._lines, key=lambda line: (line[0], line[1] or 0, line[2]))
         texts = [(self._lines[line], *line[:2]) for line in order]
-        return hashlib.sha256(ascii((self._parts, texts)).encode()).digest()
+        entries = [self._entries[entry] for entry in sorted(self._entries)]
+        return hashlib.sha256(ascii((self._parts, texts, entries)).encode()).digest()
 
     def statements_are_unchanged(self) -> bool:
         return self._states == [tuple(vars(one).values()) for one in self.statements]
@@ -95,7 +104,15 @@ class Fingerprint:
             if dataclasses.is_dataclass(value)
             else vars(value)
         )
-        return self.add([getattr(value, name) for name in names])
+        fields = {name: getattr(value, name) for name in names}
+        if isinstance(value, Stated):
+            fields["entries"] = list(map(self._entry, value.entries))
+        elif isinstance(value, Scope):
+            fields["ended"] = {name: self._entry(entry) for name, entry in value.ended.items()}
+        return self.add(list(fields.values()))
+
+    def _entry(self, entry: int) -> int:
+        return self._entries.setdefault(entry, len(self._entries))
 
     def _span(self, span: Span) -> tuple[object, ...]:
         file, line, column, end_line, end_column, cell = span

@@ -1,27 +1,26 @@
 """Reading an edited document again costs only the sections that depend on the edit.
 
-A section is a heading with no other below it. Its reading depends on its own text, on the scope round it, on
-how many statements came before it, and on what it looks up in the tables that outlast a heading. A record
-holds a fingerprint of all these and what the section added. Where the fingerprint is the same, the record
-is replayed on the new lines.
+A section is a heading with no other below it. Its reading depends on its own text, on the scope round it, and
+on what it looks up in the tables that outlast a heading. A record holds a fingerprint of all these, and what
+the section added. Where the fingerprint is the same, the record is replayed with new lines and entries.
 
-It cannot replay a section after one that gained or lost a statement, since the ledger numbers them. Nor one
-whose theorem is proved under another heading, nor that proof.
+It cannot replay a section whose theorem is proved under another heading, nor that proof.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symverify.check.run import records
-from symverify.check.run.fingerprint import Fingerprint, Line, NoFingerprintError, Places
+from symverify.check.run.fingerprint import Fingerprint, NoFingerprintError, Places
 from symverify.check.run.keys import PLACE
 from symverify.core.expr import Expr
 from symverify.core.ledger import RegionKind
 from symverify.core.source import Span
-from symverify.core.step import Source
+from symverify.core.step import Source, Step
 from symverify.read.argument.chains import Made
 from symverify.read.argument.ledger import Ledger
 from symverify.read.argument.scope import Scope
@@ -33,8 +32,8 @@ from symverify.read.scan.pieces import Piece
 Records = dict[bytes, tuple[Any, ...]]
 """By the fingerprint of a section's text and scope, the fields of its `_Record`."""
 
-Outside = Span | str | int | None
-"""What a record leaves open: a span, a text that names a line, or an earlier statement by its position."""
+Outside = Span | str | tuple[int, ...] | int | None
+"""What a record leaves open: a span, a text that names a line, entries, or an earlier statement."""
 
 _TABLES = ("labelled", "formulas", "equations")
 _THEOREMS = "theorems"
@@ -49,8 +48,8 @@ _ABSENT = None
 class _Record(NamedTuple):
     lookups: list[tuple[str, str]]
     digest: bytes
-    lines: list[Line]
-    phrases: list[str]
+    places: tuple[Any, ...]
+    """The fields of `Places`."""
     outside: list[Outside]
     effects: bytes
 
@@ -181,8 +180,8 @@ class _RecordingWalk(Walk):
         self._fingerprint = None
 
     def _fingerprint_of(self, part: Part, scope: Scope) -> Fingerprint:
-        fingerprint = Fingerprint()
-        fingerprint.add((len(self.ledger.entries), part, scope))
+        fingerprint = Fingerprint(len(self.ledger.entries))
+        fingerprint.add((part, scope))
         return fingerprint
 
     def _read_and_record(self, part: Part, scope: Scope, key: bytes, fingerprint: Fingerprint) -> None:
@@ -204,7 +203,9 @@ class _RecordingWalk(Walk):
             outside, effects = _stored(
                 (title, steps, *added, ledger.ahead, changes, list(theorems)), fingerprint
             )
-            record = _Record(list(self._lookups), fingerprint.digest(), *fingerprint.places, outside, effects)
+            record = _Record(
+                list(self._lookups), fingerprint.digest(), tuple(fingerprint.places), outside, effects
+            )
             self.records[key] = tuple(record)
             self._stated_in |= dict.fromkeys(map(id, theorems.values()), key)
 
@@ -217,12 +218,13 @@ class _RecordingWalk(Walk):
         if fingerprint.digest() != record.digest:
             return False
         try:
-            outside = list(_moved(record, fingerprint))
+            move = _Move(Places(*record.places), fingerprint)
+            outside = list(map(move.outside, record.outside))
         except KeyError:
             return False
         effects = records.loads(record.effects, outside)
         title, steps, entries, problems, paragraphs, ahead, changes, theorems = effects
-        self.passages.append((title, [Made(*one) for one in steps]))
+        self.passages.append((title, [Made(move.step(step), is_skipped) for step, is_skipped in steps]))
         self.ledger.entries += entries
         self.ledger.problems += problems
         self.ledger.ahead = ahead
@@ -248,12 +250,15 @@ def _stored(effects: object, fingerprint: Fingerprint) -> tuple[list[Outside], b
     lines = set(fingerprint.places.lines)
     outside: dict[Outside, int] = {}
     of_trees: set[Span | None] = set()
+    numberings: set[int] = set()
 
     def number_outside(value: Any) -> int | None:
         kind = type(value)
         if kind is Stated and id(value) in earlier:
             return outside.setdefault(earlier[id(value)], len(outside))
-        if kind is str and "on line" in value:
+        if kind is Stated and value.entries:
+            numberings.add(id(value.entries))
+        if id(value) in numberings or (kind is str and "on line" in value):
             return outside.setdefault(value, len(outside))
         if kind is Span and value.file:
             if {(value.file, value.cell, value.line), (value.file, value.cell, value.end_line)} <= lines:
@@ -270,19 +275,38 @@ def _stored(effects: object, fingerprint: Fingerprint) -> tuple[list[Outside], b
     return list(outside), data
 
 
-def _moved(record: _Record, fingerprint: Fingerprint) -> Iterator[Span | str | Stated | None]:
-    """What the record leaves open, as it is now. Raises `KeyError` for a phrase that cannot be followed."""
-    now = fingerprint.places
-    lines = {old: line for old, (_, _, line) in zip(record.lines, now.lines, strict=True)}
-    phrases = _paired(_phrases(Places(record.lines, record.phrases)), _phrases(now))
-    for item in record.outside:
+class _Move:
+    """From the lines and entries of a record to those that have the same fingerprint now."""
+
+    def __init__(self, old: Places, fingerprint: Fingerprint) -> None:
+        now = fingerprint.places
+        self._statements = fingerprint.statements
+        self._lines = {before: line for before, (_, _, line) in zip(old.lines, now.lines, strict=True)}
+        self._phrases = _paired(_phrases(old), _phrases(now))
+        self._entries = dict(zip(old.entries, now.entries, strict=True))
+        self._first_own, self._shift = old.entries[0], now.entries[0] - old.entries[0]
+
+    def outside(self, item: Outside) -> object:
+        """Raises `KeyError` for a phrase that cannot be followed."""
         if isinstance(item, Span):
             file, line, column, end_line, end_column, cell = item
-            yield Span(file, lines[file, cell, line], column, lines[file, cell, end_line], end_column, cell)
-        elif isinstance(item, str):
-            yield PLACE.sub(lambda found: phrases[found[0]], item)
-        else:
-            yield None if item is None else fingerprint.statements[item]
+            first, last = self._lines[file, cell, line], self._lines[file, cell, end_line]
+            return Span(file, first, column, last, end_column, cell)
+        if isinstance(item, str):
+            return PLACE.sub(lambda found: self._phrases[found[0]], item)
+        if isinstance(item, tuple):
+            return tuple(map(self._entry, item))
+        return None if item is None else self._statements[item]
+
+    def step(self, step: Step) -> Step:
+        readings = tuple(
+            replace(reading, uses=tuple(replace(use, entry=self._entry(use.entry)) for use in reading.uses))
+            for reading in step.readings
+        )
+        return replace(step, readings=readings, entry=None if step.entry is None else self._entry(step.entry))
+
+    def _entry(self, entry: int) -> int:
+        return entry + self._shift if entry >= self._first_own else self._entries[entry]
 
 
 def _phrases(places: Places) -> list[str]:
