@@ -91,7 +91,7 @@ def _simple(p: Parser, items: Items) -> Expr:
         found = _all([sets.membership(p, p.read(part), items[sign + 1 :]) for part in split(items[:sign])])
         return found if items[sign].text == r"\in" else x.Not(found)
     if len(parts := split(items, (r"\mid", r"\nmid"))) == 2 and not has(items, _SIGNS):
-        divides = congruent(p.index(parts[1]), x.ZERO, p.index(parts[0]))
+        divides = congruent(p.read(parts[1]), x.ZERO, p.read(parts[0]))
         return divides if has(items, (r"\mid",)) else x.Not(divides)
     return _chain(p, items)
 

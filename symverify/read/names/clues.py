@@ -73,6 +73,11 @@ def _clues_in(items: tuple[Item, ...]) -> Clues:
     for base, counter in patterns.iterates(items, finder.raised):
         finder.found["iterates"].add(base)
         finder.found["raised"].add(counter)
+    if has(items, (r"\mid", r"\nmid")) and not any(
+        item.kind is Kind.SCRIPT and item.text == "_" for item in items
+    ):
+        is_divisible = not has(items, (*v.RELATIONS, r"\perp", r"\sim"))
+        finder.found["wholes"].update(letters_in(items) if is_divisible else ())
     matrices = patterns.ordered_matrices(items)
     habits = {
         Habit.GEOMETRY: patterns.gives_length(items),

@@ -98,6 +98,12 @@ def test_between_vectors_the_loewner_sign_compares_entries():
     assert step(r"Q \preceq R")[1].trees[0].shape != x.SCALAR
 
 
+def test_a_divisor_is_one_whole_number():
+    found = reading("d", r"assume d \mid m")
+    assert [latex(fact.statement) for fact in found.facts] == [r"m \equiv 0 \pmod{d}"]
+    assert found.trees[0].domain is x.Domain.INTEGER
+
+
 def test_both_signs():
     link, found = step(r"y = a \pm b \mp c")
     assert [latex(one.right) for one in both_signs(found.relation(link))] == ["a + b - c", "a - b + c"]
