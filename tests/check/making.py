@@ -40,14 +40,3 @@ def true_steps(count):
     return [steps_of(f"(x + {n})^2 = x^2 + {2 * n} x + {n * n}", REALS)[0] for n in range(1, count + 1)]
 
 
-class _Mishap:
-    def __init__(self, *call):
-        self.call = call
-
-    def __reduce__(self):
-        return self.call
-
-
-def with_mishap(step, function, *arguments):
-    """The step, but the worker that receives it first calls `function`."""
-    return dataclasses.replace(step, caption=_Mishap(function, arguments))

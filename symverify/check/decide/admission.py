@@ -11,18 +11,19 @@ from symverify.core.reasons.trials import TrialDoubt, TrialGuess
 
 
 def admit_readings(inquiry: Inquiry) -> None:
-    """The later readings may leave out an equation that the first has, so they share its ties."""
+    """Some readings leave out an equation that another has, so they share its ties."""
     shared: list[Guess] = []
     for position, reading in enumerate(inquiry.step.readings):
         candidate = _made_exact(Candidate(reading, position), inquiry)
         if candidate is None:
             continue
-        tie = next(
-            filter(None, (tie_that_matters(claim, inquiry.judges) for claim in candidate.claims)), None
-        )
+        # A converse has the step itself as a premise, which ties nothing.
+        own = candidate.claims[:1] if reading.is_equivalence else candidate.claims
+        tie = next(filter(None, (tie_that_matters(claim, inquiry.judges) for claim in own)), None)
         if tie and (tie.is_evident or not inquiry.step.unmarked):
             inquiry.doubts.append(_as_doubt(tie))
-            if position == 0:
+            if position == 0 or (tie.is_evident and not reading.guesses):
+                inquiry.candidates.clear()
                 return
             continue
         guesses = [_as_guess(tie)] if tie else shared

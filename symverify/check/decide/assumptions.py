@@ -31,6 +31,7 @@ _INDICES = tuple(Symbol(name, domain=Domain.INTEGER) for name in "ijklmn")
 _ORTHOGONAL_LETTERS = "OPQRUVW"
 _UNIT_LETTERS = "enquvw"
 _LABEL_LETTERS = "tyz"
+_USUAL_UNKNOWN = "x"
 
 _WITH_BRANCHES = (x.Root, x.Norm, x.Integral, x.Limit, x.Optimum, x.Eigenvalue, x.Random, x.Order, x.BigO)
 _ENTIRE = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid", "normal_cdf", "normal_pdf", "erf")
@@ -54,20 +55,34 @@ def assuming(claim: Claim, package: Package) -> Claim:
     return replace(claim, facts=(*claim.facts, *(assumption.fact for assumption in package)))
 
 
-def usual_signs(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
+def usual_signs(
+    claim: Claim, undeclared: Collection[str], excluded: Collection[Expr] = ()
+) -> Iterator[Package]:
     """None for an identity between analytic functions, which cannot hold for some signs only."""
     if _may_depend_on_signs(claim):
-        yield from _signs(claim, [symbol for symbol in _symbols(claim) if symbol.name in undeclared])
+        yield from _signs(
+            claim, [symbol for symbol in _symbols(claim) if symbol.name in undeclared], excluded
+        )
 
 
 def usual_constraints(claim: Claim, undeclared: Collection[str]) -> Iterator[Package]:
     symbols = _symbols(claim)
-    yield from _constraints(claim, symbols, lambda symbol, letters: _letter(symbol) in letters)
+    open_to_guess = [symbol for symbol in symbols if not _is_described(symbol, claim)]
+    yield from _constraints(claim, open_to_guess, lambda symbol, letters: _letter(symbol) in letters)
     # An exponent 1 - s switches its factor on and off.
     exponents = (part for n in _nodes(claim) if isinstance(n, x.Power) for part in walk(n.exponent))
     switches = {name for part in exponents if isinstance(part, x.Add) for name in _fraction_names(part)}
     loose = (symbol for symbol in symbols if symbol.name in undeclared)
     yield from _labels(s for s in loose if _letter(s) in _LABEL_LETTERS or s.name in switches)
+
+
+def _is_described(matrix: Symbol, claim: Claim) -> bool:
+    """An author who says what kind of matrix it is has hardly left a second property unsaid."""
+    stated = (node for fact in claim.facts for node in walk(fact.statement) if isinstance(node, x.Has))
+    own = (
+        has.property for has in stated if isinstance(has.matrix, Symbol) and has.matrix.name == matrix.name
+    )
+    return any(found & ~Property.INVERTIBLE for found in (matrix.properties, *own))
 
 
 def missing_assumptions(claim: Claim) -> Iterator[Package]:
@@ -91,7 +106,12 @@ def permitted(packages: Iterable[Package], claim: Claim, excluded: Collection[Ex
         claim.relation,
         claim.relation.replace(left=claim.relation.right, right=claim.relation.left),
     )
-    kept = (tuple(a for a in one if not any(_says(a.statement, f) for f in forbidden)) for one in packages)
+    kept = (
+        tuple(
+            a for a in one if a.guess.cost is Cost.SLIP or not any(_says(a.statement, f) for f in forbidden)
+        )
+        for one in packages
+    )
     return islice(_distinct(filter(None, kept)), _MOST_TRIED)
 
 
@@ -199,10 +219,10 @@ def _compared(symbol: Symbol, sign: x.Sign, bound: int, kind: TrialGuess = Trial
     return _about(symbol, Relation(symbol, sign, x.wrap(bound)), kind, subjects)
 
 
-def _signs(claim: Claim, symbols: list[Symbol]) -> Iterator[Package]:
+def _signs(claim: Claim, symbols: list[Symbol], excluded: Collection[Expr]) -> Iterator[Package]:
     """The signs that are classic slips come last, and only together with the others."""
     scalars = [s for s in symbols if is_scalar(s) and s.domain in (Domain.REAL, Domain.INTEGER)]
-    slips = _slips_of_sign(claim)
+    slips = _slips_of_sign(claim, excluded)
     # A probability or a discount shows itself by being taken from 1, or raised to a varying power.
     fractions = {name for node in _nodes(claim) for name in _fraction_names(node)}
     for chosen in ([symbol for symbol in scalars if symbol.name not in slips], scalars):
@@ -216,16 +236,21 @@ def _signs(claim: Claim, symbols: list[Symbol]) -> Iterator[Package]:
             yield from ((assumption,) for assumption in positive[:4])
 
 
-def _slips_of_sign(claim: Claim) -> dict[str, TrialGuess]:
-    """The names that stand in |…|, and the one whose value the step gives from an equation."""
+def _slips_of_sign(claim: Claim, excluded: Collection[Expr]) -> dict[str, TrialGuess]:
+    """The names that stand in |…|, and an unknown whose value the step gives from an equation."""
     nodes = (node for part in (unfold(claim.relation), *_premises(claim)) for node in walk(part))
     moduli = (node for node in nodes if isinstance(node, x.Call) and node.function == "abs")
     slips = {name: TrialGuess.SIGN_IN_MODULUS for modulus in moduli for name in free_symbols(modulus)}
     equations = [
         premise for premise in _premises(claim) if isinstance(premise, Relation) and premise.sign == "="
     ]
+    unknowns = {_USUAL_UNKNOWN, *(one.name for one in excluded if isinstance(one, Symbol))}
     for side in claim.relation.children if claim.relation.sign == "=" else ():
-        if isinstance(side, Symbol) and any(side.name in free_symbols(equation) for equation in equations):
+        if (
+            isinstance(side, Symbol)
+            and side.name in unknowns
+            and any(side.name in free_symbols(equation) for equation in equations)
+        ):
             slips[side.name] = TrialGuess.SIGN_OF_ROOT
             break
     return slips

@@ -118,6 +118,9 @@ class Inquiry:
             return evidence
         doubts += tuple(_doubts_from_readings(first, attempts))
         serious = [doubt for doubt in doubts if doubt.weight is Weight.SERIOUS]
+        if first.status is Status.DEGENERATE:
+            # No reason that the text gives makes a formula defined. Another meaning of a name might.
+            serious = [doubt for doubt in serious if doubt.names]
         if any(doubt.names for doubt in serious) and not first.worst.has_shape_clash:
             names = names_that_matter(first.worst)
             serious = [doubt for doubt in serious if not doubt.names or doubt.names & names]

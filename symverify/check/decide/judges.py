@@ -14,7 +14,7 @@ from symverify.check.decide.answers import Answers, Status
 from symverify.check.decide.ends import undefined_at_an_end
 from symverify.check.decide.mismatch import size_mismatch
 from symverify.check.run.settings import is_debugging, our_bug
-from symverify.core.claim import Claim
+from symverify.core.claim import Basis, Claim
 from symverify.core.evidence import Evidence, Finding, NoProof, Proof
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
@@ -89,6 +89,8 @@ class Judges:
         self._efforts[claim] = effort
         if known.evidence is None and (plain := self._without_trials(claim)):
             return self._settle(claim, plain)
+        if effort is Effort.GLANCE and (barren := self._part_without_witness(claim)):
+            return self._note(replace(known, evidence=replace(barren, work=0)))
         evidence = _guarded(lambda: examine(claim, effort), _no_witness)
         # A greater effort begins with the trials of a lesser one, which the numeric judge remembers.
         self.left -= max(evidence.work - (known.evidence.work if known.evidence else 0), 0)
@@ -148,6 +150,17 @@ class Judges:
             unfold(claim.relation)
         except (InputError, OverBudgetError) as error:
             return _no_witness(str(error))
+        return None
+
+    def _part_without_witness(self, claim: Claim) -> Evidence | None:
+        """Where the same relation had no witness, further earlier statements will not give it one."""
+        facts = set(claim.facts)
+        for other, answers in self._answers.items():
+            is_barren = answers.evidence is not None and answers.evidence.finding is Finding.NO_WITNESS
+            if is_barren and other.relation == claim.relation and facts.issuperset(other.facts):
+                added = facts.difference(other.facts)
+                if all(fact.basis in (Basis.PREMISE, Basis.RESULT) for fact in added):
+                    return answers.evidence
         return None
 
     def _unequal_sizes(self, equal: Claim) -> Evidence | None:

@@ -42,7 +42,9 @@ def with_signs(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate]:
     claim, step = inquiry.attempt(candidate).worst.claim, inquiry.step
     if not step.unmarked:
         return
-    packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
+    packages = assumptions.permitted(
+        assumptions.usual_signs(claim, step.undeclared, step.excluded), claim, step.excluded
+    )
     for package in islice(
         assumptions.those_that_help(claim, packages, inquiry.judges, will_be_proved=True), 3
     ):

@@ -35,12 +35,14 @@ class Limits(NamedTuple):
     """All the work on a step, in the numeric judge's units."""
     full_proof: int
     """The longest search for a proof, in the prover's units."""
+    undecided: tuple[int, int]
+    """How many readings that the trials leave open get the brief search, and how many the longer one."""
     witness: Effort
     """How hard to look for a point at which a reading is defined."""
 
 
-MARKED = Limits(6_000_000, FULL_UNITS, Effort.SEARCH)
-UNMARKED = Limits(1_500_000, 70_000, Effort.CROSS_CHECK)
+MARKED = Limits(6_000_000, FULL_UNITS, (8, 8), Effort.SEARCH)
+UNMARKED = Limits(1_500_000, 70_000, (3, 1), Effort.GLANCE)
 """A book has thousands of unmarked steps, and most that are not proved quickly lack context, not time."""
 
 _KEPT_FOR_TRIALS = 300_000
@@ -100,7 +102,8 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
     """In round 1, a reading waits while another agrees with fewer guesses."""
     is_brief, step = units == BRIEF_PROOF, inquiry.step
     agreeing: list[set[Guess]] = []
-    may_be_open = step.role is Role.CLAIMS
+    # A search that failed on one undecided reading would mostly fail as slowly on the next.
+    undecided = _limits(step).undecided[not is_brief] if is_brief or step.role is Role.CLAIMS else 0
     for candidate in candidates:
         guesses = set(candidate.reading.guesses)
         if is_brief and any(fewer < guesses for fewer in agreeing):
@@ -111,9 +114,8 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
         if status >= Status.AGREEING:
             agreeing.append(guesses)
             yield candidate
-        elif status in (Status.OPEN, Status.DOUBTFUL) and (is_brief or may_be_open):
-            # A search that failed on one undecided reading would mostly fail as slowly on the next.
-            may_be_open = may_be_open and (is_brief or not step.unmarked)
+        elif status in (Status.OPEN, Status.DOUBTFUL) and undecided > 0:
+            undecided -= 1
             yield candidate
 
 
@@ -156,7 +158,9 @@ def _proves_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
 def _proves_with_signs(inquiry: Inquiry, candidate: Candidate) -> bool:
     """Integrals and series often converge only for some signs, which trials do not notice."""
     claim, step = candidate.claims[0], inquiry.step
-    packages = assumptions.permitted(assumptions.usual_signs(claim, step.undeclared), claim, step.excluded)
+    packages = assumptions.permitted(
+        assumptions.usual_signs(claim, step.undeclared, step.excluded), claim, step.excluded
+    )
     signed = (candidate.assuming(package) for package in islice(packages, 2))
     return any(one.cost is Cost.USUAL and inquiry.proves(inquiry.add(one), QUICK_UNITS) for one in signed)
 

@@ -30,7 +30,7 @@ class Tie(NamedTuple):
     variable: Expr
     """For a tie among the members of a family or the entries of a matrix, the one that varies."""
     is_evident: bool
-    """Whether the equations were declared, or give the dependent name outright."""
+    """Whether no reader would simply hold the dependent name fixed, as one does in a Lagrangian."""
 
     @property
     def is_among_members(self) -> bool:
@@ -121,10 +121,17 @@ def _ties(claim: Claim, equations: list[_Equation]) -> Iterator[Tie]:
         usable = [e for e in equations if not _names_a_point(e, variable, body, claim.relation)]
         linked = _linked(name, usable, pinned)
         is_declared = all(equation.fact.basis is Basis.ASSUMPTION for equation in linked)
-        given = {side for equation in linked for side in equation.relation.children}
+        supposed = [equation for equation in linked if equation.fact.basis is not Basis.RESULT]
+        given = {side for equation in supposed for side in equation.relation.children}
+        # A curve in plain scalars is followed, unless the step only asks where a derivative vanishes.
+        is_curve = len(supposed) == len(linked) and _is_plain(variable) and not _is_test(claim.relation)
         for other, symbol in {n: s for equation in linked for n, s in equation.names.items()}.items():
             if other in inside and other != name and other not in varied and other not in pinned:
-                yield Tie(symbol, variable, is_declared or symbol in given or symbol == body)
+                yield Tie(
+                    symbol,
+                    variable,
+                    is_declared or symbol in given or symbol == body or (is_curve and _is_plain(symbol)),
+                )
         is_among_members = any(
             len(_members(e.relation, variable)) > 1 or _is_summed(e.relation, name) for e in linked
         )
@@ -144,8 +151,15 @@ def _names_a_point(equation: _Equation, variable: Expr, body: Expr, claimed: Rel
     """`w = (XᵀX)⁻¹Xᵀy` says where a derivative is taken, if the step compares that with 0."""
     if variable not in equation.relation.children or _owner(variable).name not in free_symbols(body):
         return False
-    is_test = any(side == x.ZERO or isinstance(side, x.Filled) for side in claimed.children)
-    return is_test or equation.fact.basis is Basis.RESULT
+    return _is_test(claimed) or equation.fact.basis is Basis.RESULT
+
+
+def _is_test(relation: Relation) -> bool:
+    return any(side == x.ZERO or isinstance(side, x.Filled) for side in relation.children)
+
+
+def _is_plain(variable: Expr) -> bool:
+    return isinstance(variable, Symbol) and not variable.indices and is_scalar(variable)
 
 
 def _linked(name: str, equations: list[_Equation], pinned: set[str]) -> list[_Equation]:
@@ -207,12 +221,7 @@ def _with_motion(relation: Expr, ties: list[Tie]) -> Relation | None:
     left, right = relation.children
     gap = moved = left - right
     for dependent, variable, _ in ties:
-        if (
-            not isinstance(variable, Symbol)
-            or variable.indices
-            or dependent.indices
-            or not is_scalar(variable)
-        ):
+        if not isinstance(variable, Symbol) or not _is_plain(variable) or dependent.indices:
             return None
         speed = fresh_symbol(dependent.replace(properties=x.Property.NONE), moved)
         origin = fresh_symbol(variable, moved, speed)

@@ -57,7 +57,16 @@ class TestGuesses:
 
     def test_a_sign_beside_a_modulus_or_a_root_is_still_guessed(self):
         assert unmarked(r"\sqrt{a^2} |b| = a |b|").conditions == ("a > 0",)
-        assert unmarked(claim_of("x = b", given=["a x = a b"])).conditions == ("a > 0",)
+        assert "a > 0" in unmarked(claim_of("x = b", given=["a x = a b"])).conditions
+
+    def test_a_length_may_be_a_positive_root_unless_the_text_seeks_the_roots(self):
+        claim = claim_of("a = 2", given=["a^2 = 4"])
+        assert unmarked(claim).conditions == ("a > 0",)
+        assert unmarked(claim, excluded=(x.Symbol("a"),)).verdict == "suspect"
+
+    def test_a_matrix_whose_kind_is_stated_gets_no_second_property(self):
+        declared = (*M, r"let Q \in \mathbb{R}^{D \times D} orthogonal")
+        assert unmarked(claim_of("(Q A)^{-1} = Q^T A^{-1}", *declared)).verdict == "refuted"
 
     def test_what_the_text_speaks_against_is_not_guessed(self):
         assert unmarked(r"\sqrt{a^2} = a", excluded=(x.Symbol("a"),)).verdict == "refuted"
@@ -112,6 +121,7 @@ class TestDoubts:
 SLIPS = {
     "sign": ("(a - b)^2 = a^2 + 2ab + b^2", R),
     "factor": (r"\int_0^a x \, dx = 3 a^2", R),
+    "lost term of a derivative": (r"\frac{d}{dx} (x^3 + x) = 3 x^2", R),
     "exponent": (r"\frac{d}{dx} x^4 = 4 x^4", R),
     "stray name": ("(a + b)^2 = a^2 + 2ab + c^2", R),
     "limit": (rf"{SUM} x_n - x_1 = \sum_{{n=3}}^N x_n", F),

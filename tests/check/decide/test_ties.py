@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.decide.made_steps import claim_of, unmarked
+from tests.check.decide.made_steps import claim_of, judged, reading, unmarked
 from tests.check.making import MATRICES, result_of
 
 SCALARS = (r"let a, b, c, x, y, z \in \mathbb{R}",)
@@ -59,8 +59,16 @@ def test_a_constant_may_not_hold_a_name_that_could_move(math, verdict):
     )
 
 
-def test_outside_a_claim_the_other_names_of_a_constraint_are_guessed_to_stay():
-    judgement = unmarked(claim_of(f"{D} (x y) = y", given=["x + y = 1"]))
-    assert (judgement.verdict, judgement.conditions) == ("proved", (r"\text{y is held fixed as x varies}",))
-    assert unmarked(claim_of(f"{D} (x y) = 1 - 2x + y - y", given=["x + y = 1"])).verdict != "refuted"
-    assert unmarked(claim_of(f"{D} (x y) = y", given=["y = x^2"])).verdict == "unknown"
+def test_outside_a_claim_the_other_members_of_a_constraint_are_guessed_to_stay():
+    total = r"\sum_{k=1}^K w_k"
+    math = rf"\frac{{\partial}}{{\partial w_1}} (c {total}) = c"
+    judgement = unmarked(claim_of(math, *WEIGHTS, given=[f"{total} = 1"]))
+    assert (judgement.verdict, "held fixed" in judgement.conditions[0]) == ("proved", True)
+
+
+@pytest.mark.parametrize("premise", ["x + y = 1", "y = x^2"])
+def test_a_reading_without_the_equation_does_not_hold_its_names_fixed(premise):
+    math = f"{D} (x y) = y"
+    tied, bare = claim_of(math, given=[premise]), reading(math, can_refute=False)
+    assert judged(tied, bare, unmarked=True).verdict == "unknown"
+    assert judged(math, tied, unmarked=True).verdict == "unknown"

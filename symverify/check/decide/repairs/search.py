@@ -68,7 +68,7 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
             for search in searches:
                 if repair := search.telling(kinds):
                     return repair
-        return searches[0].confirmed_by_next_side() if searches else None
+        return searches[0].confirmed_otherwise() if searches else None
     return None
 
 
@@ -180,10 +180,11 @@ class RepairSearch:
     def _has_constant(self) -> bool:
         return self.relation.sign == "propto" or contains(self.relation, x.Const)
 
-    def confirmed_by_next_side(self) -> Repair | None:
-        """If the chain holds without this side, any small change that fits the side in again is telling."""
+    def confirmed_otherwise(self) -> Repair | None:
+        """Any change is telling if the chain holds without this side, and a lost term if it is worked out."""
         if not self._holds_with_next_side(self.relation.left):
-            return self._joined()
+            lost = (slips.lost_term, slips.lost_piece) if telling.is_worked_out(self.relation) else ()
+            return self._joined() or self._first(self.edits.of(lost, self.edits.on(RIGHT)), _does_work)
         edits = self.edits.of(slips.COMMON + slips.USUAL + slips.RARE, self.edits.on(RIGHT))
         return self._first(edits, _does_work)
 

@@ -411,7 +411,7 @@ def lost_function(site: Site, _: Vocabulary) -> Proposals:
     if not site.is_value or isinstance(node, x.Number | x.Neg):
         return
     if site.is_scalar:
-        yield from (_instead(site, x.call(name, node)) for name in ("log", "abs", "exp"))
+        yield from (_instead(site, x.call(name, node)) for name in ("log", "abs", "exp")[: 2 + site.path[0]])
         if isinstance(site.parent, x.Mul | x.Div) and isinstance(node, x.Symbol | x.Add):
             yield _instead(site, x.call("factorial", node))
     else:
@@ -495,7 +495,7 @@ def lost_term(site: Site, words: Vocabulary) -> Proposals:
 def lost_piece(site: Site, words: Vocabulary) -> Proposals:
     """A whole subexpression that was dropped from a side, or from one of its terms."""
     if len(site.path) == 1 or (len(site.path) == 2 and isinstance(site.parent, x.Add)):
-        for piece in words.pieces(site):
+        for piece in words.pieces(site) if site.node != x.ZERO else ():
             yield from _with_term(site, piece)
             if shape_if_any(piece) == x.SCALAR and site.is_value and site.node != x.ZERO:
                 yield from (with_factor(site, factor) for factor in (piece, 1 / piece))

@@ -16,8 +16,8 @@ from symverify.check.decide.repairs.sites import Site, node_at
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
 from symverify.core.expr import Expr, Relation
-from symverify.core.traverse import free_symbols, inline, rational_value, walk
-from symverify.core.unfold import node_count
+from symverify.core.traverse import contains, free_symbols, inline, rational_value, walk
+from symverify.core.unfold import node_count, unfold
 
 OF_NUMBERS = (slips.wrong_sign, slips.lost_number, slips.wrong_number)
 OF_OPERATIONS = (
@@ -37,7 +37,6 @@ OF_NAMES = (
     slips.lost_name,
     slips.wrong_index,
     slips.extra_factor,
-    slips.extra_term,
     slips.wrong_transpose,
     slips.swapped_parts,
     slips.wrong_order,
@@ -48,7 +47,7 @@ OF_NAMES = (
 )
 """An equation between names, a symmetry or a value of 1 can look like these."""
 
-_BALANCING = (slips.extra_factor, slips.extra_term, slips.lost_size, slips.lost_factor, slips.lost_operator)
+_BALANCING = (slips.extra_factor, slips.lost_size, slips.lost_factor, slips.lost_operator)
 _OF_CHANCE = (x.Density, x.Covariance)
 _LONG_COPY = 9
 """Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
@@ -113,12 +112,25 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
     if edit.kind is slips.wrong_name:
         # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
         new = node_at(edit.relation, edit.site.path)
-        return _are_alike(old, new) and quantities(after) <= quantities(before)
+        return _are_alike(old, new) and any(node == new for node in walk(before))
     if side == 0:
         # To take something from the left is to say that the right has dropped it, perhaps for a reason.
         return edit.kind not in _BALANCING
     # A name that is 0 or 1 would be gone from the whole side.
     return edit.kind is slips.lost_size or quantities(after) <= quantities(before)
+
+
+def is_worked_out(relation: Relation) -> bool:
+    """Whether it gives the derivative or integral of a known formula, from which no context drops a term."""
+    is_calculus = isinstance(relation.left, x.Derivative | x.Prime | x.Integral | x.Antiderivative)
+    left = inline(relation.left)
+    is_known = not contains(unfold(left), (x.Apply, x.Density, x.Random))
+    return (
+        is_calculus
+        and is_known
+        and not is_zero(relation.right)
+        and quantities(relation.right) == quantities(left)
+    )
 
 
 def is_zero(side: Expr) -> bool:
@@ -127,6 +139,8 @@ def is_zero(side: Expr) -> bool:
 
 def _are_alike(old: Expr, new: Expr | None) -> bool:
     """Whether two names could be confused: variables or defined names, with the same subscripts."""
+    if any(isinstance(node, x.Symbol) and node.name.startswith("(") for node in (old, new)):
+        return False  # It stands for a whole formula.
     subscripts = {
         node.arguments
         if isinstance(node, x.Use)
@@ -149,7 +163,11 @@ def restates(relation: Relation) -> bool:
 
 def _unordered(expr: Expr) -> Hashable:
     if isinstance(expr, x.Add | x.Neg):
-        return frozenset(Counter((_unordered(term), sign) for term, sign in signed_terms(expr)).items())
+        return frozenset(
+            Counter(
+                (_unordered(term), sign) for term, sign in signed_terms(expr) if not is_zero(term)
+            ).items()
+        )
     if isinstance(expr, x.Mul):
         return x.Mul, frozenset(Counter(_factors(expr)).items())
     if not expr.children:
