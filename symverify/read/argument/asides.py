@@ -94,13 +94,11 @@ def take_statement(ledger: Ledger, scope: Scope, statement: Statement) -> list[S
     tokens = [*chain.sides[0], link.token, *chain.sides[1]]
     is_space = joined(chain.sides[1]).startswith((r"\mathbb", r"\R")) or link.token.text != r"\in"
     is_lasting = is_space or statement.stance is not Cue.CONDITION
-    if link.token.text in _DECLARING and is_lasting:
-        if scope.declare_from_prose(tokens, is_lasting=is_space) is not None:
-            if statement.quantified and joined(chain.sides[1]) == r"\mathbb{R}":
-                scope.excluded.update(
-                    {name: (written(name, link.span),) for name in letters_of(chain.sides[0])}
-                )
-            return []
+    may_declare = link.token.text in _DECLARING and is_lasting
+    if may_declare and scope.declare_from_prose(tokens, is_lasting=is_space) is not None:
+        if statement.quantified and joined(chain.sides[1]) == r"\mathbb{R}":
+            scope.excluded.update({name: (written(name, link.span),) for name in letters_of(chain.sides[0])})
+        return []
     if link.token.text in _STATING:
         return [stated] if (stated := suppose(ledger, scope, tokens, statement.stance)) else []
     scope.set_aside(tokens if link.token.text in (r"\ll", r"\gg") else chain.sides[0])
@@ -108,7 +106,7 @@ def take_statement(ledger: Ledger, scope: Scope, statement: Statement) -> list[S
 
 
 def set_to_zero(ledger: Ledger, scope: Scope, threads: Sequence[Thread], *, is_plural: bool) -> Thread | None:
-    """ "Setting the gradient to zero" supposes that of the gradient that was just worked out."""
+    """The words "setting the gradient to zero" suppose that of the gradient that was just worked out."""
     slopes = [one for one in threads[:4] if one.is_derivative and one.states and not one.is_broken]
     slopes = [one for one in slopes if all(state.role is Role.CLAIMS for state in one.states)]
     states = []

@@ -142,7 +142,8 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     elif first.context.decision.follows or first.context.restated or s.heads[0]:
         is_sure = _is_worked_from_what_precedes(first) or (is_said and not _names_come_or_go(first))
         is_sure = is_sure or (
-            _looks_like_an_identity(first) and (is_said or s.is_derived or not _is_polynomial(first.relation)))
+            _looks_like_an_identity(first) and (is_said or s.is_derived or not _is_polynomial(first.relation))
+        )
     else:
         is_sure = _looks_like_an_identity(first) or (is_said and not first.one_sided)
         if is_sure and (is_said or not s.statement.has_lead):
@@ -152,7 +153,7 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
 
 
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
-    """An equation that merely adds to the earlier ones may come from the story, whatever words lead into it."""
+    """An equation that only adds to the earlier ones may come from the story, whatever leads into it."""
     s, context = first.s, first.context
     if context.cited and s.has(Cue.OPERATES) and not set(first.one_sided) - first.tied:
         return not s.scope.has_task or first.is_settled
@@ -177,9 +178,9 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
     before += [s.parse.trees[0]] if s.heads[0] and s.scope.is_defined(s.heads[0]) else []
     is_slight = any(len(quantities_in(tree)) < 2 for tree in before) and not s.is_in_same_display
     is_solved = s.is_derived and any(one is not earlier for one in first.premises.grounds)
-    if is_slight and not is_solved and (not s.is_derived or is_number(s.parse.trees[1])):
-        if not (s.heads[0] and s.heads[0].arguments and s.has(Cue.REWRITES, Cue.CONCLUDES)):
-            yield Doubt(ArgumentDoubt.NEW_VALUE, (s.parse.trees[0],), "given")
+    is_rewritten = s.heads[0] and s.heads[0].arguments and s.has(Cue.REWRITES, Cue.CONCLUDES)
+    if is_slight and not (is_solved or is_rewritten) and (not s.is_derived or is_number(s.parse.trees[1])):
+        yield Doubt(ArgumentDoubt.NEW_VALUE, (s.parse.trees[0],), "given")
 
 
 def undefined_name(first: FirstReading) -> Iterator[Doubt]:

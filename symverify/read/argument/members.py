@@ -21,7 +21,7 @@ def covers(statement: Expr, sides: Iterable[Expr]) -> bool:
 
 
 def is_needed(family: str, sides: Iterable[Expr]) -> bool:
-    """Whether a recurrence for the family could matter: the step has two members, or one against its index."""
+    """Whether a recurrence could matter: the step has two members of its family, or one beside its index."""
     sides = list(map(inline, sides))
     own = {member for side in sides for member in _members(side) if member[0] == family}
     return len(own) > 1 or _counts(own, sides) or any(not free_symbols(x.Add(at)) for _, at in own)
@@ -32,7 +32,12 @@ def for_all_counts(statement: Expr, undeclared: Collection[str], is_premise: boo
     places = [index for _, indices in _members(statement) for index in indices]
     for name, symbol in free_symbols(statement).items():
         own = [index for index in places if name in free_symbols(index)]
-        if own and name in undeclared and symbol.domain is x.Domain.NATURAL and not _is_a_size(name, statement):
+        if (
+            own
+            and name in undeclared
+            and symbol.domain is x.Domain.NATURAL
+            and not _is_a_size(name, statement)
+        ):
             index = x.Symbol(name, domain=x.Domain.INTEGER)
             looks_back = any(contains(one, x.Neg) for one in own)
             first = x.ZERO if is_premise and not looks_back else x.ONE

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
@@ -50,11 +50,6 @@ def is_unknown_quantity(node: Expr) -> bool:
     )
 
 
-def is_plain(expr: Expr, is_declared: Callable[[str], bool]) -> bool:
-    """Whether its only unknowns are numbers, vectors and matrices, or were declared."""
-    return all(is_declared(name) for name, node in names_in(expr).items() if is_unknown_quantity(node))
-
-
 def definitions_in(expr: Expr) -> dict[str, x.Use]:
     """The defined names that it uses, directly or not."""
     found: dict[str, x.Use] = {}
@@ -82,7 +77,7 @@ def shown(names: Iterable[str]) -> str:
 
 
 def with_relatives(names: Iterable[str]) -> set[str]:
-    """Also the vector or matrix of an entry, and the entries of one: formulas read apart may differ in that."""
+    """Also the vector of an entry, and the entries of a vector: formulas read apart may differ in that."""
     found = set(names)
     for name in map(Name.of, list(found)):
         if name.scripts in ("_{#}", "_{# #}") and name.base == name.letter and not name.arguments:

@@ -183,7 +183,7 @@ class Context:
             )
 
     def _with_cases(self, wider: Premises) -> Iterator[Premises]:
-        """What was said in passing may still hold. A value is a weaker guess if it is not needed to balance."""
+        """What was said in passing may still hold. A value is a weaker guess if the names balance without."""
         s = self.s
         cases = [one for one in self._known if one.is_doubtful and _share(one, s.names) > 0.5]
         cases = [one for one in cases if not _equates_indices(one)][:_MOST_CLAIMS]

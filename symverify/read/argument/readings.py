@@ -152,10 +152,10 @@ class Readings:
         built_in = [*premises.built_in, *premises.values]
         uses = self._uses(claims[0], stated, built_in)
         is_said = s.has(Cue.DIFFERENTIATES)
-        guesses = [g for g in reading.guesses if not (is_said and g.kind is NotationGuess.PRIME_DIFFERENTIATES)]
-        return Reading(
-            tuple(claims), (*premises.guesses, *guesses), uses, is_equivalence=len(claims) > 1
-        )
+        guesses = [
+            g for g in reading.guesses if not (is_said and g.kind is NotationGuess.PRIME_DIFFERENTIATES)
+        ]
+        return Reading(tuple(claims), (*premises.guesses, *guesses), uses, is_equivalence=len(claims) > 1)
 
     def _as_fact(
         self, stated: Stated, tree: Expr, hypotheses: list[Expr], reading: Parse, premises: Premises

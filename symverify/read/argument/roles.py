@@ -1,4 +1,4 @@
-"""What a sign is there for: to define, to suppose, to cite or to claim. The first rule that answers decides."""
+"""Why a sign is there: to define, to suppose, to cite or to claim. The first rule that answers decides."""
 
 from __future__ import annotations
 

@@ -183,9 +183,9 @@ class Scope:
         """A supposition ends those that it contradicts or, if it is made `instead`, those like it."""
         for old in self.about(stated.names):
             is_alike = old.is_equation == stated.is_equation and old.quantities == stated.quantities
-            if (instead and is_alike and old.at.line != stated.at.line) or _gives_way(old, stated):
-                if not stated.in_passing or old.is_doubtful:
-                    self.retire(old)
+            is_ended = (instead and is_alike and old.at.line != stated.at.line) or _gives_way(old, stated)
+            if is_ended and (not stated.in_passing or old.is_doubtful):
+                self.retire(old)
         self.add(stated)
 
     def about(self, names: Iterable[str]) -> list[Stated]:

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from symverify.core.ledger import Region, RegionKind, Role
 from symverify.core.source import InputError
-from symverify.read.argument.chains import Made, with_readings
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.scope import Scope
 from symverify.read.argument.situation import Situation, Thread
 from symverify.read.argument.stated import Stated
+from symverify.read.argument.steps import Made, with_readings
 from symverify.read.grammar import parse
 from symverify.read.prose.cues import Cue
 

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symverify.core.ledger import Region, RegionKind, Role
 from symverify.core.source import InputError
 from symverify.core.step import Passage, Source, Step
 from symverify.read.argument import asides, theorems
-from symverify.read.argument.chains import ChainReader, Made
+from symverify.read.argument.chains import ChainReader
 from symverify.read.argument.ledger import Ledger
 from symverify.read.argument.names import letters_of
 from symverify.read.argument.scope import Scope
 from symverify.read.argument.stated import Stated
+from symverify.read.argument.steps import Made
 from symverify.read.grammar import learn
 from symverify.read.prose.cues import DERIVING, Cue
-from symverify.read.prose.outline import Part, Sentence, outline
+from symverify.read.prose.outline import outline
+from symverify.read.prose.parts import Part
+from symverify.read.prose.sentences import Sentence
 from symverify.read.prose.statements import Statement
 from symverify.read.scan.pieces import Directive, Piece
 
@@ -41,7 +45,7 @@ def read_steps(pieces: Iterable[Piece], walk: Walk | None = None) -> Source:
 
 def _listed(made: list[Made]) -> tuple[Step, ...]:
     steps = [one.step for one in made if not one.is_skipped]
-    for position, (step, following) in enumerate(zip(steps, steps[1:], strict=False)):
+    for position, (step, following) in enumerate(pairwise(steps)):
         if following.continues and following.written and following.written.sign == "=":
             steps[position] = replace(step, next_side=following.written.right)
     return tuple(steps)
@@ -90,9 +94,9 @@ class Walk:
                 and not one.arrow
             )
             is_equation = chain.links and chain.links[0].sign == "=" and chain.sides[1] and not one.marker
-            if is_equation and (is_laid_down or chain.links[0].defines) and Cue.SOLVES not in one.cues:
-                if head := scope.head(chain.sides[0]):
-                    self.ledger.expect(head, one)
+            may_define = is_equation and (is_laid_down or chain.links[0].defines)
+            if may_define and Cue.SOLVES not in one.cues and (head := scope.head(chain.sides[0])):
+                self.ledger.expect(head, one)
 
     def _contents(self, region: _Open) -> None:
         stated_last: _Open | None = None

@@ -96,9 +96,10 @@ class _Reader:
             # After "taking x = 2," comes what that gives.
             is_drawn = self.local in (Cue.CHOOSES, Cue.REASON) and self.main in (None, Cue.STATES)
             self.main, self.local = Cue.CONCLUDES if is_drawn else self.main, None
-        elif self.main in IMPOSING:
-            if lexicon().end_of("NEW_CLAUSE", self.words, position) or self.words[position].text == ";":
-                self.main = self.default
+        elif self.main in IMPOSING and (
+            self.words[position].text == ";" or lexicon().end_of("NEW_CLAUSE", self.words, position)
+        ):
+            self.main = self.default
 
     def _list_goes_on(self, position: int) -> bool:
         """In "if A, B and C, then D" the first comma ends no clause, but in "if A, B" it does."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from symverify.read.prose.lexicon import lexicon
@@ -16,7 +17,7 @@ _LARGE = (r"\to\infty", r"\rightarrow\infty", r"\gg1")
 
 def limit_in(words: Sequence[Word]) -> Limit | None:
     """From "for small h", "as n → ∞" or "to second order in ε"."""
-    pairs = zip(words, words[1:], strict=False)
+    pairs = itertools.pairwise(words)
     order = next((_ORDERS[a.text] for a, b in pairs if b.text == "order" and a.text in _ORDERS), None)
     for position, word in enumerate(words):
         if word.statement is not None and word.statement.is_inline and len(word.statement.chain.links) == 1:

@@ -40,7 +40,9 @@ def one_for_each_name(chains: list[Chain]) -> list[Chain]:
 
 def _for_each_listed(chain: Chain) -> list[Chain]:
     lists = [i for i, side in enumerate(chain.sides) if len(split_at_commas(side)) > 1]
-    is_bound = bool(chain.links) and all(link.token.text in _BOUNDING or link.sign in _ORDERS for link in chain.links)
+    is_bound = bool(chain.links) and all(
+        link.token.text in _BOUNDING or link.sign in _ORDERS for link in chain.links
+    )
     names = names_listed(chain.sides[lists[0]]) if is_bound and len(lists) == 1 else []
     return [
         replace(chain, sides=[name if i in lists else side for i, side in enumerate(chain.sides)])

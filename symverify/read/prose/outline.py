@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 from symverify.core.ledger import RegionKind
 from symverify.core.source import Span
-from symverify.read.names.letters import INDICES
-from symverify.read.prose.attachment import governed
-from symverify.read.prose.cues import DERIVING, Cue
-from symverify.read.prose.descriptions import Describer, Description
+from symverify.read.prose.alternatives import is_another_root, join_alternatives
+from symverify.read.prose.cues import Cue
 from symverify.read.prose.lexicon import Caption, lexicon
-from symverify.read.prose.limits import limit_in
 from symverify.read.prose.name_lists import one_for_each_name
+from symverify.read.prose.parts import Part
+from symverify.read.prose.sentences import SentenceReader
 from symverify.read.prose.statements import Statement, join_implications
 from symverify.read.prose.words import (
     CITATION,
@@ -27,8 +25,6 @@ from symverify.read.prose.words import (
     words_of,
 )
 from symverify.read.scan import pieces as p
-from symverify.read.scan.stream import joined
-from symverify.read.scan.tokens import Token
 from symverify.read.syntax.chains import Chain, chains_of
 from symverify.read.syntax.marks import OPERATORS
 from symverify.read.syntax.signs import citations
@@ -36,39 +32,6 @@ from symverify.read.syntax.signs import citations
 MARKERS = ("claim", "given", "skip")
 _LONGEST_SENTENCE = 400
 _LISTS = ("itemize", "enumerate", "description")
-_LEADS_TO = frozenset("to as into becomes become equals : form".split())
-_POINTING_BACK = frozenset("it this that these which but however unfortunately the false no not".split())
-
-
-@dataclass(eq=False)
-class Sentence:
-    statements: list[Statement]
-    """Also the formulas that state nothing."""
-    descriptions: list[Description]
-    cues: frozenset[Cue]
-    opens_paragraph: bool
-
-
-@dataclass(eq=False)
-class Part:
-    """A region, with what stands in it."""
-
-    kind: RegionKind
-    title: str = ""
-    at: Span | None = None
-    contents: list[Part | Sentence | p.Directive] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
-    completes: bool = False
-    """Whether it is the proof or solution of a theorem or exercise that came before."""
-    subject: str = ""
-    """The label of that theorem, if the title cites one."""
-    stance: Cue | None = None
-    is_transparent: bool = False
-    """Whether what it supposes goes on holding after it, as a list of assumptions does."""
-    is_numbered: bool = False
-    level: int = 0
-    opened_by: str = ""
-    """The environment whose end closes it. A heading in the running text has none."""
 
 
 def outline(pieces: Iterable[p.Piece]) -> Part:
@@ -85,14 +48,10 @@ class _Builder:
         self.words: list[Word] = []
         self.at = Span("", 1, 1, 1, 1)
         """The latest prose."""
-        self.describer = Describer()
+        self.sentences = SentenceReader()
         self.marker = ""
         self.vary: p.Directive | None = None
         self.statements: list[Statement] = []
-        self.latest: Sentence | None = None
-        self.last_formula: Statement | None = None
-        self.carried: Cue | None = None
-        """The stance of the sentence before, for a formula or a list that follows it without words."""
         self.list_stances: list[Cue | None] = []
         self.list_kinds: list[str] = []
         self.interrupted: list[list[Word]] = []
@@ -188,84 +147,11 @@ class _Builder:
         ends_paragraph = bool(self.words) and self.words[-1].text == PARAGRAPH
         words, self.words = [word for word in self.words if word.text != PARAGRAPH], []
         if words:
-            self._add_sentence(words)
+            default = next((part.stance for part in reversed(self.open) if part.stance), None)
+            found = self.sentences.read(words, default, self.at, opens_paragraph=self.is_new_paragraph)
+            if found.statements or found.descriptions or found.opens_paragraph:
+                self.open[-1].contents.append(found)
             self.is_new_paragraph = ends_paragraph
-
-    def _add_sentence(self, words: list[Word]) -> None:
-        statements = [word.statement for word in words if word.statement]
-        is_bare = words[0].statement is not None and _is_set_off(words, 0)
-        default = next((part.stance for part in reversed(self.open) if part.stance), None)
-        government = governed(words, (self.carried if is_bare else None) or default)
-        cues = government.cues | (self.latest.cues if is_bare and self.latest else frozenset())
-        cites = tuple(word.label for word in words if word.label)
-        for position, word in enumerate(words):
-            if (one := word.statement) is not None:
-                one.stance, one.is_first = government.stances[position], government.is_first[position]
-                one.cues, one.cites = cues, (*cites, *one.cites)
-                one.stands_alone = one.is_inline and not one.chain.inline and _is_set_off(words, position)
-                self._take_remarks(one)
-                one.limit = (
-                    limit_in(words) if any(link.sign == "approx" for link in one.chain.links) else None
-                )
-                one.vary = one.vary or _varied(one, words)
-                one.is_subject = one.is_inline and bool(lexicon().end_of("VERB", words, position + 1))
-                one.quantified = _quantified(one, words)
-                self._link_rewriting(one, words, position)
-        if government.retraction is not None:
-            self._retract(words, government.retraction)
-        descriptions = list(self.describer.descriptions(words, government.stances, self.at))
-        sentence = Sentence(statements, descriptions, cues, self.is_new_paragraph)
-        if statements or descriptions or sentence.opens_paragraph:
-            self.open[-1].contents.append(sentence)
-        self.latest = sentence
-        self.carried = _carried(government.stances[-1], cues, bool(statements), words[-1].text)
-
-    def _take_remarks(self, statement: Statement) -> None:
-        """The words after a chain, within its display."""
-        remarks = (statement.chain.trail, *(link.reason for link in statement.chain.links[-1:]))
-        if words := list(words_of(" ; ".join(filter(None, remarks)))):
-            government = governed(words)
-            statement.cues |= government.cues - {Cue.LISTS}
-            statement.cites += (*citations(statement.chain.trail), *(w.label for w in words if w.label))
-            if government.retraction is not None:
-                statement.stance = Cue.DENIES
-
-    def _link_rewriting(self, statement: Statement, words: list[Word], position: int) -> None:
-        """ "A, which simplifies to B" is the step A = B, if nothing else could be meant by "which"."""
-        earlier, self.last_formula = (
-            self.last_formula,
-            statement
-            if statement.chain.links or (not words[position].names or not statement.is_in_passing)
-            else self.last_formula,
-        )
-        is_next = position > 0 and statement.stance is Cue.REWRITES and statement.is_first
-        if (
-            statement.chain.links
-            or earlier is None
-            or not is_next
-            or (words[position].names and statement.is_in_passing)
-        ):
-            return
-        is_direct = words[position - 1].text in _LEADS_TO and not earlier.chain.aside and not earlier.marker
-        is_whole = (
-            statement.stands_alone
-            or not statement.is_inline
-            or all(word.text in (".", ",") for word in words[position + 1 : position + 2])
-        )
-        if is_direct and is_whole and not earlier.chain.links and _points_back(words[:position], earlier):
-            statement.rewrites, earlier.is_rewritten = earlier, True
-
-    def _retract(self, words: list[Word], position: int) -> None:
-        """ "..., which is false" denies the statement before it; "the following is false" those after."""
-        before = [
-            word.statement for word in words[:position] if word.statement and word.statement.chain.links
-        ]
-        after = [word.statement for word in words[position:] if word.statement]
-        if not before and self.latest is not None and (words[0].text in _POINTING_BACK or not after):
-            before = [one for one in self.latest.statements if one.chain.links]
-        derived = [one for one in before if one.stance not in (Cue.CONDITION, Cue.SUPPOSES, Cue.CHOOSES)]
-        for statement in derived or before or after:
-            statement.stance = Cue.DENIES
 
     # Formulas
 
@@ -278,12 +164,12 @@ class _Builder:
             before.links += first.links
         if not chains and formula.problem:
             chains = [Chain()]
-        if not formula.displayed and (labels := citations("".join(token.text for token in formula.tokens))):
-            if not any(chain.links for chain in chains):
-                self.words += map(reference, labels)
-                return
+        is_mention = not formula.displayed and not any(chain.links for chain in chains)
+        if is_mention and (labels := citations("".join(token.text for token in formula.tokens))):
+            self.words += map(reference, labels)
+            return
         made = [self._statement(one, formula) for one in one_for_each_name(chains)]
-        _join_alternatives(made)
+        join_alternatives(made)
         if formula.displayed and (formula.tokens or formula.problem):
             self.marker, self.vary, self.has_words = "", None, False
         last = formula.tokens[-2:]
@@ -308,10 +194,10 @@ class _Builder:
             other
             and chain.links
             and other.chain.links
-            and (before[1].text == "or" or _is_another_root(other.chain, chain))
+            and (before[1].text == "or" or is_another_root(other.chain, chain))
         ):
             chain.joins = "or"
-            _join_alternatives([other, statement])
+            join_alternatives([other, statement])
         self._append(formula_word(statement))
         self.statements.append(statement)
         return statement
@@ -335,7 +221,7 @@ class _Builder:
         self._end_sentence()
         words = list(words_of(heading.title))
         match = lexicon().captions.at(words, 0)
-        self.carried, self.has_words = None, False
+        self.sentences.carried, self.has_words = None, False
         if match and match.row.completes:
             self._open_run_in(match.row, heading.title)
             return
@@ -355,7 +241,7 @@ class _Builder:
         elif match or begin.kind in ("item", *_LISTS):
             self._end_sentence()
         if begin.kind in _LISTS:
-            self.list_stances.append(self.carried)
+            self.list_stances.append(self.sentences.carried)
             self.list_kinds.append(begin.kind)
         elif begin.kind == "item":
             stance = self.list_stances[-1] if self.list_stances else None
@@ -371,7 +257,7 @@ class _Builder:
             if part.kind in (RegionKind.THEOREM, RegionKind.EXAMPLE) and not part.completes:
                 self._close_run_in(tuple(RegionKind))
             self._push(part)
-            self.carried, self.has_words = None, False
+            self.sentences.carried, self.has_words = None, False
 
     def _end(self, end: p.End) -> None:
         if end.kind in _LISTS:
@@ -380,12 +266,12 @@ class _Builder:
         if found:
             self._end_sentence()
             del self.open[found[-1] :]
-            self.is_new_paragraph, self.carried = True, None
+            self.is_new_paragraph, self.sentences.carried = True, None
         if end.kind == "footnote":
             self.words = self.interrupted.pop()
 
     def _run_in_heading(self, words: Sequence[Word], start: int) -> int | None:
-        """Opens the region of "Example 2." or "(b)" at the start of a paragraph. Returns where its text starts."""
+        """Opens the region of a paragraph that starts "Example 2." or "(b)". Returns where its text is."""
         known = lexicon()
         if after := known.end_of("PART", words[start:], 0):
             self._end_sentence()
@@ -406,7 +292,7 @@ class _Builder:
         self._close_run_in((RegionKind.CASE,) if is_case else tuple(RegionKind))
         self._push(_part(caption, title, self.at))
         self.is_new_paragraph, self.has_words = False, False
-        self.carried = Cue.SUPPOSES if is_case else None
+        self.sentences.carried = Cue.SUPPOSES if is_case else None
 
     def _close_run_in(self, kinds: tuple[RegionKind, ...]) -> None:
         """Closes the outermost of these regions that no environment or heading holds open."""
@@ -425,74 +311,3 @@ def _part(caption: Caption, title: str, at: Span | None) -> Part:
     )
     part.is_transparent = caption.kind is None
     return part
-
-
-def _is_set_off(words: list[Word], position: int) -> bool:
-    """Whether only a colon or other formulas come before it, and no word after."""
-    before, after = words[max(position - 1, 0) : position], words[position + 1 : position + 2]
-    return all(one.statement or one.text == ":" for one in before) and all(
-        one.statement or one.text == "." for one in after
-    )
-
-
-def _points_back(words: list[Word], earlier: Statement) -> bool:
-    """Whether the subject of "simplifies to" is the formula before, and not "the numerator"."""
-    start = next((i + 1 for i, word in enumerate(words) if word.statement is earlier), 0)
-    is_subject = start < 2 or bool(earlier.rewrites) or not lexicon().end_of("PREPOSITION", words, start - 2)
-    start = next((i for i in range(start, len(words)) if words[i].text == "this" and words[i - 1].text == "but"), start)
-    return is_subject and lexicon().end_of("POINTS_BACK", words, start) is not None
-
-
-def _varied(statement: Statement, words: list[Word]) -> p.Directive | None:
-    """ "Where the constant does not depend on w" says what `vary w` does."""
-    chain = statement.chain
-    has_constant = any(link.sign == "propto" for link in chain.links) or "const" in joined(chain.tokens())
-    for position, word in enumerate(words if has_constant and chain.links else ()):
-        if word.statement is not None and "const" not in joined(word.tokens):
-            continue
-        if end := lexicon().end_of("VARIED", words, position):
-            names = [name for one in words[position + 1 : end] for name in one.names]
-            tokens = [token for name in names for token in (*name, name[0]._replace(text=","))][:-1]
-            keyword = [tokens[0]._replace(text=letter) for letter in "vary"]
-            return p.Directive("vary", (*keyword, *tokens), tokens[0].span)
-    return None
-
-
-def _quantified(statement: Statement, words: list[Word]) -> list[Token]:
-    """The names after "for all", in its formula or in its sentence. An index needs no mention."""
-    chain = statement.chain
-    found = [chain.quantified] if chain.quantifier == "all" else []
-    for position, word in enumerate(words):
-        if word.text == "for" and (end := lexicon().end_of("FOR_ALL", words, position)):
-            found += [list(one.tokens) for one in words[position:end] if one.statement]
-            if any(one.statement is statement for one in words[position:end]):
-                return []
-    return next((one for one in found if one and not set(INDICES) & {token.text for token in one}), [])
-
-
-def _carried(stance: Cue | None, cues: frozenset[Cue], has_formula: bool, last: str) -> Cue | None:
-    if stance is None and Cue.OPERATES in cues:
-        return Cue.CONCLUDES
-    is_open = last != "." or not has_formula
-    return stance if stance in (*DERIVING, Cue.ASKS) or is_open else None
-
-
-def _is_another_root(first: Chain, second: Chain) -> bool:
-    """In "the roots are x = 2 and x = 3", "and" means "or"."""
-    is_alike = joined(first.sides[0]) == joined(second.sides[0]) and len(first.sides[0]) == 1
-    has_letters = any(len(token.text) == 1 and token.text.isalpha() for token in second.sides[-1])
-    return is_alike and first.links[0].sign == second.links[0].sign == "=" and not has_letters
-
-
-def _join_alternatives(statements: list[Statement]) -> None:
-    for before, statement in zip(statements, statements[1:], strict=False):
-        is_root = (
-            statement.chain.joins
-            and before.chain.links
-            and statement.chain.links
-            and _is_another_root(before.chain, statement.chain)
-        )
-        if (statement.chain.joins == "or" or is_root) and statement not in before.alternatives:
-            before.alternatives = before.alternatives or [before]
-            before.alternatives.append(statement)
-            statement.alternatives = before.alternatives
