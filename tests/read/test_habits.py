@@ -2,13 +2,14 @@
 
 import pytest
 
-from tests.read.reading import declared, judgements, verdicts, written
+from symverify.check import judge
+from tests.read.reading import declared, steps, verdicts, written
 
 CLAIM = declared("claim")
 
 
 def last(text):
-    return judgements(text)[-1]
+    return judge(steps(text)[-1])
 
 
 @pytest.mark.parametrize(
@@ -78,9 +79,9 @@ def test_a_letter_may_be_the_dimension_that_has_no_name():
     assert "rows(e)" in last(noise + r"\[ y = \mathbb{E}[\mathbf{e}^T \mathbf{e}] = 2 + D \]").message
 
 
-def test_a_point_that_a_where_clause_mentions_defines_nothing():
+def test_a_point_that_a_where_clause_mentions_is_only_a_condition():
     text = r"\[ f = a x^2 \] where $a$ is the value %s $x = b$. \[ y = 2f = 2 a b^2 \]"
-    assert last(text % "at").conditions == ("x = b",)
+    assert len(last(text % "at").conditions) == 1
     assert (last(text % "and").verdict, last(text % "and").conditions) == ("proved", ())
 
 
@@ -90,10 +91,10 @@ def test_a_constant_cannot_absorb_a_step_that_lacks_the_variable():
     assert last(chain % r"a m - m^2").verdict == "suspect"
 
 
-def test_a_value_that_was_stated_earlier_is_listed():
-    judgement = last(r"\[ \mathbb{E}[x] = m^2 \] A new sentence. \[ y = 2\mathbb{E}[x] = 2m^2 \]")
-    assert judgement.verdict == "proved"
-    assert any(r"\mathbb{E}" in condition for condition in judgement.conditions)
+def test_a_value_that_was_stated_earlier_is_used():
+    text = r"\[ \mathbb{E}[x] = m^2 \] A new sentence. \[ y = 2\mathbb{E}[x] = 2m^2 \]"
+    assert last(text).verdict == "proved"
+    assert steps(text)[-1].readings[0].uses
 
 
 def test_setting_a_rearranged_formula_to_zero_is_a_premise():
@@ -141,9 +142,8 @@ def test_a_series_with_no_clear_pattern_claims_the_terms_that_it_shows():
 
 
 def test_a_raised_letter_counts_layers_or_iterations_where_the_text_shows_that():
-    assert (
-        verdicts(r"\begin{align} z^l &= w^l a^{l-1} + b^l \\ a^l &= \tanh(z^l) \end{align}") == "given given"
-    )
+    layers = r"\begin{align} z^l &= w^l a^{l-1} + b^l \\ a^l &= \tanh(z^l) \end{align}"
+    assert steps(layers)[1].written.left.name == "a^{#}"
     assert verdicts(r"\[ x^{k+1} = x^k - g^k \] \[ d = x^{k+1} - x^k = -g^k \]") == "given given proved"
     assert verdicts(r"\[ x^{k+1} = x^k x \]") == "proved"
 

@@ -122,6 +122,8 @@ class _Declaration:
             tuple(items), origin=self.origin, letters=free, uses=frozenset(state.used - set(free))
         )
         self.glossary.assumptions += (assumption,)
+        for name in sorted(clues_in(items).wholes & assumption.uses - self.glossary.meanings.keys()):
+            descriptions.describe(self.glossary, name, Item(Kind.PREDICATE, "integer", span_of(items)))
 
     def let(self, predicates: list[Item]) -> None:
         items = self.items

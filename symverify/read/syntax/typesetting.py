@@ -145,6 +145,8 @@ class _Typesetter:
         token = self.take()
         if text == "}":
             raise InputError("this `}` closes nothing", token.span)
+        if text == "#":
+            raise InputError("`#` stands outside a macro", token.span, "write `\\#` for the sign")
         if text in ("^", "_"):
             return self.script(text, token)
         if text == "." and self.peek() == "." and (self.peek(1) == "." or self.peek(-2) == ","):
