@@ -62,7 +62,10 @@ def _run(p: Parser, stop: Callable[[], bool] | None) -> list[Expr]:
         if following.text == "/":
             above = _product(p, factors, start)
             p.take()
-            factors = [_quotient(above, _denominator(p, above)).replace(span=p.since(start))]
+            is_rounded = p.at_sign("/")
+            p.position += is_rounded
+            quotient = _quotient(above, _denominator(p, above))
+            factors = [(x.call("floor", quotient) if is_rounded else quotient).replace(span=p.since(start))]
         elif following.text == r"\mid" and p.peek(1).text == "_":
             body = _product(p, factors, start)
             p.take()

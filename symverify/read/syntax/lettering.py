@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from symverify.core.source import Span
+from symverify.core.source import InputError, Span
 from symverify.core.units import SPELLINGS
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
@@ -126,4 +126,12 @@ def overset(above: Items, base: Items, span: Span) -> list[Item]:
     if source(above) in _OVER_LETTERS:
         return accented(_OVER_LETTERS[source(above)], base, span)
     label = Item(Kind.PROSE, source(above), span)
+    return [*base, Item(Kind.SCRIPT, "^", span, (label,))]
+
+
+def with_left_scripts(above: Items, below: Items, base: Items, span: Span) -> list[Item]:
+    """A letter with scripts on its left is a name of its own."""
+    if not is_one_name(base):
+        raise InputError("scripts on the left are only read on a letter", span)
+    label = Item(Kind.PROSE, f"{source(above)}|{source(below)}|", span)
     return [*base, Item(Kind.SCRIPT, "^", span, (label,))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from symverify.read.scan.stream import Stream, fill, joined
 from symverify.read.scan.tokens import Token, spell
@@ -35,7 +36,7 @@ _NO_OPERAND = frozenset(
 
 
 def respelled(tokens: Sequence[Token]) -> Sequence[Token]:
-    tokens = with_commas_in_braces(tokens)
+    tokens = _with_escaped_braces(with_commas_in_braces(tokens))
     if _TRIGGERS.isdisjoint([token.text for token in tokens]):
         return tokens
     stream, found = Stream(tokens), list[Token]()
@@ -52,6 +53,20 @@ def respelled(tokens: Sequence[Token]) -> Sequence[Token]:
             found.append(token._replace(text=_MOD[token.text]) if token.text in _MOD else token)
         if found[-1].text == r"\bmod":
             _bracketed_modulus(found, stream)
+    return found
+
+
+def _with_escaped_braces(tokens: Sequence[Token]) -> Sequence[Token]:
+    """Markdown that was written for two rounds of escaping has `\\\\{ … \\\\}` for printed braces."""
+    pairs = [(a.text, b.text) for a, b in pairwise(tokens) if a.text == "\\\\" and not b.spaced]
+    if not 0 < pairs.count(("\\\\", "{")) == pairs.count(("\\\\", "}")):
+        return tokens
+    found: list[Token] = []
+    for token in tokens:
+        if found and found[-1].text == "\\\\" and token.text in ("{", "}") and not token.spaced:
+            found[-1] = found[-1]._replace(text="\\" + token.text)
+        else:
+            found.append(token)
     return found
 
 

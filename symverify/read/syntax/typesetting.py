@@ -275,6 +275,10 @@ class _Typesetter:
             return [Item(Kind.WORD, text[1:], token.span)]
         if text in (r"\angle", r"\measuredangle", r"\triangle") and (points := self.points()):
             return [Item(Kind.LETTER, f"{text} {points}", self.since(token))]
+        if text == r"\prescript":
+            return lettering.with_left_scripts(
+                self.argument(), self.argument(), self.argument(), self.since(token)
+            )
         if text == r"\order":
             return [Item(Kind.LETTER, "O", token.span), group(self.argument(), self.since(token), "(")]
         return self.by_convention(text, token) or [Item(Kind.SIGN, text, token.span)]

@@ -53,6 +53,8 @@ SYNONYMS = _synonyms(
         r"\boxed": r"\Aboxed",
         r"\cancel": r"\bcancel \xcancel",
         r"\emptyset": r"\varnothing",
+        r"\bigcap": r"\bigwedge",
+        r"\bigcup": r"\bigvee",
         ":": r"\colon",
         r"\top": r"\intercal",
         r"\perp": r"\bot \indep \independent \Perp \upmodels",

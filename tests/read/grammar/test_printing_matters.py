@@ -13,7 +13,7 @@ from tests.read.formulas import doubted, guessed, reading, step, tree
 
 DIFFERENT = (
     r"L \mathcal{L} \mathscr{L} \mathfrak{L} \mathbb{L} \mathrm{L} \mathsf{L} \mathtt{L} \mathbf{L}",
-    r"x \hat{x} \tilde{x} \bar{x} \bar{\bar{x}} \underline{x} \dot{x} \ddot{x} \vec{x} \overset{2}{x} x^2",
+    r"x \hat{x} \tilde{x} \bar{x} \bar{\bar{x}} \underline{x} \dot{x} \ddot{x} \vec{x} \prescript{R}{}{x} \overset{2}{x} x^2",
     r"\hat{\imath} \hat{\jmath} \Gamma \varGamma \mu \upmu \theta \vartheta \ell l",
     r"m m_{\text{\dag}} m_{\text{\ddag}} m_{\#} m_{\text{in}} m_{\text{out}} m_{\text{é}} m_{\text{è}}",
 )
@@ -33,6 +33,8 @@ def test_names_that_print_differently_differ(names):
         (r"\overset{\sim}{x}", r"\tilde{x}"),
         (r"\underline{t^2 + 1}", "t^2 + 1"),
         (r"\boxed{a + b}", "a + b"),
+        (r"\exp\\{a + b\\}", r"\exp(a + b)"),
+        ("k // 2", r"\lfloor k / 2 \rfloor"),
         (r"A^{\mathsf{T}} u", r"A^\top u"),
     ],
 )
