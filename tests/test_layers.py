@@ -1,8 +1,11 @@
 """Imports point only downwards, and the heavy libraries load only when they are needed."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -15,12 +18,23 @@ LAYERS = [
     set("__init__ __main__ api cli formulas interactive lsp mcp pytest_nodes pytest_plugin testing".split()),
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+STAGES = {
+    "read": "scan syntax names prose grammar argument documents",
+    "numeric": "values points evaluate calculus probability cases premises search",
+    "prove": "form writing lowering analysis,order,probability,methods,combining simplify",
+    "check": "decide explain run",
+}
+"""Within a package, the earliest first. Stages that a comma joins call each other."""
 MODULES = sorted(file for file in PACKAGE.rglob("*.py") if "examples" not in file.parts)
 
 
 def imports_of(text, package):
-    """The full name of everything imported, anywhere in the module."""
-    for node in ast.walk(ast.parse(text)):
+    """The full name of everything imported, anywhere in the module, but for annotations alone."""
+    pending = [ast.parse(text)]
+    while pending:
+        node = pending.pop()
+        if not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
+            pending += ast.iter_child_nodes(node)
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -40,11 +54,44 @@ def violations(part, imported):
             yield name
 
 
+def later_stages(path, imported):
+    stages = STAGES.get(path[1], "").split()
+    level = {name: position for position, stage in enumerate(stages) for name in stage.split(",")}
+    for name in imported if len(path) > 2 and path[2] in level else ():
+        parts = name.split(".")
+        if parts[:2] == list(path[:2]) and level.get(parts[2], -1) > level[path[2]]:
+            yield name
+
+
+def test_every_folder_is_a_stage():
+    for package, stages in STAGES.items():
+        folders = {file.parent.name for file in (PACKAGE / package).glob("*/__init__.py")}
+        assert folders <= set(stages.replace(",", " ").split())
+
+
+def test_an_import_from_a_later_stage_is_noticed():
+    names = ["symverify.read.scan.tokens", "symverify.read.argument.walk"]
+    assert list(later_stages(("symverify", "read", "grammar", "parser"), names)) == names[1:]
+
+
+def test_the_declared_dependencies_are_those_imported():
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    wanted = [*project["dependencies"], *extras["lsp"], *extras["mcp"], *extras["cluster"]]
+    declared = {re.match(r"[\w-]+", line)[0] for line in wanted}
+    tops = {name.partition(".")[0] for file in MODULES for name in imports_of(file.read_text("utf-8"), ())}
+    # Only pytest loads the plugin, and pygls brings the protocol's types.
+    tops -= {*sys.stdlib_module_names, "symverify", "pytest", "lsprotocol"}
+    providers = packages_distributions()
+    assert {providers[top][0].lower() for top in tops} == declared
+
+
 def test_imports_point_downwards():
     found = {}
     for file in MODULES:
         path = file.relative_to(PACKAGE.parent).with_suffix("").parts
-        if wrong := list(violations(path[1], imports_of(file.read_text("utf-8"), path[:-1]))):
+        imported = list(imports_of(file.read_text("utf-8"), path[:-1]))
+        if wrong := [*violations(path[1], imported), *later_stages(path, imported)]:
             found[".".join(path)] = wrong
     assert found == {}
 

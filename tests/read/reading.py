@@ -1,8 +1,11 @@
 """Short ways to read and judge a document in a test."""
 
 from symverify.check import judge
+from symverify.check.run.settle import Dependencies, Settlement
 from symverify.core.printing import latex
 from symverify.read import read_text
+
+DECIDED = ("proved", "tested", "refuted", "suspect")
 
 
 def steps(text, file="notes.tex"):
@@ -18,8 +21,17 @@ def places(text, file="notes.tex"):
     return [(step.span.line, step.span.column) for step in steps(text, file)]
 
 
+def results(text, file="notes.tex"):
+    """As a run lists them: each step with what the steps before it came to."""
+    source = read_text(text, file, alone=True)
+    found = source.steps
+    settlement = Settlement(source, Dependencies(source), lambda position: judge(found[position]), judge)
+    settled = map(settlement.result, range(len(found)))
+    return [one for one in settled if not one.step.tentative or one.verdict.value in DECIDED]
+
+
 def judgements(text, file="notes.tex"):
-    return [judge(step) for step in steps(text, file)]
+    return [result.judgement for result in results(text, file)]
 
 
 def verdicts(text, file="notes.tex"):

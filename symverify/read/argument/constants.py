@@ -17,7 +17,7 @@ from symverify.read.argument.names import names_in
 from symverify.read.argument.situation import Situation
 from symverify.read.grammar import Parse
 from symverify.read.grammar.trees import is_counter
-from symverify.read.syntax.items import kin
+from symverify.read.names.name import Name
 
 _CONSTANT_LETTERS = frozenset("Cc")
 _USUAL_VARIABLES = ("w", r"\theta", r"\beta", r"\mu", "x", "z", "y")
@@ -91,7 +91,11 @@ def _in_every_term(relation: Relation) -> list[Symbol]:
         if isinstance(side, x.Add) and contains(side, x.Const):
             terms = [free_symbols(term) for term in side.terms if not isinstance(term, x.Const)]
             shared = (
-                {kin(name): one for name, one in terms[0].items() if all(name in term for term in terms)}
+                {
+                    Name.of(name).kin: one
+                    for name, one in terms[0].items()
+                    if all(name in term for term in terms)
+                }
                 if terms
                 else {}
             )

@@ -10,7 +10,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
-from symverify.core.traverse import contains, walk
+from symverify.core.traverse import contains, inline, walk
 from symverify.read.argument import constants
 from symverify.read.argument.folding import needed_definitions
 from symverify.read.argument.names import (
@@ -308,7 +308,10 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
     """Both sides have the same names, and it is not the kind of equation that is set to be solved."""
     s = first.s
     is_exercise = _is_polynomial(first.relation) and len(first.names) < 2 and s.statement.has_lead
-    return not first.one_sided and not is_exercise and not s.scope.has_task
+    left, right = map(inline, first.relation.children)
+    member = left.base if isinstance(left, x.Power) else left
+    is_formula = isinstance(member, x.Symbol) and member not in walk(right)
+    return not first.one_sided and not is_formula and not is_exercise and not s.scope.has_task
 
 
 def _is_polynomial(relation: Expr) -> bool:

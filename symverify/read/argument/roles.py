@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.ledger import Role
-from symverify.core.traverse import contains, walk
+from symverify.core.traverse import contains, inline, walk
 from symverify.read.argument.names import initial, is_unknown_quantity, quantities_in, shown, undecorated
 from symverify.read.argument.situation import Situation, is_number, is_zero
 from symverify.read.grammar import Head
@@ -39,6 +39,9 @@ class Decision:
 
 def decide(s: Situation) -> Decision:
     decision = next(decision for rule in RULES if (decision := rule(s)))
+    before = s.previous.states if s.previous and decision.role is Role.SUPPOSES else ()
+    if any(one.is_premise and one.tree == s.relation(s.parse) for one in before):
+        return replace(decision, may_hold=False)  # It writes down what the words supposed.
     return replace(decision, rearranges=decision.follows and (s.arrow is not None or _rearranges(s)))
 
 
@@ -112,7 +115,7 @@ def recurrence(s: Situation) -> Decision | None:
     head = s.heads[0]
     if head is None or not head.indices or s.is_conclusion:
         return None
-    members = [node for node in walk(s.parse.trees[1]) if name_of(node) == head.name]
+    members = [node for node in walk(inline(s.parse.trees[1])) if name_of(node) == head.name]
     if not members or s.parse.trees[0] in members:
         return None
     is_second = any(one.head and one.head.name == head.name and one.head.indices for one in s.constraints)
@@ -220,6 +223,16 @@ def worked_out(s: Situation) -> Decision | None:
     return Decision(Role.CLAIMS) if s.can_be_worked_out and not is_constraint else None
 
 
+def squared_name(s: Situation) -> Decision | None:
+    """`σ² = ...` gives a formula for a variance, unless it is worked from what precedes."""
+    left, right = s.parse.trees
+    is_square = isinstance(left, x.Power) and isinstance(left.base, x.Symbol) and left.exponent == x.wrap(2)
+    if not is_square or not s.is_equation or s.is_derived or s.is_conclusion or _rearranges(s):
+        return None
+    is_new = left.children[0] not in walk(inline(right)) and not s.constraints
+    return Decision(Role.DEFINES, "states a model") if is_new else None
+
+
 def model(s: Situation) -> Decision | None:
     """A model states a density or a moment, of which nothing else is known."""
     left, right = s.parse.trees
@@ -285,6 +298,7 @@ RULES: tuple[Callable[[Situation], Decision | None], ...] = (
     second_formula,
     posed,
     worked_out,
+    squared_name,
     model,
     supposed,
     cited,

@@ -12,16 +12,13 @@ REALS = declared(r"let a, b, x, y \in \mathbb{R}")
 CLAIM = declared("claim")
 
 CASES = {
-    roles.clause_definition: [
-        (r"\[ (a + b)^2 = s^2 \] where \[ s = a + b \]", "proved given"),
-        (REALS + r"\[ (a + b)^2 = s^2 + 1 \] where \[ s = a + b \]", "refuted given"),
-    ],
-    roles.explicit_definition: [
+    roles.marked_given: [
         (r"\[ y := 2x \] \[ y + y = 4x \]", "given proved"),
         (r"\[ 2x \triangleq y \] \[ y + y = 4x \]", "given proved"),
         (REALS + declared("given") + r"\[ a + b = 1 \]" + CLAIM + r"\[ a = 1 - b \]", "given proved"),
     ],
-    roles.conclusion: [
+    roles.imposed_by_its_sign: [(REALS + CLAIM + r"\[ 2x + a \overset{!}{=} b \]", "given")],
+    roles.after_an_arrow: [
         (REALS + CLAIM + r"\[ 2x + 2 = 0 \implies x = -1 \]", "given proved"),
         (REALS + CLAIM + r"\[ 2x + 2 = 0 \implies x = 1 \]", "given refuted"),
         (REALS + CLAIM + r"\[ x = 2 \iff 2x = 4 \]", "given proved"),
@@ -33,59 +30,81 @@ CASES = {
         (REALS + CLAIM + r"\[ x^2 = 1 \implies x = 1 \text{ or } x = -1 \]", "given proved proved"),
         (r"\[ 2\theta - a = 0 \Rightarrow \hat{\theta} = a/2 \]", "given proved"),
     ],
-    roles.premise_of_implication: [
+    roles.before_an_arrow: [
         (REALS + CLAIM + r"\[ 0 < x < 1 \implies x^2 < x \]", "given given proved"),
-        (REALS + CLAIM + r"\[ x + x = 2x \implies 2x + 2x = 4x \]", "proved proved"),
         (REALS + CLAIM + r"\[ x = 1 \implies x^2 = 1 \]" + CLAIM + r"\[ x^2 = x \]", "given proved refuted"),
     ],
-    roles.imposed: [(REALS + CLAIM + r"\[ 2x + a \overset{!}{=} b \]", "given")],
-    roles.marked_claim: [
-        (REALS + CLAIM + r"\[ y = 2x \]", "refuted"),
-        (r"\[ \sin x \approx x \]", "unknown"),
+    roles.marked_claim: [(REALS + CLAIM + r"\[ y = 2x \]", "refuted")],
+    roles.disowned: [
+        (r"It is tempting to write \[ (a + b)^2 = a^2 + b^2. \]", "unknown"),
+        (r"It is not hard to see that \[ (a + b)^2 = a^2 + b^2. \]", "suspect"),
+    ],
+    roles.assignment: [
+        (r"The update is \[ w = w - \eta g. \] Then \[ y = \eta g + w = w \]", "given given unknown"),
+        (r"\[ w = v - \eta g. \] Then \[ y = \eta g + w = v \]", "given given proved"),
+    ],
+    roles.recurrence: [
+        (r"Let \[ u_{k+1} = 2 u_k. \] Then \[ u_{k+2} = 4 u_k. \]", "given proved"),
+        (r"Let \[ u_{k+1} = 2 u_k. \] Substituting, \[ u_{k+2} = 6 u_k. \]", "given suspect"),
     ],
     roles.set_to_zero: [
         (r"\[ \frac{d}{dx} (x - a)^2 = 2(x - a) = 0 \] so \[ x = a \]", "proved given proved"),
         (REALS + r"\[ (x - 1)(x + 1) - x^2 = x^2 - 1 - x^2 = 0 \]", "proved refuted"),
-    ],
-    roles.bound: [
-        (r"\[ 0 < p < 1 \]", "given given"),
-        (REALS + r"\[ x^2 + y^2 \le 2xy \]", "refuted"),
     ],
     roles.chain_link: [
         (r"\[ y = (a + b)^2 = a^2 + 2ab + b^2 \]", "given proved"),
         (r"\[ y = (a + b)^2 = a^2 + b^2 \]", "given refuted"),
         (r"\[ a + a = 2a = s \] \[ s^2 = 4a^2 \]", "proved given proved"),
     ],
-    roles.restatement: [
-        (r"\begin{align} 2P &= (a + b)^2 \\ 2P &= a^2 + 2ab + b^2 \end{align}", "given proved"),
-        (r"\begin{align} P &= (a + b)^2 \\ P &= a^2 + b^2 \end{align}", "given suspect"),
-    ],
-    roles.rearrangement: [
-        (r"\begin{align} 2x - 4a &= 0 \\ 2x &= 4a \\ x &= 2a \end{align}", "given proved proved"),
-        (r"\begin{align} 2x - 4a &= 0 \\ 2x &= -4a \\ x &= -2a \end{align}", "given suspect proved"),
-        (r"The system is \begin{align} x + y &= 0 \\ x - y &= 2 \end{align}", "given given"),
+    roles.solution: [
+        (r"Solve \[ 2x - 4a = 0. \] We get \[ x = 2a. \]", "given proved"),
+        (r"Solve \[ 2x - 4 = 0. \] We get \[ x = -2. \]", "given suspect"),
+        (
+            r"Solve \[ x^2 - x - 6 = 0. \] The roots are \[ x = 3 \text{ or } x = -2. \]",
+            "given proved proved",
+        ),
     ],
     roles.new_name: [
         (r"\[ f(x) = x^2 \] \[ f(2a) = 4a^2 \]", "given proved"),
         (r"\[ u_{k+1} = 2 v_k \] \[ u_k + u_k = 4 v_{k-1} \]", "given proved"),
+        (r"\[ (a + b)^2 = s^2 \] where \[ s = a + b \]", "proved given"),
     ],
-    roles.new_formula: [
-        (r"\[ E = a^2 \] For a spring, \[ E = b^2 \] \[ 2E = 2b^2 \]", "given given proved"),
+    roles.second_formula: [
+        (r"\[ E = a^2 \] Now let \[ E = b^2. \] \[ 2E = 2b^2 \]", "given given proved"),
         (r"\[ E = a(a + 1) \] Hence \[ E = a^2 + a \]", "given proved"),
-        (r"\[ E = a(a + 1) \] Hence \[ E = a^2 - a \]", "given suspect"),
+        (r"\[ E = a(a + b) \] Hence \[ E = a^2 - ab \]", "given suspect"),
+        (r"Assume \[ Q = a - P. \] Assume also \[ Q = P. \] Hence \[ P = a/2. \]", "given given proved"),
     ],
-    roles.stated_quantity: [
-        (r"\[ \mathbb{E}[x] = m \] \[ v = 2\mathbb{E}[x] + m = 3m \]", "given given proved"),
+    roles.posed: [
+        (r"Solve the equation \[ (x + 1)^2 = x^2 + 5. \]", "given"),
+        (r"Recall the identity \[ (x + 1)^2 = x^2 + 5. \]", "refuted"),
+    ],
+    roles.worked_out: [
+        (r"Suppose so. Then \[ \int_0^1 x^2 \, dx = \frac13 \]", "proved"),
+        (r"Let us take \[ \int_0^1 x^2 \, dx = \frac12 \]", "refuted"),
+    ],
+    roles.squared_name: [
+        (r"\[ \sigma_N^2 = \frac{1}{N + \sigma_0^2} \]", "given"),
+        (r"Let $s = a + b$. \[ s^2 = a^2 + 2ab + b^2 \]", "proved"),
+    ],
+    roles.model: [
+        (r"Assume \[ \mathbb{E}[x] = m. \] Then \[ v = 2\mathbb{E}[x] + m = 3m \]", "given given proved"),
         (declared(r"let x \sim \mathcal{N}(0, 1)") + r"\[ \mathbb{E}[x^2] = 2 \]", "refuted"),
     ],
-    roles.premise: [
-        (r"\[ x^2 - a = 0 \]", "given"),
+    roles.supposed: [
         (r"Suppose that \[ a^2 + b^2 = 2ab \]", "given"),
-        (r"\[ \sum_{k=1}^K w_k = 1 \] \[ s = \sum_{k=1}^K 2 w_k = 2 \]", "given given proved"),
+        (r"\[ 0 < p < 1 \]", "given given"),
+        (REALS + r"\[ x^2 + y^2 \le 2xy \]", "refuted"),
+    ],
+    roles.cited: [
+        (r"Recall that \[ m a = F - k v. \]", "given"),
+        (r"Recall that \[ (a + b)^2 = a^2 + b^2. \]", "suspect"),
     ],
     roles.claim: [
         (r"\[ (a + b)^2 = a^2 + 2ab + b^2 \]", "proved"),
         (r"\[ (a + b)^2 = a^2 + b^2 \]", "refuted"),
+        (r"\[ x^2 - a = 0 \]", "unknown"),
+        (r"Solve \begin{align} 2x - 4 &= 0 \\ 2x &= 4 \\ x &= 2 \end{align}", "given proved proved"),
     ],
 }
 
@@ -103,7 +122,7 @@ def test_the_rules(text, expected):
 
 
 def test_a_redefinition_is_noted():
-    assert steps(r"\[ E = a^2 \] For a spring, \[ E = b^2 \]")[1].note == "redefines E"
+    assert steps(r"\[ E = a^2 \] Now let \[ E = b^2 \]")[1].note == "redefines E"
 
 
 def test_a_premise_ends_at_the_next_heading():

@@ -3,7 +3,7 @@
 import pytest
 
 from symverify.read.argument import doubts
-from tests.read.reading import declared, judgements, steps, verdicts
+from tests.read.reading import declared, judgements, results, steps, verdicts
 
 WRONG = r"\[ (a + b)^2 - b^2 = a^2 + 2ab = a^2 + ab \]"
 
@@ -31,19 +31,25 @@ def test_context_that_is_stated_proves_without_a_guess(text):
         (r"\[ y = (a + b)^2 = s^2 \] A new sentence. \[ s = a + b \]", "as defined on line 1"),
         (r"\section{A} \[ s = a + b \] \section{B} \[ y = (a + b)^2 = s^2 \]", "as defined on line 1"),
         (r"\[ y = \sum_{i=1}^n x_i = n \bar{x} \]", "is a mean"),
-        (r"\[ L = r^2 = (y - a)^2 \] \[ M = b \] \[ z = 2L = 2(a - y)^2 \]", "found to be on line 1"),
         (r"Consider the case $n = 1$. We find \[ y = (1 + x)^n = 1 + x \]", "n = 1"),
-        (
-            r"\section{A} Suppose \[ a + b = 1 \label{one} \] "
-            r"\section{B} By \eqref{one}, \[ y = 2a + 2b = 2 \]",
-            "a + b = 1",
-        ),
     ],
 )
 def test_context_from_afar_proves_with_a_listed_condition(text, condition):
     *_, proved = (judgement for judgement in judgements(text) if judgement.verdict.value != "given")
     assert proved.verdict.value == "proved"
     assert any(condition in listed for listed in proved.conditions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\\[ L = r^2 = (y - a)^2 \\]\n\\[ M = b \\] \\[ z = 2L = 2(a - y)^2 \\]",
+        "\\section{A} Suppose \\[ a + b = 1 \\label{one} \\]\n\\section{B} By \\eqref{one}, \\[ y = 2a + 2b = 2 \\]",
+    ],
+)
+def test_a_proof_lists_the_unproved_lines_that_it_rests_on(text):
+    last = results(text)[-1]
+    assert (last.verdict.value, [entry.at.line for entry in last.rests_on]) == ("proved", [1])
 
 
 def test_a_case_in_passing_does_not_prove_a_general_step():
@@ -77,13 +83,17 @@ def test_proportional_logarithms_may_differ_by_a_constant():
 DOUBTS = {
     doubts.mistyped_declaration: (declared("let a") + WRONG, "could not be read"),
     doubts.uncertain_rows: (r"\begin{align} y &= a + a & z &= b + b \\ &= 2a \end{align}", "rows"),
+    doubts.lost_premise: (r"\[ a = \frac{b \] \[ \implies a^2 + b^2 = 2ab \]", "could not be read"),
+    doubts.denial: ("A common mistake is " + WRONG, "denies"),
+    doubts.other_base: (r"In binary, \[ 11 + 1 = 100 \]", "another base"),
+    doubts.not_asserted: (r"On the curve \[ x^2 + 1 = 3x \]", "new equation"),
+    doubts.new_value: (r"\[ y = 2x \] A new sentence. \[ y = 3x \]", "new value"),
     doubts.undefined_name: (r"\[ y = (a + b)^2 = c^2 + 1 \]", "never defined"),
     doubts.unknown_function: (r"\[ y = f(a + b) + 1 = f(a) + f(b) + 1 \]", "nothing is known"),
     doubts.loose_definition: (r"\[ s = a + b \] \subsection{B} \[ y = s^2 = a^2 + b^2 \]", "no longer"),
     doubts.unused_statement: (r"Here $b \ll a$. " + WRONG, "could not be used"),
-    doubts.approximation: ("Neglecting the cross term, " + WRONG, "approximation"),
-    doubts.denial: ("A common mistake is " + WRONG, "what is wrong"),
-    doubts.borrowed_fact: ("Using (2.4), " + WRONG, "refers to"),
+    doubts.approximation: ("Neglecting the cross term, " + WRONG, "neglects"),
+    doubts.unused_reason: ("Using (2.4), " + WRONG, "refers to"),
     doubts.unclear_constant: (r"\[ y = a x^2 \propto x^2 \]", "constant"),
 }
 
@@ -96,7 +106,7 @@ def test_every_doubt_has_its_case():
 def test_a_doubt_keeps_a_step_from_being_refuted(rule):
     text, reason = DOUBTS[rule]
     assert any(reason in doubt.text for doubt in steps(text)[-1].doubts)
-    assert verdicts(text).split()[-1] in ("suspect", "unknown")
+    assert verdicts(text).split()[-1] in ("suspect", "unknown", "given")
 
 
 def test_without_a_doubt_the_same_step_is_refuted():
@@ -108,8 +118,8 @@ def test_a_premise_that_would_follow_but_for_a_factor_is_suspect():
     assert verdicts(r"\[ \frac{d}{dx} f(x)^2 = 2 f(x) f'(x) \]") == "proved"
     assert verdicts(r"Suppose \[ \frac{d}{dx} (x^3 + a) = 2 x^2 \]") == "suspect"
     assert verdicts(r"\[ S = a (a + b) \] Recall \[ S = 3 (a^2 + a b) \]") == "given suspect"
-    assert verdicts(r"\[ y = 2x \] Recall \[ y = 3x \]") == "given given"
-    assert verdicts(r"\[ w x + b = 1 \] A new sentence. \[ w x + b = -1 \]") == "given given"
+    assert verdicts(r"\[ y = 2x \] Recall \[ y = 3x \]") == "given unknown"
+    assert verdicts(r"\[ w x + b = 1 \] A new sentence. \[ w x + b = -1 \]") == "unknown unknown"
 
 
 def test_a_sum_that_divides_by_zero_at_an_end_is_suspect():
