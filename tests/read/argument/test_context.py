@@ -44,7 +44,8 @@ def test_context_from_afar_proves_with_a_listed_condition(text, condition):
     "text",
     [
         "\\[ L = r^2 = (y - a)^2 \\]\n\\[ M = b \\] \\[ z = 2L = 2(a - y)^2 \\]",
-        "\\section{A} Suppose \\[ a + b = 1 \\label{one} \\]\n\\section{B} By \\eqref{one}, \\[ y = 2a + 2b = 2 \\]",
+        "\\section{A} Suppose \\[ a + b = 1 \\label{one} \\]\n"
+        "\\section{B} By \\eqref{one}, \\[ y = 2a + 2b = 2 \\]",
     ],
 )
 def test_a_proof_lists_the_unproved_lines_that_it_rests_on(text):
