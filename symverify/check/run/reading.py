@@ -82,6 +82,8 @@ class Reader:
         key = self._key(scanned)
         if source := self._recalled(scanned, key):
             return source
+        if not scanned.pieces:
+            return self._read_here(scanned, key)
         from symverify.check.run.pool import Task
 
         task = Task(_narrated, (READING_MODULE,), weight=_STEPS_THAT_A_DOCUMENT_IS_WORTH)
