@@ -8,13 +8,15 @@ Each tool meets each step once, in a process that has already loaded every libra
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import closing
+from functools import cache, partial
 
 import sympy
-from pebble import ProcessPool
 
 from benchmarks.sympy_statements import STATEMENTS
 from symverify.check import judge
-from symverify.core.limits import STEP_SECONDS
+from symverify.check.run.pool import Pool, Task
+from symverify.core.limits import STEP_MEMORY_BYTES, STEP_SECONDS
 from symverify.core.verdict import Result
 from tests.corpus.loading import cases
 
@@ -35,6 +37,7 @@ def with_symverify(name: str) -> str:
     return str(case.outcome([Result(step, judge(step)) for step in case.source().steps]))
 
 
+@cache
 def warm_up() -> None:
     """On steps that are not among those timed."""
     x = sympy.Symbol("x")
@@ -44,6 +47,7 @@ def warm_up() -> None:
 
 
 def timed(tool: Callable[[str], str], name: str) -> Timed:
+    warm_up()
     start = time.process_time()
     outcome = tool(name)
     return time.process_time() - start, outcome
@@ -51,10 +55,11 @@ def timed(tool: Callable[[str], str], name: str) -> Timed:
 
 def measure(tool: Callable[[str], str]) -> dict[str, Timed]:
     found = {}
-    with ProcessPool(1, initializer=warm_up) as pool:
+    with closing(Pool(1, STEP_MEMORY_BYTES)) as pool:
         for name in STATEMENTS:
             try:
-                found[name] = pool.schedule(timed, (tool, name), timeout=STEP_SECONDS).result()
+                [call] = pool.submit(Task(partial(timed, tool), seconds=STEP_SECONDS), [name])
+                found[name] = call.result()
             except TimeoutError:
                 found[name] = STEP_SECONDS, "timed out"
     return found

@@ -278,7 +278,7 @@ class _Conversion:
         if not self.takes_derivatives:
             is_plain = is_scalar(node) or (isinstance(body, sympy.MatrixBase) and is_scalar(node.variable))
             return _each(body, lambda entry: sympy.Derivative(entry, variable)) if is_plain else None
-        value = body.diff(variable)
+        value = (body if is_scalar(node) else self.of(node.body)).diff(variable)
         fits = _is_matrix(value) != is_scalar(node) and not isinstance(value, sympy.NDimArray)
         if value == 0 and not fits:
             return self.of(x.Filled(0, shape_of(node)))

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from symverify.core.limits import FILE_BYTES
+from symverify.core.printing import plain
 from symverify.script import defines_derivation, read_script
 
 HEAD = "from sympy import *\nfrom symverify import derivation, main\na = Symbol('a')\n"
@@ -116,3 +117,29 @@ def test_a_script_leaves_the_run_as_it_found_it(script, capsys):
 def test_an_edited_script_is_read_afresh(script):
     first, second = (read_script(script(HEAD + GOOD.replace("2.0", factor))) for factor in ("2.0", "3.0"))
     assert first.steps[0].written != second.steps[0].written
+
+
+def right_sides(source):
+    assert source.problems == ()
+    return [plain(step.written.right) for step in source.steps]
+
+
+@pytest.mark.parametrize("later", ["", "helper = lambda value: value\n"], ids=["at once", "after a later name"])
+def test_a_derivation_sees_its_variables_as_they_are_at_its_line(script, later):
+    side = "helper(c)" if later else "c"
+    text = f"{HEAD}for c in (3, 2):\n  @derivation\n  def f(d):\n    d.claim(Eq(a, {side}))\n{later}"
+    assert right_sides(read_script(script(text))) == ["3", "2"]
+
+
+def test_a_derivation_may_use_one_that_waits_for_a_later_name(script):
+    first = "@derivation\ndef first(d):\n  d.claim(Eq(a, c))\n  return c\n"
+    second = "@derivation\ndef second(d):\n  d.claim(Eq(a, d.use(first) + 1))\n"
+    assert right_sides(read_script(script(f"{HEAD}{first}{second}c = 5\n"))) == ["5", "6"]
+
+
+def test_the_command_runs_each_case_of_parametrize(script):
+    outer = "import pytest\n@pytest.mark.parametrize('p, q', [(1, 2), pytest.param(3, 4, id='last')])\n"
+    inner = "@derivation\n@pytest.mark.parametrize('k', [0, 10])\ndef f(d, p, q, k):\n"
+    source = read_script(script(f"{HEAD}{outer}{inner}  d.claim(Eq(a, p * q + k))\n"))
+    assert [passage.title for passage in source.passages] == ["f[0-1-2]", "f[0-last]", "f[10-1-2]", "f[10-last]"]
+    assert right_sides(source) == ["2", "12", "12", "22"]
