@@ -16,17 +16,18 @@ class Goal(NamedTuple):
     relation: x.Relation
     limits: tuple[Expr, ...] = ()
     """The ranges of the variables that it is claimed for."""
-    is_quantified: bool = False
+    quantified: Expr | None = None
+    """The relation under its "for all", if it has one."""
 
 
-def goals_in(statement: Expr, is_taken: Callable[[str], bool]) -> Iterator[Goal]:
+def goals_in(statement: Expr, is_taken: Callable[[str], bool], outer: tuple[str, ...] = ()) -> Iterator[Goal]:
     """A "for all" frees its variable, under a name of which nothing else is known."""
     for part in conjuncts(statement):
         if not isinstance(part, x.ForAll | x.Every):
             yield Goal(as_relation(part))
             continue
         name = str(part.variable.name)
-        while is_taken(name) or name in free_symbols(part):
+        while is_taken(name) or name in outer or name in free_symbols(part):
             name += "'"
         opened = part if name == part.variable.name else rebind(part, part.variable.replace(name=name))
         assert isinstance(opened, x.ForAll | x.Every)
@@ -35,8 +36,9 @@ def goals_in(statement: Expr, is_taken: Callable[[str], bool]) -> Iterator[Goal]
             ends: list[tuple[x.Sign, Expr]] = [(">=", opened.lower), ("<=", opened.upper)]
             finite = [(sign, end) for sign, end in ends if end not in (x.INFINITY, -x.INFINITY)]
             limits = [*(x.Relation(opened.variable, sign, end) for sign, end in finite), *limits]
-        for goal in goals_in(opened.body, lambda other, own=name: other == own or is_taken(other)):  # type: ignore[misc]
-            yield Goal(goal.relation, (*limits, *goal.limits), is_quantified=True)
+        for goal in goals_in(opened.body, is_taken, (*outer, name)):
+            whole = opened.replace(body=goal.quantified or goal.relation)
+            yield Goal(goal.relation, (*limits, *goal.limits), whole)
 
 
 def as_relation(statement: Expr) -> x.Relation:

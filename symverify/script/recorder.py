@@ -239,9 +239,11 @@ class Recorder:
             relation = self._step_relation(goal.relation)
             within = [Fact(self._checked(limit)) for limit in goal.limits]
             own = label if goal is goals[-1] else ""
-            self._claim(relation, relation.left, within, caption=caption, label=own, concludes=concludes)
-            self._sides = [] if goal.is_quantified else [goal.relation.left, goal.relation.right]
-            self._statement = None if goal.is_quantified else relation
+            whole = goal.quantified and self._checked(goal.quantified)
+            shown = {"caption": caption, "label": own, "concludes": concludes, "quantified": whole}
+            self._claim(relation, relation.left, within, **shown)
+            self._sides = [] if goal.quantified else [goal.relation.left, goal.relation.right]
+            self._statement = None if goal.quantified else relation
 
     def _take(self, role: Role, value: Any, caption: str, label: str) -> None:
         self._close_chain()
@@ -254,7 +256,8 @@ class Recorder:
             if not isinstance(body, x.Relation | x.Or):
                 raise InputError("a premise is an equation or an inequality", remedy="for this, use d.assume")
             written = as_relation(body)
-            entry = self._add(role, written, caption=caption, label=label if part is parts[-1] else "")
+            own, whole = label if part is parts[-1] else "", None if body is part else part
+            entry = self._add(role, written, caption=caption, label=own, quantified=whole)
             self._premise = Fact(part, Basis.PREMISE)
             self._context.supposed.append(Supposed(self._premise, entry))
             self._sides, self._statement = [written.left, written.right], written if body is part else None

@@ -37,6 +37,7 @@ from symverify.script.terms import (
     Conditional,
     Family,
     Function,
+    Reflected,
     Term,
     construct,
     in_sympy,
@@ -88,7 +89,7 @@ def _python(name: str, prefix: str = "") -> Callable[..., Any]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Rational | float) and not isinstance(value, bool)
+    return isinstance(value, Rational | float) and not isinstance(value, bool) and not is_sympy(value)
 
 
 def _is_symbolic(value: Any) -> bool:
@@ -225,7 +226,7 @@ def _compare(place: Place, signs: tuple[x.Sign, ...], *sides: Any) -> Any:
             )
         except InputError:
             return compute(*(_plain(place, side) for side in sides))
-        kind = Comparison if {"=", "!="}.intersection(signs) else Term
+        kind = Comparison if {"=", "!="}.intersection(signs) else Reflected if _is_number(sides[0]) else Term
         return kind(parts[0] if len(parts) == 1 else _at(place, x.And(parts)))
     return compute(*(_plain(place, side) for side in sides))
 

@@ -410,6 +410,12 @@ class Term:
         return Term(self.written.right) if isinstance(self.written, x.Relation) else self.value.rhs
 
 
+class Reflected(Term):
+    """`0 < a`, which Python hands to SymPy as `a > 0`."""
+
+    lhs, rhs = Term.rhs, Term.lhs
+
+
 class Comparison(Term):
     """`a == b` or `a != b`: a statement in a step, and Python's own answer wherever one is needed."""
 

@@ -85,7 +85,7 @@ class _Conversion:
             value = self._arithmetic(node)
             for rules in (self._matrix, self._statement, self._analysis, self._probability):
                 value = rules(node) if value is None else value
-        except (TypeError, ValueError, IndexError, NotImplementedError):
+        except (TypeError, ValueError, LookupError, AttributeError, RuntimeError):
             value = None
         if isinstance(value, sympy.MatrixBase):
             return value.as_immutable()
@@ -278,11 +278,14 @@ class _Conversion:
         if not self.takes_derivatives:
             is_plain = is_scalar(node) or (isinstance(body, sympy.MatrixBase) and is_scalar(node.variable))
             return _each(body, lambda entry: sympy.Derivative(entry, variable)) if is_plain else None
-        value = (body if is_scalar(node) else self.of(node.body)).diff(variable)
-        fits = _is_matrix(value) != is_scalar(node) and not isinstance(value, sympy.NDimArray)
-        if value == 0 and not fits:
-            return self.of(x.Filled(0, shape_of(node)))
-        return value if fits else None
+        # By a matrix, SymPy differentiates some 1 by 1 products only as they are, and others only as traces.
+        for value in (each.diff(variable) for each in dict.fromkeys((self.of(node.body), body))):
+            value = _as_scalar(value) if is_scalar(node) else value
+            if value == 0 and not is_scalar(node):
+                return self.of(x.Filled(0, shape_of(node)))
+            if isinstance(value, sympy.Expr) and _is_matrix(value) != is_scalar(node):
+                return value
+        return None
 
     def _opened(self, node: x.Binder) -> tuple[Any, Any]:
         """SymPy confuses a bound variable with any other of its name, so such a one is renamed."""

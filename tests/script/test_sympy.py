@@ -110,7 +110,7 @@ AS_IN_SYMPY = [
     lambda: Matrix([[a, b], [c, 1]])[1] + Matrix([[a, b], [c, 1]])[-1, -2] + (2 * Matrix([a, b]))[-1],
     lambda: Matrix([[a, b], [c, 1]])[:, 0:1] + (2 * Matrix([[a, b], [c, 1]])).col(1),
     lambda: (2 * Matrix([[a, b], [c, 1]]))[1] + sum(Matrix([a, b])),
-    lambda: Matrix([[a, 1], [0, 2]]) / Matrix([[1, 1], [0, 2]]),
+    lambda: A / B.T,
     lambda: sqrt(Matrix([[5, 4], [4, 5]])).doit() + exp(Matrix([[0, 1], [0, 0]])),
     lambda: Matrix(2, 2, lambda p, q: a if p == q else p + q) + sp.eye(2, 2),
     lambda: [sp.diag(Matrix([a, b])), sp.diag([a, b]), sp.diag(a, b), Matrix.diag([a, b])],

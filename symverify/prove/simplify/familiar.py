@@ -15,7 +15,7 @@ from typing import NamedTuple
 from symverify.core import expr as x
 from symverify.core.expr import Domain, Expr
 from symverify.core.refold import refold
-from symverify.core.shapes import shape_of
+from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols, inline, instantiate, rewrite, walk
 from symverify.core.unfold import unfold
@@ -165,6 +165,7 @@ def _moments(expr: Expr) -> Iterator[Expr]:
 class Folder:
     def __init__(self, scope: Scope, source: Expr, definitions: Sequence[x.Use]) -> None:
         self._scope = scope.conditional()
+        self._definitions = definitions
         self._familiar = _familiar_in(source, definitions)
         nodes = list(walk(inline(source)))
         functions = {node.function for node in nodes if isinstance(node, x.Call)}
@@ -210,6 +211,15 @@ class Folder:
             return None
 
         return substitution.Rewriter(lambda atom: atom.alone.has(expectations.Expected), direct)(poly)
+
+    def call(self, function: str, argument: Expr) -> Expr:
+        """Under the author's own name for the function, if there is one."""
+        for use in self._definitions if is_scalar(argument) else ():
+            if len(use.arguments) == 1 and is_scalar(use) and is_scalar(use.arguments[0]):
+                own, usual = (self._form_of(Familiar(n), ()) for n in (use, x.Call(function, use.arguments)))
+                if own is not None and usual is not None and not factoring.numerator(own - usual):
+                    return use.replace(arguments=(argument,))
+        return x.call(function, argument)
 
     def _is_natural(self, poly: Poly) -> bool:
         """Nobody writes σ(1 − σ) with tanh, so tanh is brought in only where it is the whole result."""
@@ -298,7 +308,9 @@ class Folder:
             ):
                 [(_, exponent)] = key = next(key for key in groups if key)
                 rules.append(_Rule(atom, exponent, -groups[()] / groups[key]))
-        return rules[:_MOST_PIVOTS]
+        # With s_i = exp(z_i)/Z, replacing Z would give it an index that it does not have.
+        indexed = [rule for rule in rules if set(equation.variables) <= set(rule.atom.arguments)]
+        return (indexed or rules)[:_MOST_PIVOTS]
 
     def _size(self, poly: Poly) -> int:
         """Written out or in factors, whichever is smaller."""
@@ -346,7 +358,7 @@ def cancels(form: Poly, units: int) -> bool:
         a for a in atoms.inner_atoms(form, under_binders=True) if isinstance(a.kind, matrices.Inverse)
     )
     is_possible = any(matrices.unpacked(atom.operands[0]).body.has(sums.Sum) for atom in inverses)
-    return is_possible and attempt(partial(ProofSearch(thorough=False).vanishes, form), units)
+    return is_possible and attempt(partial(ProofSearch().vanishes, form), units)
 
 
 def _fits(place: Poly, size: Poly) -> bool:

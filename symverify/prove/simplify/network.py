@@ -106,12 +106,12 @@ class Network:
 
 def _trace(word: Word) -> Expr:
     turns = [each[start:] + each[:start] for each in (word, flipped(word)) for start in range(len(word))]
-    half = len(word) // 2
+    half, product = len(word) // 2, min(map(product_of, turns), key=length)
+    ways = [product.size if isinstance(product, x.Identity) else x.Trace(product)]
     for turn in turns:
         if turn[:half] == flipped(turn[half:]) and turn[:half] != turn[half:]:
-            return x.Norm(min(product_of(turn[:half]), product_of(turn[half:]), key=length), "F") ** 2
-    product = min(map(product_of, turns), key=length)
-    return product.size if isinstance(product, x.Identity) else x.Trace(product)
+            ways.insert(0, x.Norm(min(product_of(turn[:half]), product_of(turn[half:]), key=length), "F") ** 2)
+    return min(ways, key=lambda way: length(way) - 2 * isinstance(way, x.Power))
 
 
 def _entrywise(words: list[Word], size: Expr) -> Word:

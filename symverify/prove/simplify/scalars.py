@@ -108,7 +108,9 @@ class Scalars:
         rest = []
         for logarithms, scale in groups.items():
             if (atom := term(logarithms).atom) is not None:
-                bases.setdefault(scale, []).append(self._atom(atom).children[0])
+                base = self._atom(atom).children[0]
+                is_opposite = -scale in bases
+                bases.setdefault(-scale if is_opposite else scale, []).append(1 / base if is_opposite else base)
             else:
                 rest.append(term(logarithms) * scale)
         found: list[Expr] = [multiplied(base) ** self._form(scale) for scale, base in bases.items()]

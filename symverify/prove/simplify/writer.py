@@ -291,7 +291,7 @@ class Writer:
                     x.Relation(self.scalar(above), sign, self.scalar(above - atom.operands[0]))
                 )
             case Function():
-                return x.call(kind.name, self.scalar(atom.operands[0]))
+                return self._folder.call(kind.name, self.scalar(atom.operands[0]))
             case brackets.Delta() if sorted(value for _, value in atom.operands[0]) == [-1, 1]:
                 return x.Delta(*(self.scalar(term(monomial)) for monomial in atom.operands[0].terms))
         if atom.head.bound:

@@ -1,0 +1,39 @@
+"""Gradient descent with step 1/L on a smooth convex function is within O(1/K) of the minimum after K steps."""
+
+from sympy import Eq, Function, MatrixSymbol, Sum, oo, symbols
+
+from symverify import Convex, ForAll, Inner, Minimises, Norm, Prime, Smooth, VectorFamily, derivation, main
+
+D, K = symbols("D K", integer=True, positive=True)
+k = symbols("k", integer=True, nonnegative=True)
+L = symbols("L", positive=True)
+f, z, best = Function("f"), MatrixSymbol("z", D, 1), MatrixSymbol("x_star", D, 1)
+x = VectorFamily("x", D)
+
+
+@derivation
+def gradient_descent_rate(d):
+    """Each step lowers $f$, and brings the iterate closer to a minimiser by as much as it is still too high."""
+    d.assume(Convex(f(z), z), Smooth(f(z), z, L), Minimises(best, f(z), z))
+    gradient = Prime(f(x[k]))
+    d.given(ForAll(Eq(x[k + 1], x[k] - gradient / L), (k, 0, oo)), "the iteration")
+
+    d.start(f(x[k + 1]))
+    d.le(f(x[k]) + Inner(gradient, x[k + 1] - x[k]) + L/2 * Norm(x[k + 1] - x[k])**2, "smoothness")
+    d.eq(f(x[k]) - Norm(gradient)**2 / (2*L))
+    d.le(f(best) + Inner(gradient, x[k] - best) - Norm(gradient)**2 / (2*L), "convexity")
+    d.eq(f(best) + L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), "complete the square")
+
+    d.hence(f(x[k + 1]) <= f(x[k]), "no step goes up", label="descent")
+    d.hence(f(x[k + 1]) - f(best) <= L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), label="progress")
+
+    steps = (k, 0, K - 1)
+    d.start(f(x[K]) - f(best))
+    d.le(1/K * Sum(f(x[k + 1]) - f(best), steps), "the last value is the least")
+    d.le(L / (2*K) * Sum(Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2, steps))
+    d.eq(L / (2*K) * (Norm(x[0] - best)**2 - Norm(x[K] - best)**2), "the sum telescopes")
+    d.le(L / (2*K) * Norm(x[0] - best)**2, label="rate")
+
+
+if __name__ == "__main__":
+    main()
