@@ -10,7 +10,7 @@ prediction, noise = Random("f_hat"), Random("epsilon")
 
 @derivation
 def bias_and_variance(d):
-    """At one input: f is the true value, and the prediction is random because the training set is."""
+    """At one input: $f$ is the true value, and the prediction is random because the training set is."""
     d.assume(Eq(Expectation(noise), 0), Independent(prediction, noise))
     y = d.define("y", f + noise)
     average = d.define("f_bar", Expectation(prediction))

@@ -10,15 +10,15 @@ p, q = Density("p"), Density("q")
 
 @derivation
 def evidence_lower_bound(d):
-    """The bound falls short of the log evidence by the divergence of the posterior from q."""
+    """The bound falls short of the log evidence by the divergence of the posterior from $q$."""
     L = d.define(r"\mathcal{L}", Expectation(log(p(x, z) / q(z | x)), under=q(z | x)))
 
     d.start(log(p(x)))
-    d.eq(Expectation(log(p(x)), under=q(z | x)), "the evidence is free of z")
+    d.eq(Expectation(log(p(x)), under=q(z | x)), "the evidence is free of $z$")
     d.eq(Expectation(log(p(x, z) / p(z | x)), under=q(z | x)), "product rule")
     d.eq(Expectation(log(p(x, z) / q(z | x)) + log(q(z | x) / p(z | x)), under=q(z | x)))
     d.eq(L + KL(q(z | x), p(z | x)))
-    d.ge(L, "a divergence is never negative")
+    d.ge(L, "a divergence is never negative", label="bound")
     return L
 
 

@@ -36,7 +36,7 @@ def maximum_likelihood_estimates(d):
 
 @derivation
 def bias_of_the_estimates(d):
-    """The estimate of the mean is unbiased. That of the variance is too small, by a factor (N - 1)/N."""
+    """The estimate of the mean is unbiased. That of the variance is too small, by a factor $(N - 1)/N$."""
     x = Random("x", [n], Normal(mu, sigma**2))
     mean = d.define("mu_hat", 1/N * Sum(x[n], data))
     variance = d.define("v_hat", 1/N * Sum((x[n] - mean)**2, data))

@@ -1,4 +1,4 @@
-"""Gradient descent with step 1/L on a smooth convex function is within O(1/K) of the minimum after K steps."""
+"""After K steps of size 1/L on a smooth convex function, gradient descent is within O(1/K) of the least."""
 
 from sympy import Eq, Function, MatrixSymbol, Sum, oo, symbols
 
@@ -13,7 +13,7 @@ x = VectorFamily("x", D)
 
 @derivation
 def gradient_descent_rate(d):
-    """Each step lowers $f$, and brings the iterate closer to a minimiser by as much as it is still too high."""
+    """Each step lowers $f$, and comes closer to a minimiser in proportion to how high $f$ still is."""
     d.assume(Convex(f(z), z), Smooth(f(z), z, L), Minimises(best, f(z), z))
     gradient = Prime(f(x[k]))
     d.given(ForAll(Eq(x[k + 1], x[k] - gradient / L), (k, 0, oo)), "the iteration")
@@ -28,11 +28,12 @@ def gradient_descent_rate(d):
     d.hence(f(x[k + 1]) - f(best) <= L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), label="progress")
 
     steps = (k, 0, K - 1)
-    d.start(f(x[K]) - f(best))
-    d.le(1/K * Sum(f(x[k + 1]) - f(best), steps), "the last value is the least")
-    d.le(L / (2*K) * Sum(Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2, steps))
-    d.eq(L / (2*K) * (Norm(x[0] - best)**2 - Norm(x[K] - best)**2), "the sum telescopes")
-    d.le(L / (2*K) * Norm(x[0] - best)**2, label="rate")
+    d.start(K * f(x[K]))
+    d.le(Sum(f(x[k]), (k, 1, K)), "the last value is the least")
+    d.eq(Sum(f(x[k + 1]), steps))
+    d.le(Sum(f(best) + L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), steps))
+    d.eq(K * f(best) + L/2 * (Norm(x[0] - best)**2 - Norm(x[K] - best)**2), "the sum telescopes")
+    d.hence(f(x[K]) - f(best) <= L / (2*K) * Norm(x[0] - best)**2, label="rate")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ t, v = MatrixSymbol("t", N, 1), MatrixSymbol("v", N, 1)
 
 @derivation
 def orthogonal_projection(d):
-    """P maps every vector to a combination of the columns, and is idempotent and symmetric."""
+    """$P$ maps every vector to a combination of the columns, and is idempotent and symmetric."""
     P = d.define("P", Phi * (Phi.T*Phi)**-1 * Phi.T)
     coefficients = d.define("v_tilde", (Phi.T*Phi)**-1 * Phi.T * v)
 
@@ -20,7 +20,7 @@ def orthogonal_projection(d):
 
     d.start(P**2)
     d.eq(Phi * (Phi.T*Phi)**-1 * Phi.T*Phi * (Phi.T*Phi)**-1 * Phi.T)
-    d.eq(P, "the middle factors cancel")
+    d.eq(P, "the middle factors cancel", label="idempotent")
 
     d.start(P.T)
     d.eq(Phi * ((Phi.T*Phi)**-1).T * Phi.T)

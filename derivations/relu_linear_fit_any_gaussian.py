@@ -26,7 +26,7 @@ x = Random("x", Normal(mu, Sigma))
 
 @derivation
 def best_affine_fit(d):
-    """Each unit's input is Gaussian, with mean m and standard deviation s."""
+    """Each unit's input is Gaussian, with mean $m$ and standard deviation $s$."""
     d.assume(Q.positive_definite(Sigma))
     units = (j, 1, H)
     f = d.define("f", v, W2 * ReLU(W1*v + b1) + b2)

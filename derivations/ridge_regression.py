@@ -11,7 +11,7 @@ X, y, w = MatrixSymbol("X", N, D), MatrixSymbol("y", N, 1), MatrixSymbol("w", D,
 
 @derivation
 def ridge_solution(d):
-    """The gradient vanishes at one point only, whatever the rank of X."""
+    """The gradient vanishes at one point only, whatever the rank of $X$."""
     J = d.define("J", w, 1/2 * Norm(X*w - y)**2 + lam/2 * Norm(w)**2)
 
     d.start(Derivative(J(w), w))
@@ -20,7 +20,7 @@ def ridge_solution(d):
 
     d.given(Eq(Derivative(J(w), w), 0), "at the minimum")
     d.hence(Eq((X.T*X + lam*Identity(D)) * w, X.T*y))
-    d.hence(Eq(w, (X.T*X + lam*Identity(D))**-1 * X.T*y))
+    d.hence(Eq(w, (X.T*X + lam*Identity(D))**-1 * X.T*y), label="ridge")
     return J
 
 

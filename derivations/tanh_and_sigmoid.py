@@ -18,8 +18,8 @@ def tanh_from_sigmoid(d):
     d.eq(2 / (1 + exp(-2*a)) - 1)
     d.eq((2 - 1 - exp(-2*a)) / (1 + exp(-2*a)), "common denominator")
     d.eq((1 - exp(-2*a)) / (1 + exp(-2*a)))
-    d.eq((exp(a) - exp(-a)) / (exp(a) + exp(-a)), "multiply above and below by exp(a)")
-    d.eq(tanh(a))
+    d.eq((exp(a) - exp(-a)) / (exp(a) + exp(-a)), "multiply above and below by $e^a$")
+    d.eq(tanh(a), label="tanh")
     return sigma
 
 

@@ -24,14 +24,14 @@ def weighted_least_squares(d):
     d.eq(Phi.T*R*Phi*w - Phi.T*R*targets)
 
     d.given(Eq(Derivative(E(w), w), 0), "at the minimum")
-    d.hence(Eq(Phi.T*R*Phi*w, Phi.T*R*targets), "the normal equations")
+    d.hence(Eq(Phi.T*R*Phi*w, Phi.T*R*targets), "the normal equations", label="normal-equations")
     d.hence(Eq(w, (Phi.T*R*Phi)**-1 * Phi.T*R*targets))
     return E
 
 
 @derivation
 def weights_as_noise_precisions(d):
-    """E is the negative log-likelihood when each target has noise of variance one over its weight."""
+    """$E$ is the negative log-likelihood when each target has noise of variance one over its weight."""
     E = d.use(weighted_least_squares)
     d.vary(w)
 

@@ -11,6 +11,7 @@ from symverify.core.conditions import conditions_of
 from symverify.core.expr import Domain, Expr
 from symverify.core.functions import is_piecewise
 from symverify.core.limits import OverBudgetError
+from symverify.core.shapes import is_scalar
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols, substitute, walk
 from symverify.core.unfold import unfold
@@ -38,9 +39,26 @@ class EarlierStep(NamedTuple):
         if offers[1][0] != relation and not free_symbols(relation).keys() <= free_symbols(goal).keys():
             del offers[0]
         implications = (
-            _implied(offer, [need for need in needs if need not in known]) for offer, needs in offers
+            _implied(offer, [need for need in needs if not _follows(need, known)]) for offer, needs in offers
         )
         return tuple(Fact(each, Basis.RESULT) for each in dict.fromkeys(implications))
+
+
+def _follows(need: Expr, known: Collection[Expr]) -> bool:
+    """Whether it is known, or is a condition such as `2L ≠ 0` that the declared signs settle."""
+    match need:
+        case x.Relation(value, "!=" | ">" | ">=", x.ZERO) if _is_positive(value, known):
+            return True
+    return need in known
+
+
+def _is_positive(value: Expr, known: Collection[Expr]) -> bool:
+    if isinstance(value, x.Add | x.Mul | x.Div | x.Root | x.Power) and all(map(is_scalar, value.children)):
+        parts = [value.base] if isinstance(value, x.Power) else value.children
+        if all(_is_positive(part, known) for part in parts):
+            return True
+    is_size = isinstance(value, x.Symbol) and value.domain is Domain.NATURAL
+    return is_size or (isinstance(value, x.Number) and value.value > 0) or x.Relation(value, ">", x.ZERO) in known
 
 
 def _implied(conclusion: Expr, hypotheses: list[Expr]) -> Expr:

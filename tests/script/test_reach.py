@@ -226,6 +226,75 @@ def entries_of_products(d, slip):
     d.claim(Eq(Entry(X * A, n, m), sv.Row(X, n) * (sv.Row(A, m).T if slip else sv.Column(A, m))))
 
 
+@case
+def kronecker_products(d, slip):
+    d.claim(Eq(sv.Vec(A * B * A), sp.KroneckerProduct(A if slip else A.T, A) * sv.Vec(B)))
+
+
+@case
+def statements_about_all_reals(d, slip):
+    d.assume(ForAll(f(a) >= 0, (a, 0, oo)))
+    d.claim(f(b if slip else b**2) >= 0)
+
+
+@case
+def claims_over_a_range(d, slip):
+    d.claim(ForAll(n * (N - n) >= 0, (n, -slip, N)))
+
+
+@case
+def indices_with_a_range(d, slip):
+    index = sp.Idx("k", (1, N + slip))
+    d.claim(index <= N)
+
+
+@case
+def convex_functions(d, slip):
+    d.assume((sv.Concave if slip else sv.Convex)(f(w), w))
+    d.claim(f((w + v) / 2) <= (f(w) + f(v)) / 2)
+
+
+@case
+def smooth_functions(d, slip):
+    d.assume(sv.Smooth(f(w), w, s))
+    d.claim(f(v - sv.Prime(f(v)) / s) <= f(v) - Norm(sv.Prime(f(v))) ** 2 / ((2 - slip) * s))
+
+
+@case
+def recurrences(d, slip):
+    d.given(ForAll(Eq(y[n + 1], a * y[n]), (n, 0, oo)))
+    d.hence(Eq(y[N], a ** (N + slip) * y[0]))
+
+
+@case
+def events(d, slip):
+    first, second = sv.Event("A"), sv.Event("B")
+    both = sv.Probability(first, second) * sv.Probability(first if slip else second)
+    d.claim(Eq(sv.Probability(first | second), sv.Probability(first) + sv.Probability(second) - both))
+
+
+@case
+def optima(d, slip):
+    d.claim(Eq(sv.ArgMin(s * a**2 - b * a, a), b / ((2 - slip) * s)))
+
+
+@case
+def the_loewner_order(d, slip):
+    d.assume(Q.symmetric(A), A << s * Identity(D))
+    d.claim(w.T * A * w <= s / (1 + slip) * Norm(w) ** 2)
+
+
+@case
+def roots_of_an_equation(d, slip):
+    d.given(Eq(a**2, a + 2))
+    d.hence(Eq(a, 2) | Eq(a, 1 if slip else -1))
+
+
+@case
+def orders_of_growth(d, slip):
+    d.claim(Eq(N / (N + 1), 1 + sp.O(1 / N ** (1 + slip), (N, oo))))
+
+
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize(("slip", "verdict"), [(0, "proved"), (1, "refuted")])
 def test_a_subject_is_within_reach(name, slip, verdict):

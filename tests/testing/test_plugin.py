@@ -15,6 +15,14 @@ def square(d):
     d.eq(a**2 + 2*a*b + b**2)
 """
 SLIP = SQUARE.replace("+ 2*a*b", "- 2*a*b")
+CASES = """
+import pytest
+
+@pytest.mark.parametrize("k", [2, 3, pytest.param(4, marks=pytest.mark.xfail)])
+@derivation
+def doubling(d, k):
+    d.claim(Eq(a + a, k*a))
+"""
 NOTES = (
     "# Squares\n\n$$(a + b)^2 = a^2 + 2ab + b^2 = a^2 - 2ab + b^2$$\n\n# Rough\n\n$$\\sin a \\approx a$$\n"
 )
@@ -40,6 +48,7 @@ def project(tmp_path_factory):
         "broken.py": HEAD + "@derivation\ndef typo(d):\n    d.start(c)\n" + SQUARE,
         "basics.py": HEAD + SQUARE,
         "test_own.py": HEAD + "from basics import square as other\n" + SQUARE * 2 + "def test_it(): pass",
+        "test_cases.py": HEAD + CASES,
         "tool.py": "import symverify\nraise SystemExit('this is no derivation')",
         "notes/squares.md": NOTES,
         "README.md": NOTES,
@@ -49,6 +58,11 @@ def project(tmp_path_factory):
 
 def outcomes_in(project, file):
     return {name.removeprefix(file): outcome for name, outcome in project[0].items() if name.startswith(file)}
+
+
+def test_each_case_of_parametrize_is_a_derivation(project):
+    outcomes = {"doubling[2].step1": "passed", "doubling[3].step1": "failure", "doubling[4].step1": "skipped"}
+    assert outcomes_in(project, "test_cases.") == outcomes
 
 
 def test_a_false_step_is_one_failure_at_its_line(project):
