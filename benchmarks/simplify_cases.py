@@ -47,7 +47,12 @@ x, a, b, w, z, mu, m = (MatrixSymbol(name, D, 1) for name in ("x", "a", "b", "w"
 A, B, Z, S, Sigma = (MatrixSymbol(name, D, D) for name in ("A", "B", "Z", "S", "Sigma"))
 c, t, v = (MatrixSymbol(name, M, 1) for name in "ctv")
 W, V, R = MatrixSymbol("W", M, D), MatrixSymbol("V", D, M), MatrixSymbol("R", M, M)
-X, y, Y, U = MatrixSymbol("X", N, D), MatrixSymbol("y", N, 1), MatrixSymbol("Y", N, M), MatrixSymbol("U", N, M)
+X, y, Y, U = (
+    MatrixSymbol("X", N, D),
+    MatrixSymbol("y", N, 1),
+    MatrixSymbol("Y", N, M),
+    MatrixSymbol("U", N, M),
+)
 K, G = MatrixSymbol("K", N, N), MatrixSymbol("G", N, N)
 xs, ts, ys = VectorFamily("x", D), BinaryFamily("t"), IndexedBase("y", real=True)
 gaussian, centred = Random("g", Normal(mu, Sigma)), Random("g", Normal(0, Sigma))
@@ -64,7 +69,9 @@ def logistic(d):
 
 
 def softmax(d, scores, size):
-    return d.define("s", Stack(exp(Entry(scores, i)) / Sum(exp(Entry(scores, k)), (k, 1, size)), (i, 1, size)))
+    return d.define(
+        "s", Stack(exp(Entry(scores, i)) / Sum(exp(Entry(scores, k)), (k, 1, size)), (i, 1, size))
+    )
 
 
 def quadratic_form(d):

@@ -13,8 +13,8 @@ def markov(d):
     """A variable that is never negative is seldom far above its mean."""
     d.assume(Y >= 0)
 
-    d.start(Probability(Y >= a))
-    d.eq(Expectation(Indicator(Y >= a)))
+    d.start(Probability(a <= Y))
+    d.eq(Expectation(Indicator(a <= Y)))
     d.le(Expectation(Y / a), "the indicator is at most $Y/a$")
     d.eq(Expectation(Y) / a, label="markov")
 

@@ -25,15 +25,15 @@ def gradient_descent_rate(d):
     d.eq(f(best) + L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), "complete the square")
 
     d.hence(f(x[k + 1]) <= f(x[k]), "no step goes up", label="descent")
-    d.hence(f(x[k + 1]) - f(best) <= L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), label="progress")
+    d.hence(f(x[k + 1]) - f(best) <= L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2))
 
     steps = (k, 0, K - 1)
-    d.start(K * f(x[K]))
-    d.le(Sum(f(x[k]), (k, 1, K)), "the last value is the least")
-    d.eq(Sum(f(x[k + 1]), steps))
-    d.le(Sum(f(best) + L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), steps))
-    d.eq(K * f(best) + L/2 * (Norm(x[0] - best)**2 - Norm(x[K] - best)**2), "the sum telescopes")
-    d.hence(f(x[K]) - f(best) <= L / (2*K) * Norm(x[0] - best)**2, label="rate")
+    d.start(K * (f(x[K]) - f(best)))
+    d.le(Sum(f(x[k]), (k, 1, K)) - K * f(best), "the last value is the least")
+    d.eq(Sum(f(x[k + 1]) - f(best), steps))
+    d.le(Sum(L/2 * (Norm(x[k] - best)**2 - Norm(x[k + 1] - best)**2), steps))
+    d.eq(L/2 * (Norm(x[0] - best)**2 - Norm(x[K] - best)**2), "the sum telescopes")
+    d.le(L/2 * Norm(x[0] - best)**2, "the rate, times $K$", label="rate")
 
 
 if __name__ == "__main__":

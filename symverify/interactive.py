@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from symverify.core.claim import Fact
@@ -40,10 +41,8 @@ def checked(file: str, recordings: list[recording.Recording]) -> Report:
     source = as_source(file, recordings)
     report = check_source(source)
     # The steps are taken from the source, since a copy from a worker has lost its SymPy symbols.
-    pairs = zip(report.results, source.steps, strict=True)
-    return Report(
-        report.source, tuple(ScriptResult(**vars(result) | {"step": step}) for result, step in pairs)
-    )
+    results = (replace(result, step=step) for result, step in zip(report.results, source.steps, strict=True))
+    return Report(report.source, tuple(ScriptResult(**vars(result)) for result in results))
 
 
 class Derivation(recording.Derivation):

@@ -173,6 +173,12 @@ def _diag(*blocks: Expr) -> Expr:
     return _block_diagonal(*blocks)
 
 
+def _diagonal(operand: Expr, of_vector: bool) -> Expr:
+    if (ONE in likely_shape(operand)) != of_vector and likely_shape(operand) != SCALAR:
+        raise InputError("DiagMatrix takes a vector, and DiagonalOf and DiagonalMatrix a square matrix")
+    return x.Diag(operand)
+
+
 def _filled(value: Any, rows: Expr, columns: Expr | None = None) -> Expr:
     shape = checked_shape(rows, columns or rows)
     return x.wrap(value) if shape == SCALAR else x.Filled(value, shape)
@@ -261,8 +267,9 @@ _BUILDERS: dict[str, Builder] = {
     "DotProduct": _dot,
     "diag": _diag,
     "BlockDiagMatrix": _block_diagonal,
-    "DiagMatrix DiagonalOf": lambda operand: x.Diag(operand),
-    "DiagonalMatrix": lambda matrix: x.Diag(x.Diag(matrix)),
+    "DiagMatrix": lambda vector: _diagonal(vector, of_vector=True),
+    "DiagonalOf": lambda matrix: _diagonal(matrix, of_vector=False),
+    "DiagonalMatrix": lambda matrix: x.Diag(_diagonal(matrix, of_vector=False)),
     "Equality": partial(relation, "="),
     "Unequality": partial(relation, "!="),
     "StrictLessThan": partial(relation, "<"),

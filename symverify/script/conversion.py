@@ -178,9 +178,9 @@ def _leaf(value: Any) -> Expr | None:
             raise InputError(f"the pattern {value} is not a value")
         case sympy.Symbol():
             return scalar_symbol(value)
-        case sympy.Indexed():
+        case sympy.Indexed(base=sympy.IndexedBase(label=sympy.Symbol())):
             return scalar_symbol(value.base, trees(value.indices))
-        case sympy.MatrixSymbol():
+        case sympy.MatrixSymbol() if type(value) is sympy.MatrixSymbol:
             return declared_symbol(value.name, checked_shape(*trees(value.shape)), origin=value)
         case sympy.Idx():
             ends: list[tuple[x.Sign, Any]] = [(">=", value.lower), ("<=", value.upper)]

@@ -29,7 +29,7 @@ def define(name: str, parts: tuple[Any, ...], value: Callable[[Any], Expr]) -> t
     if len({parameter.name for parameter in parameters}) < len(parameters):
         raise InputError(f"the parameters of {name} must differ")
     shown = typeset(name, shape_of(body), len(subscripts), len(parameters) - len(subscripts))
-    if shown in names_in(body):
+    if shown in set(names_in(body)):
         remedy = f"state a recurrence with d.assume(ForAll(Eq(...), ...)), or give {name} another name"
         raise InputError(f"the definition of {name} uses {name} itself", remedy=remedy)
     definition = x.Definition(shown, tuple(parameters), body)

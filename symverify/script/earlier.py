@@ -58,7 +58,11 @@ def _is_positive(value: Expr, known: Collection[Expr]) -> bool:
         if all(_is_positive(part, known) for part in parts):
             return True
     is_size = isinstance(value, x.Symbol) and value.domain is Domain.NATURAL
-    return is_size or (isinstance(value, x.Number) and value.value > 0) or x.Relation(value, ">", x.ZERO) in known
+    return (
+        is_size
+        or (isinstance(value, x.Number) and value.value > 0)
+        or x.Relation(value, ">", x.ZERO) in known
+    )
 
 
 def _implied(conclusion: Expr, hypotheses: list[Expr]) -> Expr:

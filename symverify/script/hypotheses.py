@@ -38,7 +38,7 @@ def _over(
             body = binding.ranged(counted, body, (variable, *ends), where=restriction)
         else:
             bounds = [x.Relation(ends[0], "<=", variable), x.Relation(variable, "<=", ends[1])]
-            parts = [
+            parts: list[Expr] = [
                 bound for bound, end in zip(bounds, ends, strict=True) if end not in (x.INFINITY, -x.INFINITY)
             ]
             parts += [] if restriction is None else [restriction]

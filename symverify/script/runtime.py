@@ -24,6 +24,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.limits import NUMBER_BITS
 from symverify.core.source import InputError, Span
+from symverify.core.traverse import rational_value
 from symverify.script import conversion, numbers
 from symverify.script.assumptions import scalar_symbol
 from symverify.script.constructs import CONSTRUCTS, is_statement, relation
@@ -154,9 +155,10 @@ def _binary(
 
 
 def _means_given(left: Any, right: Any) -> bool:
-    """Whether a bar between these is neither "or" nor a union of sets."""
+    """Whether a bar between these is not "or", a union of sets or an operation on bits."""
     try:
-        return not all([is_statement(tree(left)), is_statement(tree(right))])
+        first, second = tree(left), tree(right)
+        return not (is_statement(first) and is_statement(second)) and rational_value(first) is None
     except InputError:
         return False
 
@@ -176,9 +178,13 @@ def _between_numbers(
     is_huge = name == "Pow" and abs(right) * max(1, int(min(abs(left), 1e300)).bit_length()) > NUMBER_BITS
     try:
         value = None if is_huge else _python(name)(left, right)
-    except ArithmeticError:
+    except ZeroDivisionError:
+        if not literal:
+            raise
         value = None
-    if isinstance(value, Fraction) or (isinstance(value, int) and not literal):
+    except OverflowError:
+        value = None
+    if isinstance(value, Rational) and not (literal and isinstance(value, int)):
         return value
     try:
         written = _operation(place, name, _operand(places[0], left), _operand(places[1], right))

@@ -19,7 +19,7 @@ from symverify.core.traverse import free_symbols, substitute
 from symverify.script.names import DeclaredName
 
 
-class _Template(sympy.Atom):
+class _Template(sympy.Atom):  # type: ignore[misc]
     """The tree, and the value that each argument had when SymPy was given it."""
 
     node: Expr
@@ -68,13 +68,13 @@ class StandIn:
         return self
 
 
-class _Scalar(StandIn, sympy.Expr):
+class _Scalar(StandIn, sympy.Expr):  # type: ignore[misc]
     is_commutative = True
     is_number = False
     _diff_wrt = True
 
 
-class _Matrix(StandIn, sympy.MatrixExpr):
+class _Matrix(StandIn, sympy.MatrixExpr):  # type: ignore[misc]
     @property
     def shape(self) -> tuple[Any, ...]:
         return self.args[1:3]
@@ -86,7 +86,7 @@ class _Matrix(StandIn, sympy.MatrixExpr):
         return sympy.Transpose(self)
 
 
-class _Statement(StandIn, Boolean):
+class _Statement(StandIn, Boolean):  # type: ignore[misc]
     pass
 
 
@@ -99,7 +99,7 @@ def stand_in(node: Expr, shape: Sequence[Any], variables: Sequence[tuple[str | N
     return kind(template, *shape, *template.values)
 
 
-class RandomName(sympy.Dummy):
+class RandomName(sympy.Dummy):  # type: ignore[misc]
     """The symbol of one of our random variables in `sympy.stats`, whose parameters are not the page's."""
 
     node: x.Random

@@ -37,7 +37,8 @@ def random_variable(
 
 
 def from_random_symbol(variable: Any, convert: Callable[[Any], Any]) -> Expr:
-    symbol, distribution = variable.symbol, getattr(variable.pspace, "distribution", None)
+    symbol = variable.symbol
+    distribution: Any = getattr(variable.pspace, "distribution", variable.pspace)
     if isinstance(symbol, RandomName) and distribution == symbol.distribution:
         return symbol.node
     if type(variable.pspace).__name__ == "PSpace":
@@ -77,7 +78,7 @@ def as_random_symbol(node: x.Random, parameters: list[Any]) -> Any:
         )
     else:
         variable = getattr(stats, node.law)(name, *parameters)
-    name.node, name.distribution = node, getattr(variable.pspace, "distribution", None)
+    name.node, name.distribution = node, getattr(variable.pspace, "distribution", variable.pspace)
     return variable
 
 

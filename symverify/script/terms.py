@@ -14,6 +14,7 @@ from typing import Any, NoReturn, Self
 import sympy
 
 from symverify.core import expr as x
+from symverify.core.conditions import is_complex
 from symverify.core.expr import Expr
 from symverify.core.fitting import fit, likely_shape
 from symverify.core.limits import EXPANDED_NODES
@@ -118,19 +119,25 @@ def recorded(record: Callable[[], Expr], compute: Callable[[], Any]) -> Any:
 
 
 def _has_another_meaning(expr: Expr) -> bool:
-    """Such as `A/B` and `sqrt(A)`, whose shapes do not fit, or `sqrt(-4)`, which has no real value."""
-    if isinstance(expr, x.Root | x.Power | x.Call) and all(
-        rational_value(c) is not None for c in expr.children
-    ):
-        is_whole_power = isinstance(expr, x.Power) and not (rational_value(expr.exponent) or 0) % 1
-        can_leave_reals = not isinstance(expr, x.Call) or expr.function.startswith(("log", "ar"))
-        return can_leave_reals and not is_whole_power and to_sympy(expr).has(sympy.I)
-    if not isinstance(expr, x.Div | x.Power | x.Root | x.Diag):
+    """Such as `A/B` and `sqrt(A)`, whose shapes do not fit, or `sqrt(-4)` and `1/oo`, which are not real."""
+    if not isinstance(expr, x.Add | x.Mul | x.Div | x.Power | x.Root | x.Call | x.Diag):
         return False
-    try:
-        return any(likely_shape(part) != x.SCALAR for part in expr.children) and not fit(expr)
-    except ShapeError:
+    if any(part in (x.INFINITY, -x.INFINITY) for part in expr.children[-2:]):
         return True
+    if isinstance(expr, x.Add | x.Mul):
+        return False
+    if any(likely_shape(part) != x.SCALAR for part in expr.children):
+        try:
+            return not fit(expr)
+        except ShapeError:
+            return True
+    if isinstance(expr, x.Power):
+        can_leave_the_reals = bool((rational_value(expr.exponent) or 0) % 1)
+    else:
+        can_leave_the_reals = isinstance(expr, x.Root) or (isinstance(expr, x.Call) and expr.function.startswith(("log", "ar")))
+    if not can_leave_the_reals or free_symbols(expr) or is_complex(expr) or contains(expr, (x.Random, x.Binder)):
+        return False
+    return bool(to_sympy(expr).has(sympy.I))
 
 
 def construct(name: str, builder: Callable[..., Expr], /, *arguments: Any, **options: Any) -> Expr:
@@ -352,7 +359,7 @@ class Term:
     def __iter__(self) -> Iterator[Any]:
         if not isinstance(self.value, sympy.MatrixBase):
             raise SymbolicValueError(f"Python cannot loop over {self!r}", remedy="use Sum or Stack")
-        return iter(self.value)
+        return iter(list(self.value))
 
     def __setitem__(self, key: Any, entry: Any) -> None:
         in_sympy(operator.setitem, self, key, entry)

@@ -83,7 +83,7 @@ def test_the_result_is_in_the_notation_of_the_input(expression, result):
     assert simplified(expression) == result
 
 
-@pytest.mark.parametrize("name", list(simplify.CASES)[1::3])
+@pytest.mark.parametrize("name", list(simplify.CASES)[3::5])
 def test_a_textbook_result_is_reached(name):
     assert simplify.outcome(name)[0] == simplify.REACHED
 

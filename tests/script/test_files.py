@@ -124,7 +124,9 @@ def right_sides(source):
     return [plain(step.written.right) for step in source.steps]
 
 
-@pytest.mark.parametrize("later", ["", "helper = lambda value: value\n"], ids=["at once", "after a later name"])
+@pytest.mark.parametrize(
+    "later", ["", "helper = lambda value: value\n"], ids=["at once", "after a later name"]
+)
 def test_a_derivation_sees_its_variables_as_they_are_at_its_line(script, later):
     side = "helper(c)" if later else "c"
     text = f"{HEAD}for c in (3, 2):\n  @derivation\n  def f(d):\n    d.claim(Eq(a, {side}))\n{later}"
@@ -141,5 +143,10 @@ def test_the_command_runs_each_case_of_parametrize(script):
     outer = "import pytest\n@pytest.mark.parametrize('p, q', [(1, 2), pytest.param(3, 4, id='last')])\n"
     inner = "@derivation\n@pytest.mark.parametrize('k', [0, 10])\ndef f(d, p, q, k):\n"
     source = read_script(script(f"{HEAD}{outer}{inner}  d.claim(Eq(a, p * q + k))\n"))
-    assert [passage.title for passage in source.passages] == ["f[0-1-2]", "f[0-last]", "f[10-1-2]", "f[10-last]"]
+    assert [passage.title for passage in source.passages] == [
+        "f[0-1-2]",
+        "f[0-last]",
+        "f[10-1-2]",
+        "f[10-last]",
+    ]
     assert right_sides(source) == ["2", "12", "12", "22"]

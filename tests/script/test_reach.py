@@ -233,8 +233,8 @@ def kronecker_products(d, slip):
 
 @case
 def statements_about_all_reals(d, slip):
-    d.assume(ForAll(f(a) >= 0, (a, 0, oo)))
-    d.claim(f(b if slip else b**2) >= 0)
+    d.assume(ForAll(f(a) >= a, (a, 0, oo)))
+    d.claim(f(b**2) >= (1 + slip) * b**2)
 
 
 @case

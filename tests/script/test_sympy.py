@@ -20,7 +20,7 @@ from symverify.script.conversion import tree
 from symverify.script.runtime import as_written
 from symverify.script.terms import Term, unrecorded
 from symverify.script.to_sympy import to_sympy
-from tests.script.writing import A, B, D, N, a, b, c, data, i, n, phi, r, s, steps_of, v, w, written, y
+from tests.script.writing import A, B, D, a, b, c, data, i, n, phi, r, s, steps_of, v, w, written, y
 
 f, k = sp.Function("f"), sp.Symbol("k", integer=True)
 
@@ -97,7 +97,8 @@ AS_IN_SYMPY = [
     lambda: by_type(a + 1) + 2 * by_type(2 * a) + 4 * sum(map(by_type, [a + b])),
     lambda: remembered(a + 1),
     lambda: ((a + 1) * Dual(a, 1) * Dual(b + 1, 2)).scaled(3),
-    lambda: [isinstance(a + a, sp.Mul), type(a - a) is sp.S.Zero.__class__, a - a is sp.S.Zero, type(2 + 1) is int],
+    lambda: [isinstance(a + a, sp.Mul), type(a - a) is sp.S.Zero.__class__, a - a is sp.S.Zero],
+    lambda: [type(2 + 1) is int, np.int64(3) ** 2 // 2, sp.Integer(6) | 1, 1 / sp.oo + sp.atan(sp.oo)],
     lambda: [bool(a + b == b + a), bool((a + 1) ** 2 == a**2 + 2 * a + 1), bool(s + 1 > 0), bool(a - a)],
     lambda: [a == 1 or a == 2, a != 0 and b != 0, a + b in [b + a], {a + b: 1}[b + a]],
     lambda: sum(sp.Integer(j) == 1 for j in range(3)) + (sp.Integer(2) == 2) * 3,
@@ -106,7 +107,9 @@ AS_IN_SYMPY = [
     lambda: sp.Integer(7 / 2) + sp.Integer(-7) // 2 + sp.Integer(-7) % 3 + pow(sp.Integer(2), 5, 7),
     lambda: sp.gcd(a, b) + sp.gcd(a**2 - 1, a - 1) + sp.lcm(4, 6),
     lambda: [sqrt(-4), log(-1), sp.Integer(-9) ** Rational(1, 2)],
-    lambda: Matrix([[a, b]]).dot(Matrix([[1, 2]])) + Matrix([a, b]).dot(Matrix([[1, 2]])) + Matrix([a]).dot([2]),
+    lambda: Matrix([[a, b]]).dot(Matrix([[1, 2]])) + Matrix([a, b]).dot(Matrix([[1, 2]])),
+    lambda: Matrix([a]).dot([2]) + st.E(st.Die("die")),
+    lambda: st.E(st.MultivariateNormal("m", [1, 2], sp.eye(2))[1]),
     lambda: Matrix([[a, b], [c, 1]])[1] + Matrix([[a, b], [c, 1]])[-1, -2] + (2 * Matrix([a, b]))[-1],
     lambda: Matrix([[a, b], [c, 1]])[:, 0:1] + (2 * Matrix([[a, b], [c, 1]])).col(1),
     lambda: (2 * Matrix([[a, b], [c, 1]]))[1] + sum(Matrix([a, b])),
@@ -120,11 +123,13 @@ AS_IN_SYMPY = [
     lambda: Matrix([[1, 2], [3, 4]]).norm(1) + Matrix([3, 4]).norm(),
     lambda: Matrix([0, 2]).applyfunc(lambda entry: 1 if entry == 0 else entry),
     lambda: (a + 2 * b).subs({b: a, a: 3}) + (a**2).subs([(a, a + 1), (a, 2 * a)]),
-    lambda: (a + 2 * b).subs(zip((a, b), (b, c), strict=True)) + (sin(a) + 1).subs(sin(a), b) + (1 / a).subs(a, sp.oo),
+    lambda: (a + 2 * b).subs(zip((a, b), (b, c), strict=True)) + (sin(a) + 1).subs(sin(a), b),
+    lambda: (1 / a).subs(a, sp.oo) + sqrt(1 - sp.pi),
     lambda: (a + 1).subs(sp.Symbol("a"), 5),
     lambda: sp.diff(a * b, a).subs(b, a) + sp.diff(a**3) + sp.diff(a**3, a).coeff(a, 2),
     lambda: sp.integrate(2 * a, a).subs(a, 3) + sp.integrate(a * b, (a, 0, 2)).coeff(b),
-    lambda: sp.Integral(a * b, (a, 0, 1)).function + sp.Sum(n * a, data).doit() + sp.Sum(y[n], data).limits[0][2],
+    lambda: sp.Integral(a * b, (a, 0, 1)).function + sp.Sum(n * a, data).doit(),
+    lambda: sp.Sum(y[n], data).limits[0][2],
     lambda: sp.solve((a**2 / 2 - a * b).diff(a), a)[0] + sp.limit(sin(a) / a, a, 0).p,
     lambda: (sp.Poly((a + 1) ** 2, a) * (a + 1)).diff(a).as_expr(),
     lambda: (sp.Interval(0, s + 1) | sp.Interval(-1, 0)).sup + sp.zeta(2) + sp.harmonic(3),
@@ -134,7 +139,7 @@ AS_IN_SYMPY = [
     lambda: np.array([a + 1, b], dtype=object).sum() + np.int64(2) * a,
     lambda: sp.Lambda(a, a**2 + 1)(b + 1) + st.std(3 * st.Exponential("T", s)),
     lambda: sp.expand(st.E((st.Normal("g", a, s) + 1) ** 2)),
-    lambda: [(0 < a + 1).lhs, Eq(a + a, b).rhs, (a + 1).free_symbols, (s + s).is_positive],
+    lambda: [(a + 1 > 0).lhs, Eq(a + a, b).rhs, (a + 1).free_symbols, (s + s).is_positive],
 ]
 # fmt: on
 
@@ -163,11 +168,17 @@ def random_tree(chance, kind, depth):
 
     index = x.Symbol("i", domain=x.Domain.INTEGER)
     leaves = {"scalar": [a, b, s, 2, Rational(1, 3), sv.Entry(w, 1)], "vector": [w, v], "matrix": [A, B]}
-    ways = [lambda: part(kind) + part(kind), lambda: part(kind) - part(kind), lambda: part("scalar") * part(kind)]
+    ways = [
+        lambda: part(kind) + part(kind),
+        lambda: part(kind) - part(kind),
+        lambda: part("scalar") * part(kind),
+    ]
     ways.append(lambda: part(kind) / positive())
     ways += {
         "scalar": [
-            lambda: x.call(chance.choice(["sin", "tanh", "abs", "sigmoid", "relu", "normal_cdf"]), part(kind)),
+            lambda: x.call(
+                chance.choice(["sin", "tanh", "abs", "sigmoid", "relu", "normal_cdf"]), part(kind)
+            ),
             lambda: x.call("log", positive()),
             lambda: x.Root(positive()),
             lambda: x.Root(part(kind), x.wrap(3)),
@@ -203,7 +214,9 @@ def test_a_tree_keeps_its_value_on_the_way_to_sympy_and_back(kind):
         back = tree(to_sympy(there))
         point = [*numbers.normal(size=2), 0.7, *numbers.normal(size=(2, 3)), *numbers.normal(size=(2, 3, 3))]
         values = sv.to_numpy((Term(there), Term(back)), a, b, s, w, v, A, B)(*point)
-        np.testing.assert_allclose(*values, rtol=1e-7, atol=1e-9, err_msg=f"{plain(there)} became {plain(back)}")
+        np.testing.assert_allclose(
+            *values, rtol=1e-7, atol=1e-9, err_msg=f"{plain(there)} became {plain(back)}"
+        )
 
 
 p, g, Y = sv.Density("p"), sv.Random("g", sv.Gamma(2, s)), sv.Random("Y", [n])

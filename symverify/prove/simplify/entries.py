@@ -64,7 +64,7 @@ def _is_standard(variable: x.Random) -> bool:
 
 
 def square_of(function: Poly, write: Write) -> tuple[Expr, bool, bool]:
-    """The matrix or its transpose, whichever is shorter; whether it is the transpose; whether they are equal."""
+    """The shorter of the matrix and its transpose; whether it is the transpose; whether they are equal."""
     square = matrices.unpacked(function)
     own = write(square.body, square.row, square.column)
     if square.closed() == square.transposed().closed():

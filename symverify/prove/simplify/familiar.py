@@ -68,7 +68,7 @@ _UNITS_FOR_ONE = 8_000
 
 
 class Familiar(Kind):
-    """An entry of an expression. The operands are the values of its `indices`, then one for each long side."""
+    """An entry of an expression. The operands are its `indices`, then one for each long side."""
 
     node: Expr
     indices: tuple[x.Symbol, ...] = ()
@@ -89,7 +89,7 @@ class _Rule(NamedTuple):
 
 
 def _familiar_in(expr: Expr, definitions: Sequence[x.Use]) -> list[Familiar]:
-    """The definitions, the parts of `expr`, those parts at the means of their random variables, and moments."""
+    """The definitions, the parts of `expr` at the means of their random variables, and covariances."""
     found: dict[Expr, None] = {}
 
     def visit(node: Expr) -> None:

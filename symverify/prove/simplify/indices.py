@@ -46,18 +46,12 @@ def is_a_place(atom: Atom, index: Variable) -> bool:
     found = _places(atom)
     if found is None or any(index in operand.variables for operand in found[0]) or index.range.lower != ONE:
         return False
-    sizes = _sizes(atom)
-    return all(
-        index not in place.variables
-        or (atoms.variable_in(place) == index and size in (None, index.range.upper))
-        for place, size in zip(found[1], sizes or [None] * len(found[1]), strict=True)
-    )
-
-
-def _sizes(atom: Atom) -> list[Poly] | None:
-    if isinstance(atom.kind, symbols.Named):
-        return [Scope().entry(unfold(size)) for size in atom.kind.shape if size != x.ONE]
-    return None
+    if any(index in place.variables and atoms.variable_in(place) != index for place in found[1]):
+        return False
+    shape = shape_of(atom.kind.node) if isinstance(atom.kind, Familiar) else getattr(atom.kind, "shape", ())
+    sizes = [Scope().entry(unfold(size)) for size in shape if size != x.ONE]
+    pairs = zip(found[1], sizes, strict=False)
+    return all(size == index.range.upper for place, size in pairs if index in place.variables)
 
 
 def function_of(atom: Atom) -> str | None:

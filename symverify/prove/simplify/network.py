@@ -110,7 +110,9 @@ def _trace(word: Word) -> Expr:
     ways = [product.size if isinstance(product, x.Identity) else x.Trace(product)]
     for turn in turns:
         if turn[:half] == flipped(turn[half:]) and turn[:half] != turn[half:]:
-            ways.insert(0, x.Norm(min(product_of(turn[:half]), product_of(turn[half:]), key=length), "F") ** 2)
+            ways.insert(
+                0, x.Norm(min(product_of(turn[:half]), product_of(turn[half:]), key=length), "F") ** 2
+            )
     return min(ways, key=lambda way: length(way) - 2 * isinstance(way, x.Power))
 
 

@@ -48,12 +48,13 @@ class Scalars:
         sums = [(base, exponent) for base, exponent in factors if base.atom is None]
         if len(factors) == 1 and abs(value) == 1 == factors[0][1]:
             return None
-        above, below = [], []
+        above: list[Expr] = []
+        below: list[Expr] = []
         for base, exponent in sums:
             is_negative = all(scale < 0 for _, scale in base) or (value < 0 < max(-v for _, v in base))
             if is_negative and exponent.denominator == 1:
                 base, value = -base, -value if exponent % 2 else value
-            (above if exponent > 0 else below).append(raised(self._form(base), abs(exponent)))
+            (above if exponent > 0 else below).append(raised(self._form(base), max(exponent, -exponent)))
         return multiplied([self._term(tuple(single), value), *above], below)
 
     def _with_one_logarithm(self, poly: Poly) -> Expr | None:
@@ -70,7 +71,7 @@ class Scalars:
         number = factoring.content(merged) * (-1 if all(value < 0 for _, value in merged) else 1)
         parts: tuple[list[Expr], list[Expr]] = ([], [])
         for ((atom, _),), power in merged / number:
-            parts[power < 0].append(raised(self._atom(atom).children[0], abs(power)))
+            parts[power < 0].append(raised(self._atom(atom).children[0], max(power, -power)))
         logarithm = multiplied([self._term(scale, number), x.call("log", multiplied(*parts))])
         rest = poly - merged * term(scale)
         return added([logarithm, self._form(rest)]) if rest else logarithm
@@ -81,9 +82,11 @@ class Scalars:
 
     def _term(self, monomial: Monomial, value: Rational) -> Expr:
         growing, others = separate(monomial, lambda atom: isinstance(atom.kind, exponentials.Exp))
-        above, below = self._exponentials(exponentials.log(term(growing))), []
+        above = self._exponentials(exponentials.log(term(growing)))
+        below: list[Expr] = []
         roots: tuple[list[Expr], list[Expr]] = ([], [])
         for atom, power in others:
+            base: Expr
             if isinstance(atom.kind, special.ReciprocalGamma):
                 base, power = x.call("gamma", self._form(atom.operands[0])), -power
             else:
@@ -94,7 +97,7 @@ class Scalars:
             if abs(power) == Fraction(1, 2) and not _is_squared_norm(base):
                 roots[power < 0].append(base)
             else:
-                (above if power > 0 else below).append(raised(base, abs(power)))
+                (above if power > 0 else below).append(raised(base, max(power, -power)))
         if roots[False]:
             above.append(x.Root(multiplied(*roots)))
         elif roots[True]:
@@ -110,7 +113,9 @@ class Scalars:
             if (atom := term(logarithms).atom) is not None:
                 base = self._atom(atom).children[0]
                 is_opposite = -scale in bases
-                bases.setdefault(-scale if is_opposite else scale, []).append(1 / base if is_opposite else base)
+                bases.setdefault(-scale if is_opposite else scale, []).append(
+                    1 / base if is_opposite else base
+                )
             else:
                 rest.append(term(logarithms) * scale)
         found: list[Expr] = [multiplied(base) ** self._form(scale) for scale, base in bases.items()]

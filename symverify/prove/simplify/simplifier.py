@@ -50,7 +50,7 @@ def simplified(expr: Expr, facts: Sequence[Fact] = (), definitions: Sequence[x.U
 
 
 def _gaussian_marginal(expr: Expr, facts: Sequence[Fact]) -> Expr | None:
-    """∫ N(y | Az + b, R) N(z | m, P) dz is N(y | Am + b, R + A P Aᵀ), which the normal form hides in inverses."""
+    """∫ N(y | Az + b, R) N(z | m, P) dz is N(y | Am + b, R + A P Aᵀ), which the normal form hides."""
     match inline(expr):
         case x.Integral(
             x.Mul((x.NormalDensity() as a, x.NormalDensity() as b)), z, x.Neg(x.INFINITY), x.INFINITY

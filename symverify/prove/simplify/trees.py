@@ -177,7 +177,9 @@ def transposed(expr: Expr) -> Expr:
 def summed(body: Expr, index: x.Symbol, lower: Expr, upper: Expr) -> Expr:
     """With the factors that are free of the index outside the sum."""
     is_negative = isinstance(body, x.Neg)
-    fixed, inside, below = [], [], []
+    fixed: list[Expr] = []
+    inside: list[Expr] = []
+    below: list[Expr] = []
     for factor, is_below in _flat(body.children[0] if is_negative else body, False):
         if is_scalar(factor) and index.name not in free_symbols(factor):
             fixed.append(x.Div(x.ONE, factor) if is_below else factor)

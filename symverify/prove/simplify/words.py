@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
+from math import gcd, lcm
 from typing import NamedTuple
 
 from symverify.core import expr as x
@@ -130,12 +132,12 @@ def _by_prefix(terms: Terms) -> Iterator[_Split]:
 
 
 def _common_factor(scales: list[Poly]) -> Poly:
-    """The factors that all have, and every denominator; negative if all of them look so."""
+    """The factors that all have; negative if all of them look so."""
     factored = [factoring.factor(scale) for scale in scales]
     powers = [dict(factors) for _, factors in factored]
     shared = {base: [each.get(base, 0) for each in powers] for base in powers[0]}
-    parts = [base ** min(exponents, key=abs) for base, exponents in shared.items() if all(exponents)]
-    number = factoring.content(Poly(dict(enumerate(value for value, _ in factored))))  # type: ignore[arg-type]
+    parts = [base ** min(exponents, key=lambda e: e * e) for base, exponents in shared.items() if all(exponents)]
+    number = Fraction(gcd(*(v.numerator for v, _ in factored)), lcm(*(v.denominator for v, _ in factored)))
     return multiply(parts) * as_poly(-number if all(scale.leading < 0 for scale in scales) else number)
 
 

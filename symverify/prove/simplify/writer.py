@@ -6,7 +6,7 @@ matrix product where it can. One that numbers a family, or is used as a number, 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
 from itertools import chain, count
@@ -40,6 +40,7 @@ from symverify.prove.form.poly import (
     term,
     total,
 )
+from symverify.prove.form.poly import Factor
 from symverify.prove.form.workspace import NoRuleError, spend
 from symverify.prove.probability import expectations
 from symverify.prove.simplify import indices
@@ -74,7 +75,7 @@ class Writer:
         if key not in self._done:
             spend(20 + len(poly))
             folded = self._folder.folded(poly)
-            ways = [partial(self._merged, folded, row, column, absorbs) for absorbs in (False, True)]
+            ways: list[Callable[[], Expr | None]] = [partial(self._merged, folded, row, column, absorbs) for absorbs in (False, True)]
             if row is None and column is None:
                 ways.insert(0, partial(self._scalars.written, folded))
             else:
@@ -110,7 +111,7 @@ class Writer:
             return summed(self.written(body, row, column), index, lower, upper)
 
     def _merged(self, poly: Poly, row: Side, column: Side, absorbs: bool) -> Expr | None:
-        """With the written sums over one range under one sign, and with `absorbs` the multiples of its length."""
+        """With the written sums over one range under one sign."""
         found = indices.under_one_sum(poly, indices.must_be_written, absorbs)
         if found is None or (len(poly) == 1 and row is None and column is None):
             return None
@@ -142,7 +143,7 @@ class Writer:
         )
 
     def _entrywise_product(self, poly: Poly, row: Side, column: Side) -> Expr | None:
-        """From its factors: an outer product of those with one index, or an entrywise one of those with all."""
+        """An outer product of its factors with one index, or an entrywise one of those with all."""
         value, factors = factoring.factor(poly)
         groups: dict[tuple[Side, Side], list[tuple[Poly, Rational]]] = {}
         for base, exponent in factors:
@@ -200,7 +201,7 @@ class Writer:
         inner, body = sums.opened_sums(monomial, lambda atom: not indices.is_written_sum(atom))
         [(factors, _)] = body
         moving = [*sides, *bound, *inner]
-        groups: dict[tuple[Variable, ...], list[tuple[Atom, object]]] = {}
+        groups: dict[tuple[Variable, ...], list[Factor]] = {}
         pieces = list(extra)
         for atom, exponent in factors:
             ends = tuple(variable for variable in moving if variable in atom.arguments)
@@ -209,7 +210,7 @@ class Writer:
                 pieces += [piece] * int(exponent)
             else:
                 groups.setdefault(ends, []).append((atom, exponent))
-        pieces += [self._entrywise(term(group), ends) for ends, group in groups.items()]  # type: ignore[arg-type]
+        pieces += [self._entrywise(term(group), ends) for ends, group in groups.items()]
         network = Network(pieces, self._size)
         network.sum_over([*bound, *inner])
         return network
@@ -254,7 +255,7 @@ class Writer:
         def call() -> Expr | None:
             if all(isinstance(atom.kind, exponentials.Exp) for atom in poly.atoms):
                 return x.call("exp", self.written(exponentials.log(poly), row, column))
-            calls = []
+            calls: list[Expr] = []
             [(monomial, _)] = poly
             for atom, exponent in monomial:
                 name = indices.function_of(atom)
