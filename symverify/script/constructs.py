@@ -20,6 +20,7 @@ from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, inline, rational_value, walk
 from symverify.script import binding, entries
+from symverify.script.eager import worked_out
 from symverify.script.to_sympy import to_sympy
 
 Builder = Callable[..., Expr]
@@ -155,11 +156,11 @@ def _dot(left: Expr, right: Expr) -> Expr:
     if ONE not in left_shape or ONE not in right_shape:
         raise InputError("a dot product takes two vectors")
     row = left if left_shape.rows == ONE else x.Transpose(left)
-    return row * (right if right_shape.columns == ONE else x.Transpose(right))
+    return worked_out(row * (right if right_shape.columns == ONE else x.Transpose(right)))
 
 
 def _trace(matrix: Expr) -> Expr:
-    return matrix if likely_shape(matrix) == SCALAR else x.Trace(matrix)
+    return worked_out(matrix) if likely_shape(matrix) == SCALAR else x.Trace(matrix)
 
 
 def _block_diagonal(*blocks: Expr) -> Expr:

@@ -1,4 +1,7 @@
-"""How `diff` differs from `Derivative`: the page shows both alike, but SymPy works the first out."""
+"""A mark on what the page shows as written and SymPy works out.
+
+To SymPy, `diff` has a value and `Derivative` has none yet; `u.dot(v)` is a scalar and `u.T*v` a matrix.
+"""
 
 from __future__ import annotations
 

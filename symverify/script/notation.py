@@ -10,7 +10,8 @@ from symverify.script import binding, entries
 from symverify.script.constructs import checked_shape, statement
 from symverify.script.conversion import application, tree, trees
 from symverify.script.names import declared_symbol
-from symverify.script.terms import Family, Function, Term, norm
+from symverify.script.operations import norm
+from symverify.script.terms import Family, Function, Term
 
 const = Term(x.Const())
 """`+ const`: each time a new term, free of the variables of interest."""

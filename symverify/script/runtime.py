@@ -29,6 +29,7 @@ from symverify.script import conversion, numbers
 from symverify.script.assumptions import scalar_symbol
 from symverify.script.constructs import CONSTRUCTS, is_statement, relation
 from symverify.script.conversion import belongs_to_sympy, is_sympy, tree
+from symverify.script.operations import construct, operate
 from symverify.script.places import is_library
 from symverify.script.recompile import Place, recompile
 from symverify.script.recorder import Recorder
@@ -40,9 +41,7 @@ from symverify.script.terms import (
     Function,
     Reflected,
     Term,
-    construct,
     in_sympy,
-    operate,
     recorded,
     unrecorded,
 )

@@ -120,12 +120,7 @@ class _Conversion:
                 function = origin_of(node.name) or sympy.Function(node.name.partition("(#")[0])
                 return function(*map(self.scalar, node.arguments))
             case WorkedOut(terms=(inner,)):
-                if isinstance(inner, x.Expectation | x.Covariance | x.Probability):
-                    return self._probability(inner, is_eager=True)
-                value = replace(self, takes_derivatives=contains(inner, x.Derivative)).of(inner)
-                return (
-                    _each(value, lambda part: part.doit(deep=False)) if isinstance(inner, x.Binder) else value
-                )
+                return self._worked_out(inner)
             case x.Add():
                 terms = _alike([self.of(term) for term in node.terms])
                 return reduce(operator.add, terms) if _is_matrix(terms[0]) else sympy.Add(*terms)
@@ -142,6 +137,12 @@ class _Conversion:
             case x.Call():
                 return self._call(node)
         return None
+
+    def _worked_out(self, node: Expr) -> Any:
+        if isinstance(node, x.Expectation | x.Covariance | x.Probability):
+            return self._probability(node, is_eager=True)
+        value = replace(self, takes_derivatives=contains(node, x.Derivative)).scalar(node)
+        return _each(value, lambda part: part.doit(deep=False)) if isinstance(node, x.Binder) else value
 
     def _symbol(self, node: x.Symbol) -> Any:
         origin = self.bound.get(node.name, origin_of(node.name))
@@ -180,7 +181,8 @@ class _Conversion:
     def _matrix(self, node: Expr) -> Any:
         match node:
             case x.Transpose() | x.Trace() | x.Determinant() | x.Diag() | x.Vec() if is_scalar(node.operand):
-                return self.of(node.operand)
+                is_number = isinstance(node, x.Trace | x.Determinant)
+                return self.scalar(node.operand) if is_number else self.of(node.operand)
             case x.Transpose():
                 return self.of(node.operand).T
             case x.Trace():

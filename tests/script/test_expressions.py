@@ -193,6 +193,8 @@ def test_sympys_chain_rule_is_understood():
         (lambda: A[0:2, 0], "MatrixSlice cannot be checked"),
         (lambda: sv.Expectation(Y | a), "only random variables"),
         (lambda: p(a, a), "each once"),
+        (lambda: st.MultivariateNormal("m", [1, 2], sp.eye(2))[1], "cannot be checked"),
+        (lambda: st.given(st.Normal("g", 0, 1), st.Normal("g", 0, 1) > 0), "is not supported"),
         (lambda: st.Weibull("g", 1, 1), "Weibull distribution is not supported"),
     ],
 )

@@ -294,3 +294,20 @@ def test_a_size_cannot_be_the_index_of_a_sum_over_its_matrix():
         d.eq(N * 2**D * sp.det(A))
 
     assert problem_of(shadowed).message == "D is both an index and a size of A"
+
+
+def test_no_step_rests_on_a_flagged_one_of_another_derivation():
+    @sv.derivation
+    def wrong(d):
+        d.claim(Eq(a, b))
+
+    @sv.derivation
+    def later(d):
+        d.use(wrong)
+        d.hence(Eq(2 * a, 2 * b))
+        d.given(Eq(a, c))
+        d.hence(Eq(2 * a, 2 * c))
+
+    unfounded, premise, founded = later.check()
+    assert (unfounded.verdict, founded.verdict) == ("refuted", "proved")
+    assert [entry.at for entry in founded.rests_on] == [premise.step.span]

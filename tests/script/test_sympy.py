@@ -109,7 +109,7 @@ AS_IN_SYMPY = [
     lambda: [sqrt(-4), log(-1), sp.Integer(-9) ** Rational(1, 2)],
     lambda: Matrix([[a, b]]).dot(Matrix([[1, 2]])) + Matrix([a, b]).dot(Matrix([[1, 2]])),
     lambda: Matrix([a]).dot([2]) + st.E(st.Die("die")),
-    lambda: st.E(st.MultivariateNormal("m", [1, 2], sp.eye(2))[1]),
+    lambda: [(Matrix([[a, b]]) * Matrix([a, 1]))[0].coeff(b), (Matrix([[a, b]]) * Matrix([a, 1])).trace()],
     lambda: Matrix([[a, b], [c, 1]])[1] + Matrix([[a, b], [c, 1]])[-1, -2] + (2 * Matrix([a, b]))[-1],
     lambda: Matrix([[a, b], [c, 1]])[:, 0:1] + (2 * Matrix([[a, b], [c, 1]])).col(1),
     lambda: (2 * Matrix([[a, b], [c, 1]]))[1] + sum(Matrix([a, b])),

@@ -20,7 +20,7 @@ from symverify.prove.form.poly import ONE, ZERO, Atom, Poly, as_poly
 from symverify.prove.form.workspace import NoRuleError, Workspace, working_in
 from symverify.prove.lowering import Scope
 from symverify.prove.probability import explicit, model
-from symverify.prove.simplify.familiar import Folder, cancels
+from symverify.prove.simplify.folding import Folder, cancels
 from symverify.prove.simplify.trees import added, negated, shortest, transposed
 from symverify.prove.simplify.writer import Writer
 

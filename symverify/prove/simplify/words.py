@@ -136,7 +136,9 @@ def _common_factor(scales: list[Poly]) -> Poly:
     factored = [factoring.factor(scale) for scale in scales]
     powers = [dict(factors) for _, factors in factored]
     shared = {base: [each.get(base, 0) for each in powers] for base in powers[0]}
-    parts = [base ** min(exponents, key=lambda e: e * e) for base, exponents in shared.items() if all(exponents)]
+    parts = [
+        base ** min(exponents, key=lambda e: e * e) for base, exponents in shared.items() if all(exponents)
+    ]
     number = Fraction(gcd(*(v.numerator for v, _ in factored)), lcm(*(v.denominator for v, _ in factored)))
     return multiply(parts) * as_poly(-number if all(scale.leading < 0 for scale in scales) else number)
 

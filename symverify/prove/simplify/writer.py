@@ -31,6 +31,7 @@ from symverify.prove.form.poly import (
     INTEGER,
     ONE,
     Atom,
+    Factor,
     Monomial,
     Poly,
     Rational,
@@ -40,12 +41,12 @@ from symverify.prove.form.poly import (
     term,
     total,
 )
-from symverify.prove.form.poly import Factor
 from symverify.prove.form.workspace import NoRuleError, spend
 from symverify.prove.probability import expectations
 from symverify.prove.simplify import indices
 from symverify.prove.simplify.entries import as_indexed, entry_of, square_of
-from symverify.prove.simplify.familiar import Folder, Function
+from symverify.prove.simplify.familiar import Function
+from symverify.prove.simplify.folding import Folder
 from symverify.prove.simplify.network import Network, Piece
 from symverify.prove.simplify.scalars import Scalars
 from symverify.prove.simplify.trees import added, length, multiplied, shortest, summed, transposed
@@ -75,7 +76,9 @@ class Writer:
         if key not in self._done:
             spend(20 + len(poly))
             folded = self._folder.folded(poly)
-            ways: list[Callable[[], Expr | None]] = [partial(self._merged, folded, row, column, absorbs) for absorbs in (False, True)]
+            ways: list[Callable[[], Expr | None]] = [
+                partial(self._merged, folded, row, column, absorbs) for absorbs in (False, True)
+            ]
             if row is None and column is None:
                 ways.insert(0, partial(self._scalars.written, folded))
             else:
