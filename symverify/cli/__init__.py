@@ -18,7 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
         arguments = parse(argv)
-        status: int = importlib.import_module(f"symverify.cli.{arguments.command}").run(arguments)
+        module = "serve" if arguments.command in ("lsp", "mcp") else arguments.command
+        status: int = importlib.import_module(f"symverify.cli.{module}").run(arguments)
     except UsageError as error:
         complain(f"symverify: error: {error}")
         return 2

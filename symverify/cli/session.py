@@ -46,13 +46,6 @@ def checker_for(arguments: Namespace) -> Iterator[Checker]:
         raise UsageError(str(error)) from error
 
 
-def require_extra(extra: str, module: str, purpose: str) -> None:
-    from importlib.util import find_spec
-
-    if find_spec(module) is None:
-        raise UsageError(f"{purpose} needs the {extra} extra: in a clone, run pip install '.[{extra}]'")
-
-
 def inputs_of(arguments: Namespace) -> Inputs:
     paths, _ = split_ranges(arguments.paths)
     if arguments.stdin_filename is not None and paths not in ([], [STANDARD_INPUT]):

@@ -112,6 +112,13 @@ def test_the_worked_derivations_are_fit_to_print(symverify, folder):
     assert "Overfull" not in compile_latex(outcome.out, folder)
 
 
+@pytest.mark.parametrize("server", ["lsp", "mcp"])
+def test_a_server_without_its_extra_says_what_to_install(symverify, monkeypatch, server):
+    monkeypatch.setattr("symverify.cli.serve.find_spec", lambda _: None)
+    outcome = symverify(server)
+    assert (outcome.status, f"'.[{server}]'" in outcome.err) == (2, True)
+
+
 def test_init_writes_examples_that_do_what_they_say(symverify, folder):
     assert symverify("init", "new").status == 0
     assert symverify("check", "new/example_derivation.py", "--strict").status == 0

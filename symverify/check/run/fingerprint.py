@@ -90,14 +90,15 @@ class Fingerprint:
             raise NoFingerprintError(kind.__name__)
 
     def _add_object(self, value: Any) -> None:
-        if type(value).__eq__ is object.__eq__:
+        kind: Any = type(value)
+        if kind.__eq__ is object.__eq__:
             if id(value) in self._objects:
                 return self._parts.append({"again": self._objects[id(value)]})
             self._objects[id(value)] = len(self._objects)
         if isinstance(value, Stated):
             self.statements.append(value)
             self._states.append(tuple(vars(value).values()))
-        self._parts.append([type(value).__name__])
+        self._parts.append([kind.__name__])
         # Of a dataclass only the fields, since it may also hold what it has worked out.
         names = (
             [field.name for field in dataclasses.fields(value)]

@@ -18,14 +18,14 @@ def dumps(value: object, number_outside: Callable[[Any], int | None] | None = No
     data = io.BytesIO()
     pickler = _Pickler(data, pickle.HIGHEST_PROTOCOL)
     if number_outside:
-        pickler.persistent_id = number_outside  # type: ignore[method-assign, assignment]
+        pickler.persistent_id = number_outside  # type: ignore[method-assign]
     pickler.dump(value)
     return data.getvalue()
 
 
 def loads(data: bytes, outside: Sequence[object] = ()) -> Any:
     unpickler = _Unpickler(io.BytesIO(data))
-    unpickler.persistent_load = outside.__getitem__  # type: ignore[method-assign, assignment]
+    unpickler.persistent_load = outside.__getitem__  # type: ignore[method-assign]
     return unpickler.load()
 
 

@@ -21,12 +21,12 @@ from symverify.core.expr import Expr
 from symverify.core.ledger import RegionKind
 from symverify.core.source import Span
 from symverify.core.step import Source, Step
-from symverify.read.argument.chains import Made
 from symverify.read.argument.ledger import Ledger
 from symverify.read.argument.scope import Scope
 from symverify.read.argument.stated import Stated
+from symverify.read.argument.steps import Made
 from symverify.read.argument.walk import Walk, read_steps
-from symverify.read.prose.outline import Part
+from symverify.read.prose.parts import Part
 from symverify.read.scan.pieces import Piece
 
 Records = dict[bytes, tuple[Any, ...]]
@@ -286,7 +286,7 @@ class _Move:
         self._entries = dict(zip(old.entries, now.entries, strict=True))
         self._first_own, self._shift = old.entries[0], now.entries[0] - old.entries[0]
 
-    def outside(self, item: Outside) -> object:
+    def outside(self, item: Any) -> object:
         """Raises `KeyError` for a phrase that cannot be followed."""
         if isinstance(item, Span):
             file, line, column, end_line, end_column, cell = item
