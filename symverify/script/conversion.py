@@ -27,7 +27,14 @@ from symverify.script.to_sympy import CONSTANTS
 _CONSTANTS = {value: node for node, value in CONSTANTS.items()} | {-sympy.oo: -x.INFINITY}
 _PACKAGES = ("core", "functions", "matrices", "concrete", "integrals", "series", "logic", "stats", "tensor")
 """Others, such as `sympy.physics`, reuse the names of these for other things."""
-_REWRITES = {"harmonic": sympy.Sum, "frac": sympy.floor, "sinc": sympy.sin, "GoldenRatio": sympy.sqrt}
+_REWRITES = {
+    "harmonic": sympy.Sum,
+    "frac": sympy.floor,
+    "sinc": sympy.sin,
+    "GoldenRatio": sympy.sqrt,
+    "RisingFactorial": sympy.gamma,
+    "FallingFactorial": sympy.gamma,
+}
 """What we lack, and SymPy can write in terms of something that we have."""
 _AT_RECIPROCAL = {
     "acot": "arctan",

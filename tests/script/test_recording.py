@@ -309,5 +309,5 @@ def test_no_step_rests_on_a_flagged_one_of_another_derivation():
         d.hence(Eq(2 * a, 2 * c))
 
     unfounded, premise, founded = later.check()
-    assert (unfounded.verdict, founded.verdict) == ("refuted", "proved")
+    assert (unfounded.verdict, unfounded.echo, founded.verdict) == ("unknown", True, "proved")
     assert [entry.at for entry in founded.rests_on] == [premise.step.span]
