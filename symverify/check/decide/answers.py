@@ -104,6 +104,10 @@ class Attempt:
         return cost_of(self.reading)
 
     @property
+    def is_witnessed(self) -> bool:
+        return all(answers.is_witnessed for answers in self.answers)
+
+    @property
     def fails_only_in_converse(self) -> bool:
         return self.reading.is_equivalence and self.worst is not self.answers[0] and self.status.fails
 

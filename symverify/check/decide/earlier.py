@@ -17,7 +17,7 @@ from symverify.core.functions import is_piecewise
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
 from symverify.core.statements import as_relation
-from symverify.core.traverse import contains, walk
+from symverify.core.traverse import contains, free_symbols, walk
 from symverify.core.unfold import unfold
 
 _WITH_OWN_CONSTANT = (x.Const, x.BigO, x.Order, x.Antiderivative)
@@ -58,15 +58,21 @@ def _may_have_a_kink(expr: Expr) -> bool:
 
 def with_results_imposed(claim: Claim, judges: Judges) -> Claim:
     """Each earlier claim that fails at some point becomes a premise, so that trials have to meet it."""
-    others = tuple(fact for fact in claim.facts if fact.basis is not Basis.RESULT)
+    others = tuple(fact for fact in claim.facts if fact.basis not in (Basis.RESULT, Basis.PREMISE))
 
     def imposed(fact: Fact) -> Fact:
         if fact.basis is not Basis.RESULT:
             return fact
-        is_identity = judges.look(Claim(_as_claimed(fact.statement), others)) >= Status.AGREEING
+        claimed = _as_claimed(fact.statement)
+        is_identity = not _gives_a_name(claimed) and judges.look(Claim(claimed, others)) >= Status.AGREEING
         return fact if is_identity else Fact(fact.statement, Basis.PREMISE)
 
     return replace(claim, facts=tuple(map(imposed, claim.facts)))
+
+
+def _gives_a_name(relation: x.Relation) -> bool:
+    pairs = ((relation.left, relation.right), (relation.right, relation.left))
+    return any(isinstance(one, x.Symbol) and one.name not in free_symbols(other) for one, other in pairs)
 
 
 def _as_claimed(statement: Expr) -> x.Relation:

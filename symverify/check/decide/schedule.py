@@ -24,7 +24,7 @@ from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedErro
 from symverify.check.decide.repairs import likeliest_repair, telling_repair
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.core.ledger import Role
-from symverify.core.reasons import Cost, Guess
+from symverify.core.reasons import Cost, Guess, Weight
 from symverify.core.step import Step
 from symverify.numeric import Effort
 from symverify.prove import FULL_UNITS, QUICK_UNITS
@@ -33,17 +33,16 @@ from symverify.prove import FULL_UNITS, QUICK_UNITS
 class Limits(NamedTuple):
     step: int
     """All the work on a step, in the numeric judge's units."""
+    longer_proof: int
     full_proof: int
-    """The longest search for a proof, in the prover's units."""
-    undecided: tuple[int, int]
-    """How many readings that the trials leave open get the brief search, and how many the longer one."""
-    witness: Effort
-    """How hard to look for a point at which a reading is defined."""
+    """The searches of rounds 2 and 3, in the prover's units."""
+    undecided: int
+    """How many readings that the trials leave open get a search for a proof in each round."""
 
 
-MARKED = Limits(6_000_000, FULL_UNITS, (8, 8), Effort.SEARCH)
-UNMARKED = Limits(1_500_000, 70_000, (3, 1), Effort.GLANCE)
-"""A book has thousands of unmarked steps, and most that are not proved quickly lack context, not time."""
+MARKED = Limits(6_000_000, QUICK_UNITS, FULL_UNITS, 8)
+UNMARKED = Limits(1_200_000, 6_000, QUICK_UNITS + 1, 2)
+"""A book has thousands of unmarked steps, and those that are not proved quickly lack context, not time."""
 
 _KEPT_FOR_TRIALS = 300_000
 _MOST_RESCUED = 4
@@ -73,7 +72,7 @@ def _upholds(inquiry: Inquiry, candidates: list[Candidate]) -> bool:
     if _proves_any(inquiry, candidates, BRIEF_PROOF):
         return True
     candidates = [_with_earlier_claims(inquiry, candidate) for candidate in candidates]
-    if _proves_any(inquiry, candidates, BRIEF_PROOF) or _proves_any(inquiry, candidates, QUICK_UNITS):
+    if any(_proves_any(inquiry, candidates, n) for n in (BRIEF_PROOF, _limits(inquiry.step).longer_proof)):
         return True
     if inquiry.step.role is not Role.CLAIMS:
         return False
@@ -85,8 +84,8 @@ def _proves_any(inquiry: Inquiry, candidates: list[Candidate], units: int) -> bo
 
 
 def _with_earlier_claims(inquiry: Inquiry, candidate: Candidate) -> Candidate:
-    """Where a reading does not agree by itself, its trials must meet the earlier claims too."""
-    if not any(map(earlier.results_in, candidate.claims)) or inquiry.look(candidate) >= Status.AGREEING:
+    """Where a reading fails by itself, its trials must meet the earlier claims too."""
+    if not any(map(earlier.results_in, candidate.claims)) or not inquiry.look(candidate).fails:
         return candidate
     claims = [earlier.with_results_imposed(claim, inquiry.judges) for claim in candidate.claims]
     return inquiry.exchange(candidate, candidate.changed(claims))
@@ -103,7 +102,7 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
     is_brief, step = units == BRIEF_PROOF, inquiry.step
     agreeing: list[set[Guess]] = []
     # A search that failed on one undecided reading would mostly fail as slowly on the next.
-    undecided = _limits(step).undecided[not is_brief] if is_brief or step.role is Role.CLAIMS else 0
+    undecided = _limits(step).undecided if is_brief or step.role is Role.CLAIMS else 0
     for candidate in candidates:
         guesses = set(candidate.reading.guesses)
         if is_brief and any(fewer < guesses for fewer in agreeing):
@@ -116,19 +115,26 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
             yield candidate
         elif status in (Status.OPEN, Status.DOUBTFUL) and undecided > 0:
             undecided -= 1
-            yield candidate
+            if is_brief or not step.unmarked or inquiry.attempt(candidate).is_witnessed:
+                yield candidate
 
 
 def _upholds_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
+    step = inquiry.step
     if inquiry.status(candidate) is Status.OPEN:
-        inquiry.look(candidate, _limits(inquiry.step).witness)
+        if not step.unmarked:
+            inquiry.look(candidate, Effort.SEARCH)
+        elif candidate == inquiry.candidates[0] and all(
+            doubt.weight is Weight.SLIGHT for doubt in step.doubts
+        ):
+            inquiry.look(candidate, Effort.CROSS_CHECK)
     # A false inequality often fails only in a region that takes a search to find.
     is_order = any(claim.relation.sign not in ("=", "propto") for claim in candidate.claims)
     if is_order and inquiry.status(candidate) is Status.AGREEING:
         inquiry.look(candidate, Effort.SEARCH)
     attempt = inquiry.attempt(candidate)
-    may_be_proved = attempt.status > Status.FALSE and all(one.is_witnessed for one in attempt.answers)
-    if attempt.status >= Status.AGREEING or (may_be_proved and not inquiry.step.unmarked):
+    may_be_proved = attempt.status > Status.FALSE and attempt.is_witnessed
+    if attempt.status >= Status.AGREEING or (may_be_proved and not step.unmarked):
         with suppress(ExhaustedError):
             if _proves_at_length(inquiry, candidate):
                 return True
@@ -148,7 +154,7 @@ def _proves_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
         if one != candidate and inquiry.status(one) >= Status.AGREEING
     )
     helped = (one for one in others if any(map(earlier.results_in, one.claims)))
-    for one in (candidate, *islice(helped, 1)):
+    for one in (candidate, *islice(helped, 0 if inquiry.step.unmarked else 1)):
         units = min(_limits(inquiry.step).full_proof, (inquiry.judges.left - _KEPT_FOR_TRIALS) // PROOF_UNIT)
         if units > QUICK_UNITS and inquiry.proves(one, units):
             return True
@@ -162,7 +168,9 @@ def _proves_with_signs(inquiry: Inquiry, candidate: Candidate) -> bool:
         assumptions.usual_signs(claim, step.undeclared, step.excluded), claim, step.excluded
     )
     signed = (candidate.assuming(package) for package in islice(packages, 2))
-    return any(one.cost is Cost.USUAL and inquiry.proves(inquiry.add(one), QUICK_UNITS) for one in signed)
+    return any(
+        one.cost is Cost.USUAL and inquiry.proves(inquiry.add(one), UNMARKED.longer_proof) for one in signed
+    )
 
 
 def _is_rescued(inquiry: Inquiry) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.check.decide.answers import Status
-from symverify.check.decide.judges import Judges
+from symverify.check.decide.judges import BRIEF_PROOF, Judges
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.expr import Expr, Relation, Symbol
@@ -19,7 +19,6 @@ from symverify.core.shapes import is_scalar
 from symverify.core.source import InputError
 from symverify.core.traverse import contains, free_symbols, fresh_symbol, walk
 from symverify.core.unfold import unfold
-from symverify.prove import QUICK_UNITS
 
 _CONTINUOUS = (x.Domain.REAL, x.Domain.COMPLEX)
 _BY_A_VARIABLE = (x.Derivative, x.Antiderivative)
@@ -213,7 +212,7 @@ def _is_indifferent(claim: Claim, ties: list[Tie], equations: list[_Equation], j
         test = Claim(moved, facts)
     else:
         return False
-    return judges.seek_proof(test, QUICK_UNITS) is Status.PROVED
+    return judges.look(test) >= Status.AGREEING and judges.seek_proof(test, BRIEF_PROOF) is Status.PROVED
 
 
 def _with_motion(relation: Expr, ties: list[Tie]) -> Relation | None:

@@ -28,12 +28,12 @@ from symverify.core.step import Step
 from symverify.core.traverse import contains, rational_value
 from symverify.numeric import Effort
 
-_TELLING_UNITS = 150_000
-_HINT_UNITS = 700_000
+_TELLING_UNITS = 100_000
+_HINT_UNITS = 400_000
 _MARKED_HINT_UNITS = 2_500_000
 _EDIT_UNITS = 150
 """What it costs to build an edited relation and find its shape."""
-_MOST_READINGS = 3
+_MOST_READINGS = 2
 _NEARBY_SIGNS: dict[x.Sign, tuple[x.Sign, ...]] = {
     "<": ("<=", ">", ">="),
     ">": (">=", "<", "<="),
@@ -64,11 +64,11 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
     with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS):
         searches = [RepairSearch(attempt, step, judges) for attempt in reversed(usable.values())]
         searches = [search for search in searches if search.may_be_telling][:_MOST_READINGS]
-        for kinds in (telling.OF_NUMBERS, telling.OF_OPERATIONS + telling.OF_NAMES):
-            for search in searches:
-                if repair := search.telling(kinds):
-                    return repair
-        return searches[0].confirmed_otherwise() if searches else None
+        for search in searches:
+            if repair := search.telling((slips.lost_name, *telling.OF_NUMBERS)):
+                return repair
+        for search in searches[:1]:
+            return search.confirmed_otherwise() or search.telling(telling.OF_OPERATIONS + telling.OF_NAMES)
     return None
 
 
@@ -149,25 +149,34 @@ class RepairSearch:
         )
 
     @cached_property
-    def _own_names(self) -> tuple[frozenset[str], frozenset[str]]:
-        return telling.own_names(self.claim)
+    def _stubborn(self) -> tuple[frozenset[str], frozenset[str]]:
+        return telling.stubborn_names(self.claim)
 
     @property
     def may_be_telling(self) -> bool:
         if self.relation.sign not in ("=", "propto") or telling.is_new_equation(self.claim):
             return False
-        return min(map(len, self._own_names)) <= 1
+        return self._has_constant or min(map(len, self._stubborn)) <= 1
 
     def telling(self, kinds: tuple[slips.Slip, ...]) -> Repair | None:
-        sites = self.edits.sites
+        edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
+        return self._first(chain.from_iterable(edits), self._is_telling)
+
+    def _telling_edits(self, side: int, kinds: tuple[slips.Slip, ...]) -> Iterator[Edit]:
+        sites = self.edits.on((side,))
+        if side == 0 and self.step.continues:
+            # The step before has had the first look at this side.
+            kinds = tuple(kind for kind in kinds if kind in (*telling.OF_NUMBERS, slips.lost_name))
         if self._has_constant:
             # The constant would swallow whatever another name is put in place of.
-            kinds = tuple(kind for kind in kinds if kind not in slips.REMOVING)
-        elif all(self._own_names):
-            # An identity seldom has names of its own on both sides, so the change must remove those of one.
-            sites = [site for site in sites if telling.can_remove(site, self._own_names[site.path[0]])]
-            kinds = tuple(kind for kind in kinds if kind in slips.REMOVING)
-        return self._first(self.edits.of(kinds, sites), self._is_telling)
+            yield from self.edits.of((kind for kind in kinds if kind not in slips.REMOVING), sites)
+        elif any(self._stubborn):
+            around = [site for site in sites if telling.can_remove(site, self._stubborn[side])]
+            yield from self.edits.of((kind for kind in kinds if kind in slips.REMOVING), around)
+            if side == 0 and not self._stubborn[0] and slips.lost_name in kinds:
+                yield from self.edits.of([slips.lost_name], sites)
+        else:
+            yield from self.edits.of(kinds, sites)
 
     def _is_telling(self, edit: Edit) -> bool:
         """A change that makes both sides 0 mends the step whatever it said."""

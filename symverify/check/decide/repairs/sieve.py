@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
@@ -31,6 +32,7 @@ class Sieve:
     def __init__(self, claim: Claim, fits: bool, judges: Judges) -> None:
         self._judges = judges
         self._charged = 0
+        self._original: dict[int, tuple[_Entries, _Entries] | None] = {}
         self._claim = claim
         self._fits = fits
         relation = claim.relation
@@ -49,35 +51,38 @@ class Sieve:
     def _sides(self, relation: Relation, point: int) -> tuple[_Entries, _Entries] | None:
         return self._paid(self._probe.sides(relation, point))
 
-    @cached_property
-    def _original(self) -> dict[int, tuple[_Entries, _Entries]]:
-        """The sides at each point where the claim is seen to fail."""
-        found = {point: self._sides(self._claim.relation, point) for point in _POINTS if self._applies}
-        return {point: sides for point, sides in found.items() if sides and not _agree(*sides)}
+    def _failures(self) -> Iterator[tuple[int, _Entries, _Entries]]:
+        """The sides at each point where the claim is seen to fail. A point is drawn once it is needed."""
+        for point in _POINTS if self._applies else ():
+            if point not in self._original:
+                self._original[point] = self._sides(self._claim.relation, point)
+            if (sides := self._original[point]) and not _agree(*sides):
+                yield point, *sides
 
     @property
     def has_values(self) -> bool:
         """Whether it can work out a factor."""
-        return bool(self._original)
+        return any(self._failures())
 
     @property
     def is_constant(self) -> bool:
         """Whether both sides have the same values at its points."""
-        first, *others = self._original.values() or [([], [])]
-        return bool(others) and all(_agree(one, other) for one, other in zip(first, others[0], strict=True))
+        values = [left + right for _, left, right in self._failures()]
+        return len(values) > 1 and _agree(values[0], values[-1])
 
     def passes(self, relation: Relation) -> bool:
-        if relation.sign != "=" or not self._original:
+        if relation.sign != "=" or not self.has_values:
             return not self._fits or self._paid(self._probe.may_hold(relation))
         # A repair may be undefined at some of the points, but must mend the step at one at least.
-        sides = filter(None, (self._sides(relation, point) for point in self._original))
-        agreements = (_agree(*pair) for pair in sides)
+        agreements = (_agree(*sides) for sides in self._at_failures(relation))
         return next(agreements, False) and all(agreements)
+
+    def _at_failures(self, relation: Relation) -> Iterator[tuple[_Entries, _Entries]]:
+        return filter(None, (self._sides(relation, point) for point, *_ in self._failures()))
 
     def vanishes(self, relation: Relation) -> bool:
         """Whether both sides of a relation are 0 where the claim fails."""
-        found = filter(None, (self._sides(relation, point) for point in self._original))
-        entries = [entry for sides in found for side in sides for entry in side]
+        entries = [entry for left, right in self._at_failures(relation) for entry in left + right]
         return bool(entries) and max(map(abs, entries)) <= _TOLERANCE**2
 
     def is_tight(self, relation: Relation) -> bool:
@@ -85,7 +90,7 @@ class Sieve:
 
     def factor_needed(self, doubled: Relation) -> Fraction | None:
         """For a part of the claim, given the claim with that part doubled, if the gap is linear in it."""
-        for point, sides in self._original.items():
+        for point, *sides in self._failures():
             if changed := self._sides(doubled, point):
                 gap = _minus(*sides)
                 part = _minus(_minus(*changed), gap)
@@ -94,14 +99,14 @@ class Sieve:
 
     def value_of(self, side: int) -> float | None:
         """The one real value of a side."""
-        values = [sides[side] for sides in self._original.values()]
+        values = [sides[side] for _, *sides in self._failures()]
         is_number = values and len(values[0]) == 1 and not values[0][0].imag and _agree(values[0], values[-1])
         return values[0][0].real if is_number else None
 
     def ratio(self) -> Fraction | None:
         """Right over left, if that is one simple fraction."""
-        ratios = {_common_ratio(right, left) for left, right in self._original.values()}
-        return ratios.pop() if len(ratios) == 1 and len(self._original) > 1 else None
+        ratios = [_common_ratio(right, left) for _, left, right in self._failures()]
+        return ratios[0] if len(ratios) > 1 and len(set(ratios)) == 1 else None
 
 
 def _minus(first: _Entries, second: _Entries) -> _Entries:

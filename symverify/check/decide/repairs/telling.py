@@ -7,7 +7,7 @@ a term that vanishes, say. A repair is *telling* if such context would hardly lo
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 from symverify.check.decide.bearing import signed_terms
 from symverify.check.decide.repairs import slips
@@ -48,7 +48,7 @@ OF_NAMES = (
 """An equation between names, a symmetry or a value of 1 can look like these."""
 
 _BALANCING = (slips.extra_factor, slips.lost_size, slips.lost_factor, slips.lost_operator)
-_OF_CHANCE = (x.Density, x.Covariance)
+_LOSING = (x.Derivative, x.Prime, x.Limit, x.Integral, x.Total, x.Expectation, x.Covariance, x.Mean, x.Order)
 _LONG_COPY = 9
 """Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
 _SHORTEST_WORK = 8
@@ -72,8 +72,40 @@ def _has_equation(statement: Expr) -> bool:
     return any(isinstance(node, Relation) and node.sign == "=" for node in walk(statement))
 
 
+def stubborn_names(claim: Claim) -> tuple[frozenset[str], frozenset[str]]:
+    """For each side, own names that no other sign, number or operation would make harmless.
+
+    An identity seldom has own names on both sides, and a name that is written once cannot cancel.
+    """
+    own = own_names(claim)
+    if all(own):
+        return own
+    counts = Counter(_plain_occurrences(inline(claim.relation)))
+    left, right = (frozenset(name for name in names if counts[name] == 1) for names in own)
+    return left, right
+
+
+def _plain_occurrences(expr: Expr) -> Iterator[str]:
+    """A name under an operator that can lose it, such as a derivative, counts as many."""
+    if isinstance(expr, _LOSING):
+        yield from 2 * list(quantities(expr))
+        return
+    if isinstance(expr, x.Apply) or (isinstance(expr, x.Symbol) and expr.domain is x.Domain.REAL):
+        yield expr.name
+    for child in expr.children:
+        yield from _plain_occurrences(child)
+
+
 def can_remove(site: Site, names: frozenset[str]) -> bool:
-    return names <= quantities(site.node) and not isinstance(site.parent, x.Derivative)
+    return bool(names) and names <= quantities(site.node) and not isinstance(site.parent, x.Derivative)
+
+
+def kinds_for(failing: Relation, side: int, kinds: tuple[slips.Slip, ...]) -> tuple[slips.Slip, ...]:
+    """Those that can be telling on this side."""
+    if node_count(inline(failing)) < _SHORTEST_WORK or any(map(is_zero, failing.children)):
+        return tuple(kind for kind in kinds if kind in OF_NUMBERS)
+    # To take something from the left is to say that the right has dropped it, perhaps for a reason.
+    return tuple(kind for kind in kinds if side == 1 or kind not in _BALANCING)
 
 
 def is_new_equation(claim: Claim) -> bool:
@@ -104,8 +136,6 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         return is_plain and node_count(after) >= _LONG_COPY
     if edit.kind in OF_NUMBERS:
         return True
-    if node_count(inline(failing)) < _SHORTEST_WORK or any(map(is_zero, failing.children)):
-        return False
     if edit.kind in OF_OPERATIONS:
         # Independence, or a mean of 0, looks like a change to a density or a covariance.
         return edit.kind is slips.lost_density or not isinstance(old, x.Density | x.Covariance | x.Filled)
@@ -113,11 +143,8 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
         new = node_at(edit.relation, edit.site.path)
         return _are_alike(old, new) and any(node == new for node in walk(before))
-    if side == 0:
-        # To take something from the left is to say that the right has dropped it, perhaps for a reason.
-        return edit.kind not in _BALANCING
     # A name that is 0 or 1 would be gone from the whole side.
-    return edit.kind is slips.lost_size or quantities(after) <= quantities(before)
+    return side == 0 or edit.kind is slips.lost_size or quantities(after) <= quantities(before)
 
 
 def is_worked_out(relation: Relation) -> bool:
