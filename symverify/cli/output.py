@@ -12,7 +12,7 @@ from typing import TextIO
 
 from symverify.report.console import Console, printable
 
-STANDARD_OUTPUT = "-"
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 _ENDS_BYTES = 1 << 20
 """So much of each end of a file is read, to tell whether symverify wrote it."""
 
@@ -59,7 +59,7 @@ def show(pieces: Iterable[str]) -> None:
 
 def is_file(output: str | None) -> bool:
     """Whether output goes to a regular file, and not to a stream or a device."""
-    if output is None or output in (STANDARD_OUTPUT, "/dev/stdout", "/dev/stderr"):
+    if output is None or output in (*_STANDARD_OUTPUT, "/dev/stderr"):
         return False
     return os.path.isfile(output) or not os.path.exists(output)
 
@@ -86,7 +86,7 @@ def write(
     pieces: Iterable[str], output: str | None, is_worth_keeping: Callable[[], bool] = lambda: True
 ) -> None:
     """`is_worth_keeping` is asked once the pieces are made. If it says no, a file is left as it was."""
-    if output is None or output == STANDARD_OUTPUT:
+    if output is None or output in _STANDARD_OUTPUT:
         return show(pieces)
     try:
         if is_file(output):

@@ -99,13 +99,19 @@ def test_a_conclusion_is_settled_after_its_proof():
     ],
 )
 def test_a_step_is_decided_again_without_a_flagged_one(with_it, without_it, verdict, is_folded):
-    _, result = settled(source(step(0), step(1, 0)), [REFUTED, with_it], {1: without_it})
+    _, result = settled(source(step(0), step(1, 0, unmarked=True)), [REFUTED, with_it], {1: without_it})
     assert (result.verdict, result.echo, result.rests_on) == (verdict, is_folded, ())
     assert ("line 1" in result.judgement.message) == is_folded
 
 
+@pytest.mark.parametrize(("concludes", "verdict"), [(False, REFUTED), (True, UNKNOWN)])
+def test_a_marked_step_that_is_false_on_its_own_is_folded_only_after_hence(concludes, verdict):
+    made = source(step(0), step(1, 0, concludes=concludes))
+    assert settled(made, [REFUTED, PROVED], {1: REFUTED})[1].verdict == verdict
+
+
 def test_a_theorem_that_is_false_on_its_own_is_not_folded_into_its_proof():
-    theorem, _ = settled(source(step(0, 1), step(1)), [PROVED, REFUTED], {0: REFUTED})
+    theorem, _ = settled(source(step(0, 1, unmarked=True), step(1)), [PROVED, REFUTED], {0: REFUTED})
     assert (theorem.verdict, theorem.echo) == (REFUTED, False)
 
 

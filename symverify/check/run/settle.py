@@ -202,6 +202,9 @@ def _depends_on_the_flagged(first: Judgement, reduced: Step, again: Judgement) -
     """Whether the step held, failed or could be read only through a flagged statement."""
     if again.verdict in (*_HOLDING, Verdict.GIVEN):
         return False
+    # A false identity such as x = 2x pins x to 0, and then "proves" slips that have nothing to do with it.
+    if again.verdict is Verdict.REFUTED and not (reduced.unmarked or reduced.concludes):
+        return False
     if first.verdict in _HOLDING or not reduced.readings:
         return True
     return first.verdict in _FLAGGED and again.verdict not in _FLAGGED
