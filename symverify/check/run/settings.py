@@ -49,12 +49,3 @@ def default_cache() -> Path:
 
 def cores_at_hand() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def is_debugging() -> bool:
-    """Whether our own bugs should raise, rather than cost one `unknown` step."""
-    return bool(os.environ.get("SYMVERIFY_DEBUG"))
-
-
-def our_bug(error: Exception) -> str:
-    return f"a bug in symverify, not in the step: {type(error).__name__}: {error}"
