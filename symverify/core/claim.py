@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from symverify.core import expr as x
 from symverify.core.traverse import free_symbols, inline, walk
@@ -35,8 +35,6 @@ class Claim:
     facts: tuple[Fact, ...] = ()
     vary: tuple[x.Symbol, ...] = ()
     """The variables of interest of `∝` and `+ const`. A family's member stands for the family."""
-    lemmas: tuple[Claim, ...] = field(default=())
-    """Earlier claims that may help. One becomes a fact only once it is proved from facts that hold here."""
 
     def varied_names(self) -> frozenset[str]:
         """The names that the constant of `∝` or `+ const` must be free of."""

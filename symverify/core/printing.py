@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -176,7 +177,9 @@ def _product(factors: tuple[Expr, ...]) -> str:
     text = ""
     for position, factor in enumerate(factors, 1):
         part = _within(factor, _OPEN if position == len(factors) else _PRODUCT)
-        text += (r" \cdot " if part[0].isdigit() else " ") + part if text else part
+        # A number before a fraction of numbers would read as a mixed number.
+        is_mixed = text[-1:].isdigit() and re.match(r"\\frac\{\d+\}\{\d+\}", part)
+        text += (r" \cdot " if part[0].isdigit() or is_mixed else " ") + part if text else part
     return text
 
 
@@ -320,6 +323,10 @@ def _given(given: tuple[Expr, ...]) -> str:
 
 
 def _between(expr: x.Ranged) -> str:
+    if expr.upper == x.INFINITY:
+        return rf"{latex(expr.variable)} \ge {latex(expr.lower)}"
+    if expr.lower == -x.INFINITY:
+        return rf"{latex(expr.variable)} \le {latex(expr.upper)}"
     return rf"{latex(expr.lower)} \le {latex(expr.variable)} \le {latex(expr.upper)}"
 
 
@@ -335,9 +342,10 @@ def _binder(expr: x.Binder) -> str:
         case x.Exists():
             return rf"{latex(expr.body)} \text{{ for some }} {_between(expr)}"
         case x.ForAll():
-            if expr.lower == -x.INFINITY or is_hole(expr.upper):
-                return latex(expr.body)
-            return rf"{latex(expr.body)} \text{{ for }} {_between(expr)}"
+            is_whole = is_hole(expr.upper) or (expr.lower, expr.upper) == (-x.INFINITY, x.INFINITY)
+            limits = [] if is_whole else [_between(expr)]
+            limits += [] if expr.where is None else [latex(expr.where)]
+            return latex(expr.body) + (r" \text{ for } " + ", ".join(limits) if limits else "")
         case x.Ranged():
             operator = _OPERATORS[type(expr)]
             where = "" if expr.where is None else f", {latex(expr.where)}"

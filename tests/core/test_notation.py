@@ -41,6 +41,8 @@ def equal(left, right):
         (x.Expectation(X, (x.Past("F_{#}", (n,), (x.Random("Y"),)),)), "E[X | Fₙ]", "E[X | Fₙ, Y]"),
         (equal(t, x.OneOf((a, b))), "t = a or t = b", "(t - a) (t - b) = 0"),
         (congruent(a**-1, b, n), "a⁻¹ mod n", "a⁻¹ mod n"),
+        (2 * (x.ONE / 3), "2 · 1/3", "2 · 1/3"),
+        (x.ForAll(equal(a, b), n, x.ONE, x.INFINITY, x.Relation(n, "!=", m)), "for n ≥ 1, n ≠ m", "n ≠ m"),
         (x.Order(t**2, t), "O(t²)", "O(t²)"),
         (1 + t + x.Order(t, t, kind="dots"), "1 + t + …", "1 + t + o(t)"),
         (x.Trait(f, u, None, "smooth", a), "f(u) is a-smooth in u", "f(u) is a-smooth in u"),
