@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby
+from itertools import count, cycle, groupby
 
 from symverify.core import expr as x
 from symverify.core.ledger import Region, RegionKind, Role
@@ -25,7 +25,7 @@ from symverify.report.typeset.prose import (
     with_mathematics,
     with_words,
 )
-from symverify.report.wording.premises import Premises
+from symverify.report.wording.premises import Premises, assumptions
 from symverify.report.wording.statements import clause, clauses, quantifiers
 from symverify.report.wording.variables import variables
 
@@ -84,12 +84,14 @@ class _Text:
         recalled = [tree for one in self._recalled for tree in (one.statement, *one.hypotheses)]
         self._premises = Premises([result.step for result in results.values()], recalled)
         self._notation = self._premises.notation
+        self._concluding = cycle(("Hence", "Therefore"))
         self._opening = self._premises.opening()
         self._runs = self._in_runs(results)
         self._claims = [run for run in self._runs if run.role is Role.CLAIMS and run.first.written]
+        assumed = set(map(latex, assumptions([result.step for result in results.values()])))
         self._needing: dict[str, list[_Run]] = {}
         for run in self._claims:
-            for condition in run.conditions:
+            for condition in (one for one in run.conditions if one not in assumed):
                 self._needing.setdefault(condition, []).append(run)
 
     def sentences(self) -> Iterator[Sentence]:
@@ -111,7 +113,7 @@ class _Text:
             setting = self._premises.before(step)
             goes_on = runs and runs[-1].role is role and runs[-1].first.written and step.written
             is_alone = step.quantified or (runs and runs[-1].first.quantified)
-            if not goes_on or setting or is_alone or not (step.continues or role is Role.DEFINES):
+            if not goes_on or setting or is_alone or (role is Role.CLAIMS and not step.continues):
                 supposing = self._premises.supposing() if role is Role.SUPPOSES else ""
                 runs.append(_Run(role, setting, supposing=supposing))
             runs[-1].results[position] = result
@@ -154,7 +156,7 @@ class _Text:
         if run.first.concludes and before:
             if any(reading.is_equivalence for reading in run.first.readings[:1]):
                 return "Equivalently,"
-            return "Therefore" if before and before.first.concludes else "Hence"
+            return next(self._concluding)
         if before is None or before.role is not Role.CLAIMS or run.setting:
             return "Then"
         return "Finally," if run is self._runs[-1] and len(self._claims) > 2 else "Next,"
@@ -177,7 +179,7 @@ class _Text:
         if run.first.quantified:
             yield quantifiers(run.first.quantified, self._notation)[1]
         yield from dict.fromkeys(part for one in run.results.values() for part in _held_constant(one.step))
-        if own := [one for one in run.conditions if len(self._needing[one]) == 1]:
+        if own := [one for one in run.conditions if len(self._needing.get(one, ())) == 1]:
             yield "provided that ", *_conditions(own)
 
     def _shared_conditions(self) -> Iterator[Sentence]:

@@ -118,6 +118,9 @@ class _Parser:
         return tuple(atom for atom in atoms if atom != EMPTY)
 
     def _attach(self, mark: str, atoms: list[Atom], ends: Callable[[str], bool]) -> None:
+        # The printer ends `\rVert` with empty braces, which must not come between it and its script.
+        if atoms[-1:] == [EMPTY] and len(atoms) > 1 and not atoms[-2].has_scripts:
+            atoms.pop()
         # TeX stops at a second superscript, so that one gets an empty base.
         if not atoms or (atoms[-1].below if mark == "_" else atoms[-1].above) is not None:
             atoms.append(EMPTY)
