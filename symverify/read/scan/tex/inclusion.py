@@ -54,7 +54,7 @@ class Inclusion:
         """What `filecontents` would have written."""
         self.wanted: set[str] | None = None
         """The real paths of the chapters that a root is read for, and that are still to come."""
-        self._packages: dict[str, list[str]] = {}
+        self.packages: dict[str, list[str]] = {}
         self._loading = [_Package([], {})]
         self._imports: list[str] = []
         self._only: set[str] | None = None
@@ -265,7 +265,7 @@ class Inclusion:
             choose(tex, command, exists)
 
     def _if_loaded(self, is_class: bool, with_option: bool, tex: Expander, command: Token) -> None:
-        given = (self.classes if is_class else self._packages).get(tex.named(command))
+        given = (self.classes if is_class else self.packages).get(tex.named(command))
         option = tex.named(command) if with_option else None
         choose(tex, command, given is not None and (option is None or option in given))
 
@@ -277,8 +277,8 @@ class Inclusion:
     def _use_packages(self, tex: Expander, command: Token) -> None:
         given, names = self._options(tex, command), [name.strip() for name in tex.named(command).split(",")]
         tex.input.optional()
-        for name in reversed([name for name in names if name and name not in self._packages]):
-            self._packages[name] = given
+        for name in reversed([name for name in names if name and name not in self.packages]):
+            self.packages[name] = given
             letters = [Token(letter, command.span) for letter in name]
             tex.push([command._replace(text="\\@package"), *braced(letters, command)], command)
 
@@ -286,7 +286,7 @@ class Inclusion:
         name = tex.named(command)
         if name not in _KNOWN_PACKAGES:
             of_classes = [option for given in self.classes.values() for option in given]
-            self._load(f"{name}.sty", [*of_classes, *self._packages.get(name, ())], command)
+            self._load(f"{name}.sty", [*of_classes, *self.packages.get(name, ())], command)
 
     def _class(self, tex: Expander, command: Token) -> None:
         given, name = self._options(tex, command), tex.named(command)

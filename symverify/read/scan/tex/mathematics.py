@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from dataclasses import replace
 from symverify.core.limits import DISPLAY_CHARACTERS, EXPANDED_NODES
 from symverify.core.source import InputError, Span
 from symverify.read.scan.pieces import Begin, Directive, End, Formula, Piece
+from symverify.read.scan.stream import joined
 from symverify.read.scan.tex import overlays
 from symverify.read.scan.tex.environments import (
     BEGIN,
@@ -36,6 +38,9 @@ _WORDS = commands(
 _BOXES = ("\\mbox", "\\hbox")
 _MACROS = table(r"""
 qedhere checkmark : :
+displaybreak : o :
+IEEEyesnumber IEEEyessubnumber IEEEnosubnumber : s :
+IEEEnonumber : s : \nonumber
 href : v m : #2
 resizebox : s m m m : \mbox{#4}
 scalebox raisebox : m o o m : \mbox{#4}
@@ -49,7 +54,8 @@ _ARGUMENTS = {
     **dict.fromkeys(commands("hat bar tilde vec dot ddot check widehat widetilde boxed operatorname"), 1),
     **dict.fromkeys(commands("mathbf mathrm mathcal mathbb mathsf mathit boldsymbol bm pmb text"), 1),
 }
-_PLAIN = (ONLY_IN_MATHEMATICS | commands(", ; ! | { } quad \\")) - _ARGUMENTS.keys()
+_PLAIN = (ONLY_IN_MATHEMATICS | commands(", ; ! | { } quad")) - _ARGUMENTS.keys()
+_LENGTH = re.compile(r" *-?[\d. ]*(?:pt|em|ex|mm|cm|in|mu|\\[A-Za-z]+) *")
 _PLAIN_TABLES = commands("matrix pmatrix cases")
 _NEVER_INSIDE = frozenset((*HEADINGS[1:], "\\item", BEGIN + "document", END + "document"))
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
@@ -121,7 +127,7 @@ class _Collector:
         lexer, start = source.lexer, source.lexer.position
         faults, depth = len(tex.faults), len(tex.state.groups)
         outer = tex.in_math, source.stops_at_paragraph
-        tex.state.enter("formula")
+        tex.state.enter(BEGIN + self.environment)
         tex.in_math, source.stops_at_paragraph = True, not self.is_whole_input
         with suppress(InputError):
             self._options()
@@ -188,7 +194,7 @@ class _Collector:
             text = token.text
             if text == " " or text == "~":
                 self.is_spaced = True
-            elif (len(text) == 1 and text not in "{}$") or text in _PLAIN:
+            elif (len(text) == 1 and text not in "{}$&") or text in _PLAIN:
                 self._add(token)
             elif text == "{":
                 self._open_brace(token)
@@ -216,7 +222,9 @@ class _Collector:
         text = token.text
         if text == "}":
             return self._close_brace(token)
-        if text[0] == "%":
+        if text in ("&", "\\\\"):
+            self._end_cell(token)
+        elif text[0] == "%":
             self.comments.append(token)
         elif text in ("$", "\\(", "\\)", BEGIN + "math", END + "math"):
             return self._math_shift(token)
@@ -229,6 +237,15 @@ class _Collector:
         else:
             self._command(token)
         return None
+
+    def _end_cell(self, token: Token) -> None:
+        source = self.tex.input
+        self._add(token)
+        self.tex.state.end_cell()
+        if token.text != "&" and source.follows("["):
+            gap = source.optional()
+            if gap is not None and not _LENGTH.fullmatch(joined(gap)):
+                source.push([token._replace(text="["), *gap, token._replace(text="]")])
 
     def _open_brace(self, token: Token) -> None:
         before = self.tokens[-1].text if self.tokens else ""

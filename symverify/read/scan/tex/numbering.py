@@ -12,7 +12,7 @@ from symverify.read.scan.tex.numbers import step
 from symverify.read.scan.tokens import Token
 
 _ONE_NUMBER = ("equation", "multline", "dmath")
-_UNNUMBERED = frozenset(("\\nonumber", "\\notag", "\\IEEEnonumber"))
+_UNNUMBERED = frozenset(("\\nonumber", "\\notag"))
 
 
 def first_number(tex: Expander, tokens: Sequence[Token], environment: str, at: Token) -> str:

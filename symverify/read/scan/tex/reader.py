@@ -132,6 +132,8 @@ class LatexReader:
 
     def _token(self, token: Token) -> None:
         text = token.text
+        if text in ("&", "\\\\"):
+            self.tex.state.end_cell()
         if text != "\\setbox":
             self.tex.prefixes.clear()
         if text[0] == "%":
@@ -269,7 +271,9 @@ class LatexReader:
         overlay(self.tex)
         source.accept("*")
         source.optional()
-        if source.accept("{"):
+        if token.text == "\\todo" and "disable" in self.inclusion.packages.get("todonotes", ()):
+            source.argument(token)
+        elif source.accept("{"):
             self.tex.state.enter(
                 "{", partial(self.page.end, self._open(wording.NOTES[token.text], None, token))
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from symverify.read.scan.tex.macros import Meaning
 
 _Value = TypeVar("_Value")
+_ALIGNMENT = re.compile(r"^\\begin .*(?:align|array|tabular|gather|multline|split|matrix|cases)")
 _ABSENT = object()
 
 
@@ -62,10 +64,18 @@ class State:
         while len(self.groups) > depth:
             kind, on_leaving = self.groups.pop()
             self._open[kind] -= 1
-            while self._saved and self._saved[-1][0] > len(self.groups):
-                self._restore(*self._saved.pop()[1:])
+            self._restore_beyond(len(self.groups))
             if on_leaving is not None:
                 on_leaving()
+
+    def end_cell(self) -> None:
+        """Each cell of a table or alignment is a group of its own."""
+        if self.groups and _ALIGNMENT.search(self.groups[-1][0]):
+            self._restore_beyond(len(self.groups) - 1)
+
+    def _restore_beyond(self, depth: int) -> None:
+        while self._saved and self._saved[-1][0] > depth:
+            self._restore(*self._saved.pop()[1:])
 
     def forget_groups(self, depth: int) -> None:
         """Drops the groups beyond this depth, and keeps what was assigned in them."""
