@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from symverify.check.decide.repairs import slips
+from symverify.check.decide.repairs import omissions, proposals, slips
 from symverify.check.decide.repairs.sieve import Sieve
 from symverify.check.decide.repairs.sites import Site, Vocabulary, replaced, sites_of
 from symverify.core import expr as x
@@ -22,8 +22,8 @@ RIGHT, LEFT, BOTH = (1,), (0,), (1, 0)
 
 class Edit(NamedTuple):
     relation: Expr
-    words: slips.Words
-    kind: slips.Slip | None = None
+    words: proposals.Words
+    kind: proposals.Slip | None = None
     site: Site | None = None
     replacement: Expr | None = None
     """`None` if the change is not confined to `site`."""
@@ -51,9 +51,9 @@ class Edits:
     def on(self, sides: tuple[int, ...]) -> list[Site]:
         return [site for site in self.sites if site.path[0] in sides]
 
-    def of(self, kinds: Iterable[slips.Slip], sites: list[Site]) -> Iterator[Edit]:
+    def of(self, kinds: Iterable[proposals.Slip], sites: list[Site]) -> Iterator[Edit]:
         for kind in kinds:
-            if kind is slips.lost_number:
+            if kind is omissions.lost_number:
                 yield from self._fitted_factors(sites)
             repeated: dict[tuple[int, Expr, Expr], Edit] = {}
             for site in sites:
@@ -80,8 +80,10 @@ class Edits:
             if site.is_value and self._sieve.has_values:
                 factor = self._sieve.factor_needed(replaced(self._relation, site.path, 2 * site.node))
                 if factor is not None:
-                    new, words = slips.with_factor(site, slips.number(factor))
-                    yield Edit(replaced(self._relation, site.path, new), words, slips.lost_number, site, new)
+                    new, words = proposals.with_factor(site, proposals.number(factor))
+                    yield Edit(
+                        replaced(self._relation, site.path, new), words, omissions.lost_number, site, new
+                    )
 
     def other_value(self) -> Iterator[Edit]:
         """In place of a side that is one number, the value of the other side: as a fraction, then rounded."""
@@ -94,9 +96,9 @@ class Edits:
                 continue
             places = digits.decimals if isinstance(digits, x.Number) else None
             rounded = x.Number(round(Fraction(abs(value)), places or 0), places)
-            fraction = slips.number(Fraction(value).limit_denominator(1000))
+            fraction = proposals.number(Fraction(value).limit_denominator(1000))
             for new in (rounded if value >= 0 else -rounded, fraction):
-                words = f"with {slips.quoted(new)} for {slips.quoted(site.node)}"
+                words = f"with {proposals.quoted(new)} for {proposals.quoted(site.node)}"
                 yield Edit(replaced(self._relation, site.path, new), words.__str__, None, site, new)
 
     def joined_with(self, following: Expr) -> Iterator[Edit]:

@@ -11,7 +11,7 @@ from itertools import chain
 from symverify.check.decide import assumptions
 from symverify.check.decide.answers import Attempt, Status
 from symverify.check.decide.judges import ExhaustedError, Judges
-from symverify.check.decide.repairs import slips, telling
+from symverify.check.decide.repairs import omissions, proposals, slips, telling
 from symverify.check.decide.repairs.edits import BOTH, LEFT, RIGHT, Edit, Edits
 from symverify.check.decide.repairs.sieve import Sieve
 from symverify.check.decide.repairs.sites import node_at, replaced, shape_if_any
@@ -61,11 +61,13 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
         for attempt in reversed(list(attempts))
         if not (attempt.fails_only_in_converse or attempt.worst.has_shape_clash)
     }
-    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS):
+    # A formula that is dear to evaluate gets more, so that the likeliest changes are still tried.
+    glance = max((one.worst.evidence.work for one in usable.values() if one.worst.evidence), default=0)
+    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS + 4 * glance):
         searches = [RepairSearch(attempt, step, judges) for attempt in reversed(usable.values())]
         searches = [search for search in searches if search.may_be_telling][:_MOST_READINGS]
         for search in searches:
-            if repair := search.telling((slips.lost_name, *telling.OF_NUMBERS)):
+            if repair := search.telling((omissions.lost_name,)) or search.telling(telling.OF_NUMBERS):
                 return repair
         for search in searches[:1]:
             return search.confirmed_otherwise() or search.telling(telling.OF_OPERATIONS + telling.OF_NAMES)
@@ -106,7 +108,7 @@ class RepairSearch:
         return (
             self._first(edits.other_signs(_NEARBY_SIGNS.get(self.relation.sign, ())))
             or self._first(
-                edits.of((slips.wrong_sign, slips.lost_number), edits.on(RIGHT)) if self._ratio else ()
+                edits.of((slips.wrong_sign, omissions.lost_number), edits.on(RIGHT)) if self._ratio else ()
             )
             or self._first(
                 chain.from_iterable(edits.of(early, edits.on(sides)) for sides in order), self._is_no_copy
@@ -158,23 +160,23 @@ class RepairSearch:
             return False
         return self._has_constant or min(map(len, self._stubborn)) <= 1
 
-    def telling(self, kinds: tuple[slips.Slip, ...]) -> Repair | None:
+    def telling(self, kinds: tuple[proposals.Slip, ...]) -> Repair | None:
         edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
         return self._first(chain.from_iterable(edits), self._is_telling)
 
-    def _telling_edits(self, side: int, kinds: tuple[slips.Slip, ...]) -> Iterator[Edit]:
+    def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
         if side == 0 and self.step.continues:
             # The step before has had the first look at this side.
-            kinds = tuple(kind for kind in kinds if kind in (*telling.OF_NUMBERS, slips.lost_name))
+            kinds = tuple(kind for kind in kinds if kind in (*telling.OF_NUMBERS, omissions.lost_name))
         if self._has_constant:
             # The constant would swallow whatever another name is put in place of.
             yield from self.edits.of((kind for kind in kinds if kind not in slips.REMOVING), sites)
         elif any(self._stubborn):
             around = [site for site in sites if telling.can_remove(site, self._stubborn[side])]
             yield from self.edits.of((kind for kind in kinds if kind in slips.REMOVING), around)
-            if side == 0 and not self._stubborn[0] and slips.lost_name in kinds:
-                yield from self.edits.of([slips.lost_name], sites)
+            if side == 0 and not self._stubborn[0] and omissions.lost_name in kinds:
+                yield from self.edits.of([omissions.lost_name], sites)
         else:
             yield from self.edits.of(kinds, sites)
 
@@ -192,7 +194,7 @@ class RepairSearch:
     def confirmed_otherwise(self) -> Repair | None:
         """Any change is telling if the chain holds without this side, and a lost term if it is worked out."""
         if not self._holds_with_next_side(self.relation.left):
-            lost = (slips.lost_term, slips.lost_piece) if telling.is_worked_out(self.relation) else ()
+            lost = (omissions.lost_term, omissions.lost_piece) if telling.is_worked_out(self.relation) else ()
             return self._joined() or self._first(self.edits.of(lost, self.edits.on(RIGHT)), _does_work)
         edits = self.edits.of(slips.COMMON + slips.USUAL + slips.RARE, self.edits.on(RIGHT))
         return self._first(edits, _does_work)
@@ -210,9 +212,9 @@ class RepairSearch:
         """Right over left, if that is one fraction everywhere."""
         if (ratio := self.sieve.ratio()) is None:
             return None
-        scaled = self.relation.replace(left=slips.number(ratio) * self.relation.left)
+        scaled = self.relation.replace(left=proposals.number(ratio) * self.relation.left)
         holds = self.judges.look(self._with(scaled), Effort.CROSS_CHECK) >= Status.AGREEING
-        return slips.number(ratio) if holds else None
+        return proposals.number(ratio) if holds else None
 
     def _inequality(self) -> Repair | None:
         """The last resort, and offered only where the sides sometimes are equal: a bound taken as exact."""
@@ -266,7 +268,8 @@ class RepairSearch:
         # A change that leaves an inequality slack everywhere is no repair, but another statement.
         if relation.sign == self.relation.sign in _NEARBY_SIGNS and not self.sieve.is_tight(relation):
             return False
-        return all(self.judges.confirm(claim).holds for claim in self._repaired_claims(edit, relation))
+        with self.judges.overdrawing():
+            return all(self.judges.confirm(claim).holds for claim in self._repaired_claims(edit, relation))
 
     def _repaired_claims(self, edit: Edit, relation: Relation) -> Iterator[Claim]:
         """A converse has the relation as a fact, and the other sign of `±` has the same node to change."""

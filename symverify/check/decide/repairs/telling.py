@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from symverify.check.decide.bearing import signed_terms
-from symverify.check.decide.repairs import slips
+from symverify.check.decide.repairs import omissions, proposals, slips
 from symverify.check.decide.repairs.edits import Edit
 from symverify.check.decide.repairs.sites import Site, node_at
 from symverify.core import expr as x
@@ -19,35 +19,35 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.traverse import contains, free_symbols, inline, rational_value, walk
 from symverify.core.unfold import node_count, unfold
 
-OF_NUMBERS = (slips.wrong_sign, slips.lost_number, slips.wrong_number)
+OF_NUMBERS = (omissions.lost_number, slips.wrong_sign, slips.wrong_number)
 OF_OPERATIONS = (
     slips.wrong_power,
     slips.wrong_inverse,
     slips.wrong_bound,
     slips.wrong_operation,
-    slips.lost_function,
+    omissions.lost_function,
     slips.misplaced_bracket,
-    slips.on_each_term,
-    slips.lost_density,
-    slips.lost_constant,
+    omissions.on_each_term,
+    omissions.lost_density,
+    omissions.lost_constant,
 )
 """No assumption about the names of a step changes its numbers or its operations."""
 OF_NAMES = (
     slips.wrong_name,
-    slips.lost_name,
+    omissions.lost_name,
     slips.wrong_index,
     slips.extra_factor,
     slips.wrong_transpose,
     slips.swapped_parts,
     slips.wrong_order,
     slips.off_by_one,
-    slips.lost_size,
-    slips.lost_factor,
-    slips.lost_operator,
+    omissions.lost_size,
+    omissions.lost_factor,
+    omissions.lost_operator,
 )
 """An equation between names, a symmetry or a value of 1 can look like these."""
 
-_BALANCING = (slips.extra_factor, slips.lost_size, slips.lost_factor, slips.lost_operator)
+_BALANCING = (slips.extra_factor, omissions.lost_size, omissions.lost_factor, omissions.lost_operator)
 _LOSING = (x.Derivative, x.Prime, x.Limit, x.Integral, x.Total, x.Expectation, x.Covariance, x.Mean, x.Order)
 _LONG_COPY = 9
 """Nodes. A formula this long is hardly equated to itself with one sign or number changed."""
@@ -100,7 +100,7 @@ def can_remove(site: Site, names: frozenset[str]) -> bool:
     return bool(names) and names <= quantities(site.node) and not isinstance(site.parent, x.Derivative)
 
 
-def kinds_for(failing: Relation, side: int, kinds: tuple[slips.Slip, ...]) -> tuple[slips.Slip, ...]:
+def kinds_for(failing: Relation, side: int, kinds: tuple[proposals.Slip, ...]) -> tuple[proposals.Slip, ...]:
     """Those that can be telling on this side."""
     if node_count(inline(failing)) < _SHORTEST_WORK or any(map(is_zero, failing.children)):
         return tuple(kind for kind in kinds if kind in OF_NUMBERS)
@@ -138,13 +138,13 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         return True
     if edit.kind in OF_OPERATIONS:
         # Independence, or a mean of 0, looks like a change to a density or a covariance.
-        return edit.kind is slips.lost_density or not isinstance(old, x.Density | x.Covariance | x.Filled)
+        return edit.kind is omissions.lost_density or not isinstance(old, x.Density | x.Covariance | x.Filled)
     if edit.kind is slips.wrong_name:
         # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
         new = node_at(edit.relation, edit.site.path)
         return _are_alike(old, new) and any(node == new for node in walk(before))
     # A name that is 0 or 1 would be gone from the whole side.
-    return side == 0 or edit.kind is slips.lost_size or quantities(after) <= quantities(before)
+    return side == 0 or edit.kind is omissions.lost_size or quantities(after) <= quantities(before)
 
 
 def is_worked_out(relation: Relation) -> bool:
