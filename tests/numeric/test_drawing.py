@@ -122,3 +122,8 @@ class TestSharing:
             subprocess.check_output([sys.executable, "-c", program], env=one) for one in environments
         )
         assert first == second
+
+
+def test_a_property_on_a_set_is_no_evidence_of_what_happens_outside_it():
+    function = (REALS, r"let f: \mathbb{R} \to \mathbb{R}", r"assume f(a) \ge 0 \quad \forall a \ge 0")
+    assert evidence_of(r"f(b) \ge 0", *function).finding is Finding.INCONCLUSIVE

@@ -23,6 +23,7 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
     definitions = dict(filter(None, map(_definition, prepared.facts)))
     facts = [_as_formula(fact) for fact in prepared.facts if not _is_among(_definition(fact), definitions)]
     classes: dict[str, FunctionClass] = {}
+    is_local = any(map(_is_on_a_set, facts))
     needed = conditions_of(*(fact for fact in facts if contains(fact, x.Trait)))
     facts = [fact for fact in (*facts, *needed) if not _is_absorbed(fact, classes, definitions)]
     for limitation in _optima((prepared.relation, *facts)):
@@ -42,7 +43,7 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
         n for fact in open_facts for n in walk(fact) if isinstance(n, x.Apply) and n.name not in definitions
     ]
     has_identity = any(_is_identity(fact) and contains(fact, x.Apply) for fact in open_facts)
-    is_special = bool(calls) and (has_identity or prepared.relation.sign in ("=", "propto"))
+    is_special = is_local or (bool(calls) and (has_identity or prepared.relation.sign in ("=", "propto")))
     found = [prepared.case(facts, definitions, is_special=is_special)] if has_identity and not classes else []
     for call in calls:
         if call.name not in classes and call.shape == x.SCALAR:
@@ -55,6 +56,14 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
         own = [fact for one in chosen for fact in one.facts]
         found.append(prepared.case((*own, *facts), functions, translate, is_special or profile.is_tight))
     return found
+
+
+def _is_on_a_set(fact: Expr) -> bool:
+    """Whether it holds of a function on some set only. Ours have it everywhere, which is a special case."""
+    binders = (node for node in walk(fact) if isinstance(node, x.Every | x.Trait) and node.where is not None)
+    limited = {name for node in binders for name in free_symbols(node.where or x.ONE)}
+    arguments = (one for node in walk(fact) if isinstance(node, x.Apply) for one in node.arguments)
+    return any(isinstance(one, x.Symbol) and one.name in limited for one in arguments)
 
 
 def _is_identity(fact: Expr) -> bool:

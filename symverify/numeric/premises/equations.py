@@ -26,8 +26,8 @@ from symverify.numeric.values.work import EvaluationError, Work
 
 _MOST_PLANS = 12
 _MOST_LINES = 8
-_LEAST_UNITS = 5000
-_LEAST_EVALUATIONS = 16
+_LEAST_UNITS = 4000
+_LEAST_EVALUATIONS = 12
 
 
 class Measured(NamedTuple):
@@ -54,7 +54,7 @@ class EquationSolver:
         self.prepared = prepared
         self.work = work
         self.experience = experience
-        self._allowance = max(6 * patience, _LEAST_UNITS)
+        self._allowance = max(5 * patience, _LEAST_UNITS)
         """For all the equations of one point. It is slow work to find that there is no solution."""
 
     def pick(self, statement: Expr, options: Sequence[Expr]) -> Expr:
@@ -72,19 +72,16 @@ class EquationSolver:
         movable: Callable[[Point, Iterable[Key]], list[Key]],
     ) -> Point | None:
         """`earlier` equations must stay met. `peers` are solved with it, where they share a member."""
-        work = self.work
-        units = self._allowance + (_LEAST_EVALUATIONS * equation.cost if self._allowance > 0 else 0)
-        reserve = max(work.left - units, 0)
-        start = work.left = work.left - reserve
-        try:
-            return self._solve(point, _cleared(equation), list(map(_cleared, earlier)), peers, movable)
-        except OverBudgetError:
-            if not reserve:
-                raise
-            return None
-        finally:
-            self._allowance -= max(start - work.left - _LEAST_EVALUATIONS * equation.cost, 0)
-            work.left += reserve
+        start, its_own = self.work.left, _LEAST_EVALUATIONS * equation.cost if self._allowance > 0 else 0
+        with self.work.limited_to(self._allowance + its_own) as kept:
+            try:
+                solved = self._solve(point, _cleared(equation), list(map(_cleared, earlier)), peers, movable)
+            except OverBudgetError:
+                if not kept:
+                    raise
+                solved = None
+        self._allowance -= max(start - self.work.left - its_own, 0)
+        return solved
 
     def linear_solutions(self, point: Point, equation: Requirement, keys: list[Key]) -> Iterator[Point]:
         """Within the bounds, for one of the last two names that it reads."""

@@ -93,7 +93,12 @@ def _relevant(ev: Evaluator, node: x.ForAll, scope: Scope, used: Collection[Key]
     places, sizes = _places_of_index(node)
     found = {index for size in sizes for index in range(ev.whole(size, scope) + 1)}
     shifts = {shift for _, _, shift in places}
+    formula = _formula_from(ev, node.body) if len(shifts) > 1 else None
+    given = formula and formula.pattern.member.name
     for name, position, shift in places:
+        # The member that a recurrence gives needs nothing of those after it.
+        if name == given and any(name == other and its > shift for other, _, its in places):
+            continue
         members = (key[1] for key in used if key[0] == name and len(key[1]) > position)
         found.update(key[position] - shift for key in members if type(key[position]) is int)
     ev.work.spend(5 + len(places) * len(used) // 10)

@@ -85,7 +85,10 @@ class PremiseSolver:
             return self._climb(point, self._instances(point, statements, ()))
         used = self._read_by_claim(point)
         for _ in range(3):
-            point = self._climb(point, self._closure(point, statements, used))
+            requirements, is_met = self._closure(point, statements, used)
+            if is_met:
+                return point
+            point = self._climb(point, requirements)
             now = self._read_by_claim(point)
             if now.keys() <= used.keys():
                 return point
@@ -111,17 +114,21 @@ class PremiseSolver:
         ev = self._evaluator(point)
         return [one for statement in statements for one in instances(ev, statement, used)]
 
-    def _closure(self, point: Point, statements: Sequence[Expr], used: dict[Key, None]) -> list[Requirement]:
-        """One fact may bring in members that another is about."""
+    def _closure(
+        self, point: Point, statements: Sequence[Expr], used: dict[Key, None]
+    ) -> tuple[list[Requirement], bool]:
+        """The requirements, and whether all are met. One fact may bring in members that another is about."""
         used = dict(used)
+        requirements = self._instances(point, statements, used)
+        unmet = self._unmet(point, requirements)
         for _ in range(2):
-            requirements = self._instances(point, statements, used)
-            self._unmet(point, requirements)
-            is_new = any(key[1] and key not in used for key in point.read)
             used |= point.read
-            if not is_new:
-                return requirements
-        return self._instances(point, statements, used)
+            known = set(map(_identity, requirements))
+            requirements = self._instances(point, statements, used)
+            if not (further := [one for one in requirements if _identity(one) not in known]):
+                break
+            unmet += self._unmet(point, further)
+        return requirements, not unmet
 
     def _unmet(self, point: Point, requirements: Iterable[Requirement]) -> _Unmet:
         ev = self._evaluator(point)
@@ -277,6 +284,11 @@ def _holds_generically(statement: Expr) -> bool:
     )
     has_matrix = any(one.shape != x.SCALAR for one in free_symbols(statement).values())
     return (is_unequal or is_regular) and is_smooth and is_real and has_matrix
+
+
+def _identity(requirement: Requirement) -> tuple[object, ...]:
+    """The same for one that is made again. Whole numbers are one object each, and outcomes are new."""
+    return id(requirement.statement), *map(id, requirement.scope.values())
 
 
 def _common_modulus(statements: Iterable[Expr], name: str) -> int:

@@ -23,6 +23,7 @@ from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.points.sampling import Numbers, Style
 from symverify.numeric.premises.equations import Experience
 from symverify.numeric.premises.order import COMPLETE, USUAL, order_of_drawing
+from symverify.numeric.premises.requirements import is_open_ended
 from symverify.numeric.premises.solver import PremiseSolver, UnmetError
 from symverify.numeric.search.trials import Obstacle, Trial, TrialResult, try_at
 from symverify.numeric.values import scalars as s
@@ -45,8 +46,8 @@ class Plan(NamedTuple):
 
 
 class Effort(enum.Enum):
-    GLANCE = Plan(3, 1, 6, 10_000, 60_000)
-    CROSS_CHECK = Plan(6, 2, 16, 25_000, 250_000)
+    GLANCE = Plan(3, 1, 6, 5_000, 24_000)
+    CROSS_CHECK = Plan(6, 2, 16, 20_000, 120_000)
     SEARCH = Plan(34, 6, 70, 100_000, 1_200_000)
 
 
@@ -146,13 +147,14 @@ class CounterexampleSearch:
 
     def _is_over(self) -> bool:
         counts, plan, attempts = self.counts, self.plan, len(self.trials)
-        if self.is_closed or self.left <= 0 or attempts >= plan.attempts:
+        if self.is_closed or self.left <= 0 or self._costly > plan.least_trials or attempts >= plan.attempts:
             return True
         if self.witness is None:
             is_beyond_us = (
                 counts[TrialResult.UNSUPPORTED] == attempts >= 2 * plan.least_trials * len(self.cases)
             )
-            return is_beyond_us or (self._wasted > plan.usual_units and attempts >= 2 * plan.least_trials)
+            is_wasteful = self._wasted > plan.usual_units * (1 if attempts >= 2 * plan.least_trials else 2)
+            return is_beyond_us or is_wasteful
         if self.left < self._dearest or counts[TrialResult.FAILS] or counts[TrialResult.HOLDS] >= plan.trials:
             return True
         caveats = sum(trial.obstacle is Obstacle.CAVEAT for trial in self.trials)
@@ -216,7 +218,7 @@ class CounterexampleSearch:
         point.case, point.facts = case, order.facts
         is_hard = self.witness is None and self.counts[TrialResult.UNDEFINED] >= 4 and seed % 2 == 1
         self._has_insisted |= is_hard
-        patience = self.plan.usual_units // (8 if self.witness is None else 40) + 500
+        patience = self.plan.usual_units // (8 if self.witness is None else 40) + 200
         before = self.spent
         trial = self.at(point, patience, prepared.conditions if is_hard else ())
         # A miss may be the fault of the sizes, so the case gets one more point.
@@ -257,7 +259,10 @@ class CounterexampleSearch:
         point.is_approximate = False
         try:
             solver = PremiseSolver(prepared, work, patience, is_fixed, self._experience)
-            point = solver.met(point, (*point.facts, *also))
+            # Only the sides, and a full search, may be so dear that they need the whole budget.
+            is_brief = self.plan is not Effort.SEARCH.value and not any(map(is_open_ended, point.facts))
+            with work.limited_to(2 * self.plan.usual_units if is_brief else work.left):
+                point = solver.met(point, (*point.facts, *also))
             trial = try_at(prepared, point, work)
             self.tightest = min(self.tightest, trial.margin / trial.scale)
             return trial

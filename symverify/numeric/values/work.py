@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from symverify.core.limits import Budget
 
 SIMULATION = "simulation"
@@ -78,6 +81,16 @@ class Work(Budget):
         """The binary exponent, without its sign, of the largest or smallest ball that a function gave."""
         self.is_coarse = False
         """Whether a ball is wide by its method, so that more precision would not help."""
+
+    @contextmanager
+    def limited_to(self, units: int) -> Iterator[int]:
+        """Keeps back all but this much, and says how much that is."""
+        kept = max(self.left - units, 0)
+        self.left -= kept
+        try:
+            yield kept
+        finally:
+            self.left += kept
 
     def estimated(self, method: str) -> None:
         if method not in self.estimates:
