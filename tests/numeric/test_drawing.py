@@ -11,6 +11,7 @@ from flint import fmpq
 from symverify.core.evidence import Finding
 from symverify.core.printing import plain
 from symverify.numeric import Effort, Probe, examine, exhibit, forget
+from symverify.numeric.evaluate import sharing
 from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.premises.order import COMPLETE, order_of_drawing
 from symverify.numeric.search.examination import searched
@@ -110,6 +111,33 @@ class TestSharing:
                 Probe(claim, 2).may_hold(claim.relation)
             answers.append(found)
         assert answers[0] == answers[1]
+
+    @pytest.mark.parametrize(
+        "side",
+        [r"\sum_{n=1}^N f(a z_n)", r"\int_0^1 \frac{a}{1 + t^4} dt", r"\int_0^1 \frac{a}{t} dt"],
+    )
+    def test_a_shared_side_is_evaluated_once_and_costs_the_same(self, side, monkeypatch):
+        names = (
+            REALS,
+            r"let N \in \mathbb{N}",
+            r"let z_n \in \mathbb{R}",
+            r"let f: \mathbb{R} \to \mathbb{R}",
+        )
+        earlier, later = claim_of(f"{side} = {side} + 0", *names), claim_of(f"{side} = 0 + {side}", *names)
+        evaluated, answers = [], []
+        evaluate = sharing._evaluated
+        monkeypatch.setattr(
+            sharing, "_evaluated", lambda *given: evaluated.append(given[1]) or evaluate(*given)
+        )
+        for before in ([], [earlier]):
+            forget()
+            for claim in (*before, later):
+                evaluated.clear()
+                evidence = examine(claim, Effort.CROSS_CHECK)
+            answers.append((evidence, evidence.work, evaluated.count(later.relation.left)))
+        (*alone, misses), (*after, misses_after) = answers
+        assert alone == after
+        assert misses_after < misses
 
     def test_nor_on_the_hash_seed(self):
         program = (

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from math import inf
 from typing import Any, TypeAlias
@@ -112,26 +113,21 @@ class Evaluator:
         """One that remembers nothing, so that it reads every member again."""
         return Evaluator(self.prepared, self.point, self.work)
 
-    def sides(self, relation: x.Relation) -> list[Value]:
-        """Their values, which are computed once at each point."""
-        known = self.point.computed.get(relation)
-        if known is None or not self.recall(known):
-            known = self.point.computed[relation] = self.compute(relation.children, {})
-        return list(known.value)
-
-    def compute(self, nodes: Sequence[Expr], scope: Scope) -> Computed:
-        """The list of their values, with a record of what those depend on."""
-        point, work, ev = self.point, self.work, self.afresh()
-        outer = point.read, work.estimates, work.caveat, work.extreme_bits
-        point.read, work.estimates, work.caveat, work.extreme_bits = {}, [], "", 0
-        values: list[Value] = []
+    @contextmanager
+    def recording(self) -> Iterator[Computed]:
+        """Notes the traces that the evaluations inside it leave."""
+        point, work = self.point, self.work
+        outer = point.read, work.estimates, work.caveat, work.extreme_bits, work.is_coarse
+        found = Computed([], self.mode)
+        point.read, work.estimates, work.caveat, work.extreme_bits = found.read, [], "", 0
+        work.is_coarse = False
         try:
-            values += [ev.value(node, scope) for node in nodes]
+            yield found
         finally:
-            found = Computed(values, point.read, work.estimates, work.caveat, work.extreme_bits, self.mode)
-            point.read, work.estimates, work.caveat, work.extreme_bits = outer
+            found.estimates, found.caveat = work.estimates, work.caveat
+            found.extreme_bits, found.is_coarse = work.extreme_bits, work.is_coarse
+            point.read, work.estimates, work.caveat, work.extreme_bits, work.is_coarse = outer
             self.recall(found)
-        return found
 
     @property
     def mode(self) -> tuple[int, ...]:
@@ -146,10 +142,8 @@ class Evaluator:
         self.point.read.update(known.read)
         for method in known.estimates:
             work.estimated(method)
-        work.caveat, work.extreme_bits = (
-            known.caveat or work.caveat,
-            max(work.extreme_bits, known.extreme_bits),
-        )
+        work.caveat, work.is_coarse = known.caveat or work.caveat, known.is_coarse or work.is_coarse
+        work.extreme_bits = max(work.extreme_bits, known.extreme_bits)
         return True
 
     def whole(self, node: Expr, scope: Scope) -> int:

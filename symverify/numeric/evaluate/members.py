@@ -66,7 +66,7 @@ def _symbol(ev: Evaluator, node: x.Symbol, scope: Scope) -> Value:
     if (value := point.values.get(key)) is not None:
         return value
     if key in point.derived and ev.recall(point.derived[key].computed):
-        return point.derived[key].computed.value
+        return point.derived[key].value
     return in_turn(point, key, lambda: _new_member(ev, node, key, scope))
 
 
@@ -119,8 +119,8 @@ def _derived(ev: Evaluator, key: Key, kind: Kind, formula: Formula, scope: Scope
     point = ev.point
     ev.work.spend(15)
     try:
-        computed = ev.compute([formula.value], scope)
-        [value] = computed.value
+        with ev.recording() as computed:
+            value = ev.afresh().value(formula.value, scope)
         is_lifted = any(isinstance(entry, Lifted) for entry in m.entries(value))
         if m.dimensions(value) != (kind.height, kind.width) or not (is_lifted or kind.admits(value)):
             raise UndefinedError("an equation gives a variable a value that it cannot take")
@@ -131,7 +131,7 @@ def _derived(ev: Evaluator, key: Key, kind: Kind, formula: Formula, scope: Scope
         return None
     if kind.domain not in WHOLE and not kind.properties:
         value = m.entrywise(lambda entry: s.bounded(entry, _MOST_EXACT_BITS), value)
-    point.derived[key] = Derived(computed._replace(value=value), formula, kind)
+    point.derived[key] = Derived(value, computed, formula, kind)
     return value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,19 +19,22 @@ Formulas: TypeAlias = Mapping[str, Sequence[Formula]]
 """By the name that they give."""
 
 
-class Computed(NamedTuple):
-    """A value at a point, with all that computing it again would tell."""
+@dataclass(slots=True)
+class Computed:
+    """Values at a point, with all that computing them again would tell."""
 
-    value: Value
-    read: dict[Key, None]
-    estimates: list[str]
-    caveat: str
-    extreme_bits: int
+    values: list[Value]
     mode: tuple[int, ...]
     """The precision and the choice of methods."""
+    read: dict[Key, None] = field(default_factory=dict)
+    estimates: Sequence[str] = ()
+    caveat: str = ""
+    extreme_bits: int = 0
+    is_coarse: bool = False
 
 
 class Derived(NamedTuple):
+    value: Value
     computed: Computed
     formula: Formula
     kind: Kind
@@ -100,7 +104,7 @@ class Point:
 
     def all_values(self) -> dict[Key, Value]:
         """Of the free members, and of the others that have been computed."""
-        return {**{key: one.computed.value for key, one in self.derived.items()}, **self.values}
+        return {**{key: one.value for key, one in self.derived.items()}, **self.values}
 
     def changed(self, values: Mapping[Key, Value]) -> Point:
         """Members that are drawn later belong to one of the two points only."""
@@ -120,7 +124,7 @@ class Point:
     def holding(self, is_held: Callable[[Key], bool]) -> Point:
         """The same point, at which these members no longer follow their formulas."""
         held = {key: one for key, one in self.derived.items() if is_held(key)}
-        other = self.changed({key: one.computed.value for key, one in held.items()})
+        other = self.changed({key: one.value for key, one in held.items()})
         for key, one in held.items():
             other.kinds[key], other.bounds[key] = one.kind, Bounds()
         return other

@@ -14,6 +14,7 @@ from symverify.core.functions import is_piecewise
 from symverify.core.statements import as_congruence
 from symverify.core.traverse import contains, free_symbols, rational_value, walk
 from symverify.numeric.evaluate import Evaluator, infinite_sign
+from symverify.numeric.evaluate.sharing import sides_at
 from symverify.numeric.points.kinds import WHOLE, coordinates
 from symverify.numeric.points.patterns import is_nothing
 from symverify.numeric.points.point import Key, Point
@@ -102,7 +103,7 @@ class PremiseSolver:
     def _read_by_claim(self, point: Point) -> dict[Key, None]:
         ev = self._evaluator(point)
         try:
-            ev.sides(self.prepared.relation)
+            sides_at(ev, self.prepared.relation)
         except EvaluationError:
             for side in self.prepared.relation.children:
                 _touch(ev, side)

@@ -11,11 +11,12 @@ from flint import ctx
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.evidence import Evidence, Finding
+from symverify.numeric.evaluate.sharing import forget_sides
 from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.premises.relevance import split_by_relevance
 from symverify.numeric.search import aimed
 from symverify.numeric.search.corroboration import mpmath_agrees, shares_a_formula, simulation
-from symverify.numeric.search.formatting import counterexample
+from symverify.numeric.search.formatting import counterexample, method_of
 from symverify.numeric.search.search import CounterexampleSearch, Effort
 from symverify.numeric.search.shrinking import smallest
 from symverify.numeric.search.trials import BITS, Obstacle, Trial, TrialResult
@@ -42,7 +43,7 @@ _AIMS: dict[Effort, dict[aimed.Aim, int]] = {
 
 @lru_cache(maxsize=256)
 def examine(claim: Claim, effort: Effort) -> Evidence:
-    """Its counterexample is the point as it was found."""
+    """It says whether there is a counterexample, and leaves it to `exhibit` to give one."""
     return _evidence(claim, effort, is_shown=False)
 
 
@@ -55,6 +56,7 @@ def forget() -> None:
     """Empties the memo of searches. No result depends on it."""
     examine.cache_clear()
     searched.cache_clear()
+    forget_sides()
 
 
 @lru_cache(maxsize=128)
@@ -95,10 +97,10 @@ def _conclusion(search: CounterexampleSearch, effort: Effort, is_shown: bool) ->
         found, spent = smallest(search, found) if is_shown else (found, 0)
         if is_shown and mpmath_agrees(found) is False:
             return Evidence(Finding.INCONCLUSIVE, _DISCORD, len(search.trials))
-        example = counterexample(found)
+        example = counterexample(found) if is_shown else None
         finding = Finding.SEPARATED if found.outcome is TrialResult.FAILS else Finding.DOUBTFUL
         return Evidence(
-            finding, f"the step fails, by {example.method}", len(search.trials), example, work=spent
+            finding, f"the step fails, by {method_of(found)}", len(search.trials), example, work=spent
         )
     evidence = _agreement(search, search.witness)
     is_worth_repeating = is_shown or (

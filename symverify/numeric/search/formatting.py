@@ -44,13 +44,13 @@ def counterexample(trial: Trial) -> Counterexample:
     assert sides is not None
     digits = _digits_that_tell_apart(*sides.shown)
     left, right = (", then ".join(text(value, digits) for value in values) for values in sides.shown)
-    method = _method(trial) + (f", of {sides.remark}" if sides.remark else "")
+    method = method_of(trial) + (f", of {sides.remark}" if sides.remark else "")
     if left == right and sides.sign == "=":
         method += f"; they differ by {text(m.subtract(sides.left, sides.right))}"
     return Counterexample(tuple(_values(prepared, point, sides.second)), left, right, method)
 
 
-def _method(trial: Trial) -> str:
+def method_of(trial: Trial) -> str:
     if trial.outcome is TrialResult.DOUBTFUL:
         return f"one estimate ({', '.join(trial.estimates)})"
     if trial.estimates:

@@ -9,6 +9,7 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.cases.rewriting import CONSTANTS
 from symverify.numeric.evaluate import Evaluator, infinite_sign, integer, rule
+from symverify.numeric.evaluate.sharing import sides_at
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.premises.solver import PremiseSolver, UnmetError
 from symverify.numeric.search.comparison import IncomparableError, Sides
@@ -44,7 +45,7 @@ def sides_of(ev: Evaluator, relation: Relation) -> Sides:
         left, right = (_extended(ev, side) for side in relation.children)
         orders = [integer(s.sign(v)) if type(v) is float else ZERO for v in (left, right)]
         return Sides(orders[0], relation.sign, orders[1], ([left], [right]))
-    left, right = ev.sides(relation)
+    left, right = sides_at(ev, relation)
     return Sides(left, relation.sign, right, ([left], [right]))
 
 
@@ -89,7 +90,7 @@ def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
 
 def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
     prepared, point = ev.prepared, ev.point
-    left, right = ev.sides(relation)
+    left, right = sides_at(ev, relation)
     if prepared.varied & prepared.dimensions:
         raise IncomparableError("a variable of interest is the size of a matrix")
     if any(isinstance(node, x.Apply | x.Density) and node.name in prepared.varied for node in walk(relation)):
@@ -102,7 +103,7 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
 
     second = _second_point(ev, relation)
     second.read = {}
-    left_again, right_again = Evaluator(prepared, second, ev.work).sides(relation)
+    left_again, right_again = sides_at(Evaluator(prepared, second, ev.work), relation)
     point.is_approximate |= second.is_approximate
     shown = [left, left_again], [right, right_again]
     if relation.sign == "=":
