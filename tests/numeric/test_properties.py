@@ -25,7 +25,7 @@ from symverify.numeric.probability.simulation import mean_of
 from symverify.numeric.search.reference import confirms
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.work import UndefinedError, Work
-from tests.numeric.examining import evidence_of
+from tests.numeric.examining import claim_of
 
 t, h = x.Symbol("t"), x.Symbol("h")
 SMOOTH = {"sin": mpmath.sin, "arctan": mpmath.atan, "tanh": mpmath.tanh, "erf": mpmath.erf}
@@ -180,8 +180,7 @@ class TestSteinsLemma:
     def test_it_holds_and_needs_the_covariance(self, function, derivative):
         start = rf"\mathbb{{E}}[{function} (x - m)] = \mathbb{{E}}[{derivative}]"
         findings = [
-            evidence_of(f"{start} {end}", *self.DECLARATIONS, effort=effort).finding
-            for end, effort in (("S w", Effort.CROSS_CHECK), ("w", Effort.SEARCH))
+            examine(claim_of(f"{start} {end}", *self.DECLARATIONS), Effort.SEARCH).finding for end in ("S w", "w")
         ]
         assert findings == [Finding.AGREED, Finding.SEPARATED]
 

@@ -109,8 +109,9 @@ def _new_member(ev: Evaluator, node: x.Symbol, key: Key, scope: Scope) -> Value:
         kind = kind._replace(properties=properties if height == width else properties & Property.ORTHOGONAL)
     if choices := choices or ev.prepared.tables.values_of_symbol(node, ev):
         kind = kind._replace(choices=choices)
-    each = 6 * height if kind.properties else 3
-    ev.work.spend(25 + height * width * (1 if point.style.numbers is Numbers.EQUAL else each))
+    is_repeated = point.style.numbers is Numbers.EQUAL and (height == width or not kind.properties)
+    each = 1 if is_repeated else 6 * min(height, width) + 6 if kind.properties else 3
+    ev.work.spend(25 + height * width * each)
     return point.member(key, lambda: (kind, bounds))
 
 

@@ -195,8 +195,8 @@ class Sampler:
         if Property.IDEMPOTENT in properties:
             return self._projection(size, properties)
         if Property.ORTHOGONAL in properties:
-            rows = m.rows(self._orthogonal(size, properties))
-            return m.from_rows([row[: kind.width] for row in rows[: kind.height]])
+            tall = self._orthogonal(size, min(kind.height, kind.width), properties)
+            return tall if kind.height >= kind.width else m.transpose(tall)
         if Property.POSITIVE_SEMIDEFINITE in properties:
             pivots = POSITIVE if Property.INVERTIBLE in properties else NOT_NEGATIVE
             value = m.from_diagonal([self._entry(Kind(size, size), pivots) for _ in range(size)])
@@ -221,23 +221,26 @@ class Sampler:
         is_proper = self.style.numbers.are_generic and size > 1
         rank = self.random.randint(is_proper, size - is_proper)
         value = m.from_diagonal(self.random.sample([ONE] * rank + [ZERO] * (size - rank), size))
-        basis = self._orthogonal(size, properties & Property.DIAGONAL)
+        basis = self._orthogonal(size, size, properties & Property.DIAGONAL)
         if Property.SYMMETRIC not in properties:
             basis = m.multiply(basis, self._shear(size, Bounds()))
         return m.multiply(m.multiply(basis, value), m.inverse(basis))
 
-    def _orthogonal(self, size: int, properties: Property) -> Value:
-        """A product of reflections, which is rational and has either determinant."""
+    def _orthogonal(self, size: int, columns: int, properties: Property) -> Value:
+        """The first columns of a product of reflections, which is rational and has either determinant."""
         if Property.POSITIVE_SEMIDEFINITE in properties:
             return m.identity(size)
-        value = m.from_diagonal([self.random.choice((ONE, -ONE)) for _ in range(size)])
+        value = m.build(size, columns, lambda i, j: self.random.choice((ONE, -ONE)) if i == j else ZERO)
         reach = 9 if self.style.numbers.are_generic else 1
-        for _ in range(0 if Property.DIAGONAL in properties else max(size - 1, 1)):
+        for _ in range(0 if Property.DIAGONAL in properties else max(min(size - 1, columns + 1), 1)):
             normal = m.build(size, 1, lambda *_: fmpq(self.random.randint(-reach, reach)))
             if length := m.multiply(m.transpose(normal), normal):
-                outer = m.multiply(m.multiply(normal, m.transpose(normal)), 2 / length)
-                reflection = m.subtract(m.identity(size), outer)
-                value = m.multiply(reflection, value)
+                value = _reflected(value, normal, length)
                 if Property.SYMMETRIC in properties:
-                    value = m.multiply(value, reflection)
+                    value = _reflected(m.transpose(value), normal, length)
         return value
+
+
+def _reflected(value: Value, normal: Value, squared_length: Scalar) -> Value:
+    shadow = m.multiply(m.multiply(m.transpose(normal), value), 2 / squared_length)
+    return m.subtract(value, m.multiply(normal, shadow))
