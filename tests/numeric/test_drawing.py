@@ -8,6 +8,8 @@ from itertools import permutations
 import pytest
 from flint import fmpq
 
+from symverify.core import expr as x
+from symverify.core.claim import Claim, Fact
 from symverify.core.evidence import Finding
 from symverify.core.printing import plain
 from symverify.numeric import Effort, Probe, examine, exhibit, forget
@@ -155,3 +157,25 @@ class TestSharing:
 def test_a_property_on_a_set_is_no_evidence_of_what_happens_outside_it():
     function = (REALS, r"let f: \mathbb{R} \to \mathbb{R}", r"assume f(a) \ge 0 \quad \forall a \ge 0")
     assert evidence_of(r"f(b) \ge 0", *function).finding is Finding.INCONCLUSIVE
+
+
+class TestEndlessRanges:
+    i, n = (x.Symbol(name, domain=x.Domain.INTEGER) for name in "in")
+    size, c = x.Symbol("N", domain=x.Domain.NATURAL), x.Symbol("c")
+
+    def member(self, index):
+        return x.Symbol("a_{#}", (x.wrap(index),))
+
+    def test_a_variable_that_ends_an_inner_range_reaches_every_member_in_use(self):
+        falling = x.ForAll(
+            x.Relation(self.member(self.i), ">=", self.member(self.i + 1)), self.i, x.ONE, self.n - 1
+        )
+        claim = Claim(
+            x.Relation(self.member(self.size), "<=", self.member(1)), (Fact(x.for_every(falling, self.n)),)
+        )
+        assert examine(claim, Effort.SEARCH).finding is Finding.AGREED
+
+    def test_a_fact_that_was_met_for_some_numbers_only_refutes_nothing(self):
+        fact = x.ForAll(x.Relation(self.c, "<=", 1 / self.n), self.n, x.ONE, x.INFINITY)
+        claim = Claim(x.Relation(self.c, "<=", x.ZERO), (Fact(fact),))
+        assert examine(claim, Effort.SEARCH).finding is not Finding.SEPARATED

@@ -180,7 +180,8 @@ class TestSteinsLemma:
     def test_it_holds_and_needs_the_covariance(self, function, derivative):
         start = rf"\mathbb{{E}}[{function} (x - m)] = \mathbb{{E}}[{derivative}]"
         findings = [
-            examine(claim_of(f"{start} {end}", *self.DECLARATIONS), Effort.SEARCH).finding for end in ("S w", "w")
+            examine(claim_of(f"{start} {end}", *self.DECLARATIONS), Effort.SEARCH).finding
+            for end in ("S w", "w")
         ]
         assert findings == [Finding.AGREED, Finding.SEPARATED]
 

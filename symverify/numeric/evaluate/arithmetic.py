@@ -158,6 +158,8 @@ def call(ev: Evaluator, name: str, *arguments: Scalar) -> Scalar:
         if name == "normal_cdf" and type(arguments[0]) in (fmpq, arb) and arguments[0] > 8:
             _noted(ev, s.call(name, -arguments[0]))
         return _noted(ev, s.call(name, *arguments))
+    if name in ("max", "min") and {*map(type, arguments)} == {arb} and arguments[0].overlaps(arguments[1]):
+        return getattr(arguments[0], name)(arguments[1])
     formula, domain, names = _formula(name)
     scope = dict(zip(names, arguments, strict=True))
     plain = {name: undisplaced(value) for name, value in scope.items()}

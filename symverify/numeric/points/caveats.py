@@ -29,9 +29,20 @@ def caveat_of(relation: Expr, facts: list[Expr], endless: Collection[str]) -> st
             indices = {node.variable.name for node in walk(fact) if isinstance(node, x.ForAll)}
             if _counts_with(fact, indices):
                 return "an assumption about an infinite family was met for its first members only"
+        if any(map(_is_about_all_numbers, walk(fact))):
+            return "an assumption about all whole numbers was met for some of them only"
     if any(isinstance(node, x.Total | x.Integral) and _weighs_by_formula(node) for node in walk(relation)):
         return "a normal density does not sum to 1 over a finite table"
     return ""
+
+
+def _is_about_all_numbers(node: Expr) -> bool:
+    """Whether it is an endless "for all" that no family, entry or function is indexed by."""
+    if not isinstance(node, x.ForAll) or x.INFINITY not in (*walk(node.lower), *walk(node.upper)):
+        return False
+    is_indexed = any(isinstance(part, x.Symbol | x.Random) and part.indices for part in walk(node.body))
+    is_indexed = is_indexed or contains(node.body, (x.Entry, x.Apply))
+    return not is_indexed and node.variable.name in free_symbols(node.body)
 
 
 def _is_an_update(fact: Expr) -> bool:

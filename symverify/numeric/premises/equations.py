@@ -54,6 +54,8 @@ class EquationSolver:
         self.prepared = prepared
         self.work = work
         self.experience = experience
+        self._evaluations = _LEAST_EVALUATIONS + patience // 80
+        """Of each equation, which are allowed however dear it is."""
         self._allowance = max(5 * patience, _LEAST_UNITS)
         """For all the equations of one point. It is slow work to find that there is no solution."""
 
@@ -72,7 +74,7 @@ class EquationSolver:
         movable: Callable[[Point, Iterable[Key]], list[Key]],
     ) -> Point | None:
         """`earlier` equations must stay met. `peers` are solved with it, where they share a member."""
-        start, its_own = self.work.left, _LEAST_EVALUATIONS * equation.cost if self._allowance > 0 else 0
+        start, its_own = self.work.left, self._evaluations * equation.cost if self._allowance > 0 else 0
         with self.work.limited_to(self._allowance + its_own) as kept:
             try:
                 solved = self._solve(point, _cleared(equation), list(map(_cleared, earlier)), peers, movable)

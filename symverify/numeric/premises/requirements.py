@@ -12,14 +12,14 @@ from flint import acb, ctx, fmpq
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property
-from symverify.core.shapes import shape_of
 from symverify.core.statements import as_congruence
 from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.calculus.optima import identity_residuals, quantified
-from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign, integer
+from symverify.numeric.evaluate import Evaluator, Scope, infinite_sign
 from symverify.numeric.points.caveats import unaveraged
-from symverify.numeric.points.patterns import Formula, members_in, split_index
+from symverify.numeric.points.patterns import Formula
 from symverify.numeric.points.point import Key
+from symverify.numeric.premises.endless import formula_from, relevant_scopes
 from symverify.numeric.probability.expectations import outcomes_of
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
@@ -58,7 +58,7 @@ def instances(ev: Evaluator, statement: Expr, used: Collection[Key]) -> Iterator
                 yield from expand(part, scope, is_open)
         elif isinstance(node, x.ForAll):
             is_endless = bool(infinite_sign(node.lower) or infinite_sign(node.upper))
-            for inner in _relevant(ev, node, scope, used) if is_endless else ev.scopes(node, scope):
+            for inner in relevant_scopes(ev, node, scope, used) if is_endless else ev.scopes(node, scope):
                 yield from expand(node.body, inner, is_open or is_endless)
         else:
             yield from (Requirement(node, inner, is_open) for inner in _at_every_value(ev, node, scope))
@@ -66,50 +66,6 @@ def instances(ev: Evaluator, statement: Expr, used: Collection[Key]) -> Iterator
     if not contains(statement, (x.And, x.ForAll, x.Random, x.Density)):
         return iter([Requirement(statement, {})])
     return expand(statement, {}, False)
-
-
-@lru_cache(maxsize=1024)
-def _places_of_index(node: x.ForAll) -> tuple[list[tuple[str, int, int]], list[Expr]]:
-    """The families that its variable indexes, with the position and shift; and the sizes it runs along."""
-    name = node.variable.name
-    places = [
-        (part.name, position, split_index(written)[1])
-        for part in members_in(node.body)
-        for position, written in enumerate(part.indices)
-        if name in free_symbols(written)
-    ]
-    sizes = [
-        size
-        for part in walk(node.body)
-        if isinstance(part, x.Entry)
-        for side, size in zip((part.row, part.column), shape_of(part.matrix), strict=True)
-        if side is not None and name in free_symbols(side)
-    ]
-    return places, sizes
-
-
-def _relevant(ev: Evaluator, node: x.ForAll, scope: Scope, used: Collection[Key]) -> Iterator[Scope]:
-    variable = node.variable
-    places, sizes = _places_of_index(node)
-    found = {index for size in sizes for index in range(ev.whole(size, scope) + 1)}
-    shifts = {shift for _, _, shift in places}
-    formula = _formula_from(ev, node.body) if len(shifts) > 1 else None
-    given = formula and formula.pattern.member.name
-    for name, position, shift in places:
-        # The member that a recurrence gives needs nothing of those after it.
-        if name == given and any(name == other and its > shift for other, _, its in places):
-            continue
-        members = (key[1] for key in used if key[0] == name and len(key[1]) > position)
-        found.update(key[position] - shift for key in members if type(key[position]) is int)
-    ev.work.spend(5 + len(places) * len(used) // 10)
-    # A recurrence links the members in use through all those between them.
-    indices = range(min(found), max(found) + 1) if found and len(shifts) > 1 else sorted(found or {1})
-    lower, upper = (float(ev.end(end, scope)) for end in (node.lower, node.upper))
-    for index in indices:
-        ev.work.spend(3)
-        inner = {**scope, variable.name: integer(index)}
-        if lower <= index <= upper and (node.where is None or s.sign(ev.value(node.where, inner))):
-            yield inner
 
 
 def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Scope]:
@@ -148,7 +104,7 @@ def is_equation(statement: Expr) -> bool:
 
 def given_member(ev: Evaluator, requirement: Requirement) -> Key | None:
     """The member whose formula is this equation, rearranged."""
-    formula = _formula_from(ev, requirement.statement)
+    formula = formula_from(ev, requirement.statement)
     try:
         return formula and (
             formula.pattern.member.name,
@@ -158,14 +114,9 @@ def given_member(ev: Evaluator, requirement: Requirement) -> Key | None:
         return None
 
 
-def _formula_from(ev: Evaluator, statement: Expr) -> Formula | None:
-    formulas = (formula for group in ev.point.formulas.values() for formula in group)
-    return next((formula for formula in formulas if formula.equation == statement), None)
-
-
 def _formula_used(ev: Evaluator, requirement: Requirement) -> Formula | None:
     """This equation's, if the member did get its value from it."""
-    formula = _formula_from(ev, requirement.statement)
+    formula = formula_from(ev, requirement.statement)
     if formula is None or not isinstance(member := formula.pattern.member, x.Symbol):
         return None
     ev.value(member, requirement.scope)
