@@ -74,11 +74,13 @@ def free_to_vary(claim: Claim, is_held_fixed: bool) -> Claim:
 
 
 def _equations(claim: Claim) -> list[_Equation]:
-    """One that holds a derivative, such as `∇L = 0`, names a point and ties nothing."""
+    """One with a derivative, such as `∇L = 0`, names a point, and one with a density is about that."""
     found = []
     for fact in claim.facts:
         for relation in _asserted(fact.statement):
-            if relation.sign == "=" and not contains(unfolded := relation.map(unfold), x.Derivative):
+            if relation.sign == "=" and not contains(
+                unfolded := relation.map(unfold), (x.Derivative, x.Density)
+            ):
                 names = {name: s for name, s in free_symbols(unfolded).items() if s.domain in _CONTINUOUS}
                 found.append(_Equation(fact, unfolded, names))
     return found

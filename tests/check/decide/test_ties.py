@@ -72,3 +72,8 @@ def test_a_reading_without_the_equation_does_not_hold_its_names_fixed(premise):
     tied, bare = claim_of(math, given=[premise]), reading(math, can_refute=False)
     assert judged(tied, bare, unmarked=True).verdict == "unknown"
     assert judged(math, tied, unmarked=True).verdict == "unknown"
+
+
+def test_an_equation_between_densities_does_not_tie_their_arguments():
+    declarations = ("let p density", r"assume p(y \mid x, z) = p(y \mid x)")
+    assert result_of(r"p(x \mid y, z) \propto p(y \mid x) p(x \mid z)", *declarations).verdict == "proved"
