@@ -69,6 +69,7 @@ def test_an_assumption(assumption, words):
         (x.Random("g", law="Gamma", parameters=(a, b)), r"$\operatorname{Gamma}$ takes a shape and a rate"),
         (x.call("exp", A), r"Here $\exp$ acts entry by entry."),
         (x.call("abs", A), r"&= \operatorname{abs}(\mathbf{A})."),
+        (x.Prime(f), r"&= \nabla f(\mathbf{w})."),
         (x.Norm(A), r"\rVert_{F}"),
         (x.Norm(A, "1"), "is entrywise"),
         (x.Filled(1, w.shape), r"&= \mathbf{1}_{N}."),
@@ -77,7 +78,7 @@ def test_an_assumption(assumption, words):
         (x.Symbol("e") * x.E, r"e \mathrm{e}"),
         (x.Optimum(x.Norm(w), w), r"$\mathbf{w} \in \mathbb{R}^{N}$"),
         (a + x.Order(x.ONE / N, N, x.INFINITY), r"as $N \to \infty$"),
-        (a + b + x.Const(), r"where $\text{const}$ does not depend on $a$ or $b$."),
+        (a + b + x.Const(), "where the constant does not depend on $a$ or $b$."),
     ],
 )
 def test_notation(side, words):

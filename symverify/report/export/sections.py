@@ -212,7 +212,7 @@ def _held_constant(step: Step) -> Iterator[Phrase]:
     for claim in (reading.claims[0] for reading in step.readings[:1]):
         relation = claim.relation
         subjects: list[Phrase] = [("the factor",)] if relation.sign == "propto" else []
-        subjects += [(Math(r"\text{const}"),)] if contains(relation, x.Const) else []
+        subjects += [("the constant",)] if contains(relation, x.Const) else []
         for subject in subjects:
             names = claim.varied_names()
             varied = claim.vary or [one for one in variables([relation]) if one.name in names]

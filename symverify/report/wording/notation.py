@@ -51,6 +51,9 @@ class Notation:
             case x.Call(function="abs") if _is_matrix(node):
                 # Bars around a square matrix are its determinant.
                 return x.Apply(r"\operatorname{abs}(#)", node.arguments, _shape(node))
+            case x.Prime(x.Apply() as call, 1 | 2) if _is_of_a_vector(call):
+                operator = r"\nabla " if node.order == 1 else r"\nabla^{2} "
+                return x.Apply(operator + call.name, call.arguments, _shape(node))
             case x.Norm(order="2") if _is_matrix(node.operand):
                 return node.replace(order="F")
             case x.Constant() if node in _LETTERS and _LETTERS[node][0] in self._names:
@@ -119,6 +122,11 @@ def _shape(expr: Expr) -> x.Shape:
         return shape_of(expr)
     except InputError:
         return x.SCALAR
+
+
+def _is_of_a_vector(call: x.Apply) -> bool:
+    """Whether it is a scalar function whose only argument is a vector, so that it has a gradient."""
+    return call.shape == x.SCALAR and call.name.endswith("(#)") and _shape(call.arguments[-1]) != x.SCALAR
 
 
 def _is_matrix(expr: Expr) -> bool:
