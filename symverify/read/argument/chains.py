@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from symverify.core import expr as x
 from symverify.core.ledger import RegionKind, Role
@@ -43,6 +44,13 @@ class ChainReader:
             self.ledger.reach(statement, letter)
         if not chain.links:
             return list(self._expression(statement))
+        if (
+            statement.is_inline
+            and statement.stance not in (*DERIVING, *DISOWNING)
+            and _orders_a_family(statement)
+        ):
+            asides.suppose(self.ledger, self.scope, statement.formula.tokens, statement.stance)
+            return []
         signs = [link for link in chain.links if link.sign]
         if (statement.formula.problem and statement.is_inline) or (chain.enumerates and len(signs) < 2):
             return []
@@ -219,6 +227,14 @@ class ChainReader:
         if not thread.length and statement.stance not in DISOWNING:
             self.scope.set_aside(sides[0] if head else [*sides[0], *sides[1]])
         thread.states, thread.is_broken = [], True
+
+
+def _orders_a_family(statement: Statement) -> bool:
+    """As `λ_1 ≥ ... ≥ λ_d` does."""
+    texts = [token.text for token in statement.formula.tokens]
+    is_order = all(link.sign in ("<", "<=", ">", ">=") for link in statement.chain.links)
+    signs = {link.token.text for link in statement.chain.links}
+    return is_order and any(sign in signs and after.endswith("dots") for sign, after in pairwise(texts))
 
 
 def _without(glossary: Glossary, names: set[str]) -> Glossary:

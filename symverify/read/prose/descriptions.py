@@ -9,12 +9,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from symverify.core.source import Span
 from symverify.read.prose.cues import Cue
 from symverify.read.prose.lexicon import Attribute, lexicon
 from symverify.read.prose.matching import Match
 from symverify.read.prose.name_lists import without_arguments
+from symverify.read.prose.statements import Statement
 from symverify.read.prose.words import CLAUSE_BREAKS, Word
 from symverify.read.scan.tokens import Token, tokenize
 
@@ -52,11 +54,13 @@ class Describer:
         self._by_noun: dict[str, Sequence[Tokens]] = {}
         self._subjects: list[Sequence[Tokens]] = []
         self._last_index: dict[str, Tokens] = {}
+        self._explained: list[Statement | None] = []
+        """The families that a phrase about another name has defined, as "with eigenvalues ..." does."""
 
     def descriptions(
         self, words: Sequence[Word], stances: Sequence[Cue | None], at: Span
     ) -> Iterator[Description]:
-        earlier, self._subjects = self._subjects, []
+        earlier, self._subjects, self._explained = self._subjects, [], []
         for fact in lexicon().facts.all_in(words):
             formulas = _formulas(words[fact.start : fact.end])
             names = formulas[0].names or [formulas[0].tokens] if formulas else [[]]
@@ -83,7 +87,7 @@ class Describer:
     ) -> tuple[Sequence[Tokens], int]:
         word, known = words[start], lexicon()
         if "SUBJECT" in word.keys:
-            if known.attributes.at(words, start):
+            if known.attributes.at(words, start) or word.statement in self._explained:
                 return [], start  # The constant of "L-smooth".
             end = _end_of_list(words, start)
             return [name for one in words[start:end] for name in one.names], end
@@ -97,11 +101,8 @@ class Describer:
 
     def _note_range(self, word: Word) -> None:
         """`p_1, ..., p_K` says where a sum over the `p_k` ends."""
-        if word.statement is not None and len(word.names) == 1:
-            side = word.statement.chain.sides[0]
-            lowered = [i for i, token in enumerate(side) if token.text == "_"]
-            if len(lowered) > 1 and side[lowered[0] + 1].text == "1" and side[-1].text != "}" * len(side):
-                self._last_index[word.names[0][0].text] = side[lowered[-1] + 1 :]
+        if len(word.names) == 1 and (last := _last_index(word)):
+            self._last_index[word.names[0][0].text] = last
 
     def _prefix(self, found: Description, words: Sequence[Word], position: int) -> None:
         """The attributes that run right up to the names."""
@@ -200,6 +201,10 @@ class Describer:
             parts["@own"] = values[position].tokens if len(values) == len(groups) else None
             declared = _filled(attribute.declares, parts, found.at)
             stated = _filled(attribute.assumes, parts, found.at)
+            if any("@first" in one for one in attribute.declares) and len(declared) == len(
+                attribute.declares
+            ):
+                self._explained += [value.statement for value in values]
             if is_negated:
                 found.excluded += [*declared, *([names[0]] if stated else [])]
                 continue
@@ -222,6 +227,9 @@ class Describer:
             "@reversed": _joined(names[::-1], "", at),
             "@a": shown[0] if shown else None,
             "@b": shown[1] if len(shown) > 1 else None,
+            "@first": _letter(values[0]) if values else None,
+            "@second": _letter(values[1]) if len(values) > 1 else None,
+            "@count": next(filter(None, map(_last_index, values)), None),
             "@values": _joined([name for value in values for name in value.names], ",", at),
             "@sum": _joined(names, "+", at) if len(names) > 1 else self._total(names[0], at),
             "@mean": family
@@ -242,6 +250,17 @@ class Describer:
         last = self._last_index.get(member[0].text)
         limits = [*_tokens(f"_{{{texts[-1]}=1}}^", at), *last] if last else _tokens(f"_{texts[-1]}", at)
         return [*_tokens(r"\sum", at), *limits, *member]
+
+
+def _last_index(word: Word) -> Tokens | None:
+    """The `K` of `p_1, ..., p_K`."""
+    side = word.statement.chain.sides[0] if word.statement else []
+    lowered = [i for i, token in enumerate(side) if token.text == "_"]
+    return side[lowered[-1] + 1 :] if len(lowered) > 1 and side[lowered[0] + 1].text == "1" else None
+
+
+def _letter(word: Word) -> Tokens | None:
+    return list(takewhile(lambda token: token.text != "_", word.names[0])) if word.names else None
 
 
 def _end_of_list(words: Sequence[Word], start: int) -> int:
