@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from symverify.core import expr as x
+from symverify.core.faults import is_debugging, our_bug
 from symverify.core.ledger import RegionKind, Role
 from symverify.core.source import InputError, Problem
 from symverify.core.step import Step
@@ -60,7 +61,7 @@ class ChainReader:
             thread, before = Thread(chain.sides[0], chain.sides[0], statement), list(self.threads)
         else:
             thread, *before = self.threads
-        made = []
+        made: list[Made] = []
         for position, link in enumerate(chain.links):
             left, thread.last = thread.last, chain.sides[position + 1]
             if link.sign is None:
@@ -174,7 +175,10 @@ class ChainReader:
             failure = error
         except RecursionError:
             failure = InputError("this is nested too deeply once its definitions are expanded")
-
+        except Exception as error:
+            if is_debugging():
+                raise
+            failure = InputError(our_bug(error))
         self._lose(statement, (left, right), thread)
         role = Role.SUPPOSES if statement.is_in_passing and statement.stance in IMPOSING else Role.CLAIMS
         entry = self.ledger.enter(role, link.span, self.scope.region)

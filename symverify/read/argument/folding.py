@@ -29,12 +29,13 @@ _OPERATIONS = (x.Binder, x.Derivative, x.Prime, x.Antiderivative)
 def folded(relation: _Tree, names: Collection[str]) -> _Tree:
     """With each of these defined names as an unknown of its shape, unless that would hide a dependence."""
     uses = definitions_in(relation)
-    every = [n for tree in (relation, *(use.definition.body for use in uses.values())) for n in walk(tree)]
-    if any(map(_hides_dependence, every)):
+    trees: list[Expr] = [relation, *(use.definition.body for use in uses.values())]
+    if any(_hides_dependence(node) for tree in trees for node in walk(tree)):
         return relation
     # A definition that stays written out brings its own binders and parameters.
     kept = [use.definition for name, use in uses.items() if name not in names]
-    visible = [node for tree in (relation, *(definition.body for definition in kept)) for node in walk(tree)]
+    trees = [relation, *(definition.body for definition in kept)]
+    visible = [node for tree in trees for node in walk(tree)]
     varied = {parameter.name for definition in kept for parameter in definition.parameters}
     for node in visible:
         if isinstance(node, x.Binder | x.Derivative | x.Antiderivative | x.BigO):

@@ -246,7 +246,8 @@ class Context:
         def others(statements: Iterable[Stated]) -> list[Stated]:
             return [one for one in statements if not (one.sides and joined(one.sides[0]) == text)]
 
-        claims = [one for one in s.scope.about(s.names) if _is_usable(one) and not one.is_doubtful]
+        known = s.scope.about(with_relatives((*s.names, *(quantities_in(tree) if tree else ()))))
+        claims = [one for one in known if _is_usable(one) and not one.is_doubtful]
         matched = values.matching(s, left, others(dict.fromkeys((*own.values, *own.facts, *claims))), tree)
         facts = [one for one in others(own.facts) if one not in matched or values.is_a_moment(one)]
         names = {*(quantities_in(tree) if tree else ()), *quantities_in(s.parse.trees[1])}

@@ -86,6 +86,7 @@ def _as_stated(s: Situation, decision: Decision, entry: int, offered: list[State
     sure = [one for one in offered if is_found and not one.is_doubtful] + (
         s.thread.grounds if is_found else []
     )
+    needs = [need for one in sure for need in (*one.needs, *[one] * _is_supposition(one))]
     return Stated(
         tokens,
         s.link.span,
@@ -97,7 +98,7 @@ def _as_stated(s: Situation, decision: Decision, entry: int, offered: list[State
         (other, body) if s.is_equation and not s.link.modulus else None,
         head,
         s.stance,
-        frozenset(need for one in sure for need in (*one.needs, *[one] * _is_supposition(one))),
+        frozenset(filter(s.scope.holds, needs)),
         frozenset(result for one in offered for result in one.awaits),
         binds=not s.can_be_worked_out
         and (s.is_constraint or any(one.is_premise or one.binds for one in s.thread.grounds)),

@@ -219,7 +219,8 @@ def posed(s: Situation) -> Decision | None:
 
 def worked_out(s: Situation) -> Decision | None:
     """What can be worked out is checked, whatever words lead into it."""
-    is_constraint = s.is_imposed and (s.is_constraint or not s.is_equation) and not s.is_arithmetic
+    is_open = s.is_constraint or not s.is_equation or (s.has(Cue.ASSUMES) and bool(s.one_sided))
+    is_constraint = s.is_imposed and is_open and not s.is_arithmetic
     return Decision(Role.CLAIMS) if s.can_be_worked_out and not is_constraint else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symverify.core import expr as x
@@ -22,8 +22,7 @@ from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Glossary, Parse
 from symverify.read.prose.cues import DISOWNING, Cue
 from symverify.read.prose.statements import Statement
-from symverify.read.scan.tokens import spell
-from symverify.read.syntax.chains import Side
+from symverify.read.scan.tokens import Token, spell
 
 
 @dataclass(eq=False)
@@ -108,7 +107,7 @@ def _excluded(s: Situation, reading: Parse) -> tuple[x.Expr, ...]:
     return tuple(dict.fromkeys(one for one in found if not isinstance(one, x.Apply | x.Density)))
 
 
-def _denied_properties(glossary: Glossary, declaration: Side, node: x.Expr) -> Iterator[x.Expr]:
+def _denied_properties(glossary: Glossary, declaration: Sequence[Token], node: x.Expr) -> Iterator[x.Expr]:
     words = spell(declaration).split()
     for flag in x.Property:
         if flag.name and flag.name.lower().split("_") == words[-len(flag.name.split("_")) :]:

@@ -10,11 +10,12 @@ from symverify.core.printing import latex
 from symverify.core.shapes import shape_of
 from symverify.core.source import InputError
 from symverify.core.traverse import free_symbols, substitute, walk
-from symverify.read.argument.names import quantities_in
+from symverify.read.argument.names import initial, quantities_in
 from symverify.read.argument.situation import Situation
 from symverify.read.argument.stated import Stated
 from symverify.read.grammar import parse
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names.letters import INDICES
 from symverify.read.prose.cues import Cue
 from symverify.read.syntax.chains import Side
 
@@ -46,7 +47,7 @@ def _kind(node: Expr) -> object:
     return (
         (node.name, len(node.arguments))
         if isinstance(node, x.Apply)
-        else (type(node), *sorted(quantities_in(node)))
+        else (type(node), *sorted({*map(initial, quantities_in(node))} - set(INDICES)))
     )
 
 

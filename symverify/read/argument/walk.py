@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from symverify.core.faults import is_debugging, our_bug
 from symverify.core.ledger import Region, RegionKind, Role
-from symverify.core.source import InputError
+from symverify.core.source import InputError, Problem, Span
 from symverify.core.step import Passage, Source, Step
 from symverify.read.argument import asides, theorems
 from symverify.read.argument.chains import ChainReader
@@ -80,11 +82,23 @@ class Walk:
         self._preview(part, scope)
         self._contents(_Open(part, ChainReader(self.ledger, scope)))
 
+    @contextmanager
+    def _surviving(self, at: Span) -> Iterator[None]:
+        """A fault of ours costs the sentence in which it happens, and is reported there."""
+        try:
+            yield
+        except Exception as error:
+            if is_debugging():
+                raise
+            self.ledger.problems.append(Problem("error", our_bug(error), at))
+
     def _preview(self, part: Part, scope: Scope) -> None:
         statements = list(_statements_in(part))
         mentions = (one.chain.sides[0] for one in statements if one.is_inline and not one.chain.links)
         scope.mentioned = scope.mentioned.union(*map(letters_of, mentions))
-        learn(scope.glossary, [one.chain.tokens() for one in statements if one.chain.tokens()])
+        if statements:
+            with self._surviving(statements[0].formula.span):
+                learn(scope.glossary, [one.chain.tokens() for one in statements if one.chain.tokens()])
         self.ledger.ahead = {}
         for one in reversed(statements):
             chain = one.chain
@@ -106,7 +120,8 @@ class Walk:
                     item, [*self.enclosing, region.scope, *([stated_last.scope] if stated_last else [])]
                 )
             elif isinstance(item, Sentence):
-                self._sentence(item, region)
+                with self._surviving(item.at):
+                    self._sentence(item, region)
             elif item.kind is RegionKind.HEADING:
                 self._conclude(region, region.scope)
                 self.heading(item, region.scope.below(_region(item, region.scope)))
@@ -157,7 +172,8 @@ class Walk:
 
     def _conclude(self, stating: _Open, proof: Scope, *, is_over: bool = False) -> None:
         for made in stating.conclusions:
-            theorems.compare(made, stating.scope, proof)
+            with self._surviving(made.step.span):
+                theorems.compare(made, stating.scope, proof)
         if is_over:
             self._export(stating, stating)
             stating.conclusions = []

@@ -84,10 +84,11 @@ def phrase_of(row: dict[str, Any]) -> Phrase:
 
 
 def attribute_of(row: dict[str, Any]) -> Attribute:
-    flags = row.get("is", "").split()
     return Attribute(
-        *(tuple(row.get(key, ())) for key in ("declares", "assumes", "excludes")),
-        *(flag in flags for flag in ("noun", "complete", "joint", "usual", "binding")),
+        tuple(row.get("declares", ())),
+        tuple(row.get("assumes", ())),
+        tuple(row.get("excludes", ())),
+        **{f"is_{flag}": True for flag in row.get("is", "").split()},
     )
 
 

@@ -32,6 +32,8 @@ class Sentence:
     descriptions: list[Description]
     cues: frozenset[Cue]
     opens_paragraph: bool
+    at: Span
+    """Its first formula, or its last words."""
 
 
 class SentenceReader:
@@ -59,7 +61,9 @@ class SentenceReader:
         if government.retraction is not None:
             self._retract(words, government.retraction)
         descriptions = list(self.describer.descriptions(words, government.stances, at))
-        self.latest = Sentence(statements, descriptions, cues, opens_paragraph)
+        self.latest = Sentence(
+            statements, descriptions, cues, opens_paragraph, statements[0].formula.span if statements else at
+        )
         self.carried = _carried(government.stances[-1], cues, bool(statements), words[-1].text)
         return self.latest
 
@@ -152,7 +156,14 @@ def _quantified(statement: Statement, words: list[Word]) -> list[Token]:
             found += [list(one.tokens) for one in words[position:end] if one.statement]
             if any(one.statement is statement for one in words[position:end]):
                 return []
-    return next((one for one in found if one and not set(INDICES) & {token.text for token in one}), [])
+    return next((one for one in found if one and not _is_every_index(one)), [])
+
+
+def _is_every_index(tokens: list[Token]) -> bool:
+    """`k ≥ 0` and `n = 1, ..., N` leave out no member of a family, but `k ≥ 5` does."""
+    texts = [token.text for token in tokens]
+    is_late = len(texts) > 2 and texts[1] in (">", r"\ge", r"\geq") and texts[2:] not in (["0"], ["1"])
+    return not is_late and not set(INDICES).isdisjoint(texts)
 
 
 def _carried(stance: Cue | None, cues: frozenset[Cue], has_formula: bool, last: str) -> Cue | None:
