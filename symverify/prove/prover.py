@@ -15,7 +15,7 @@ from symverify.core.limits import OverBudgetError
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains
 from symverify.core.unfold import node_count, unfold
-from symverify.prove import hypotheses, optima, selection, statements, writing
+from symverify.prove import continuation, hypotheses, optima, selection, statements, writing
 from symverify.prove.form import atoms, knowledge, ranges
 from symverify.prove.form.knowledge import Knowledge
 from symverify.prove.form.matrix_powers import MatrixPower
@@ -51,6 +51,11 @@ def prove(claim: Claim, units: int = FULL_UNITS) -> Proof | NoProof:
         result = runs.run(nearest, runs.left * 2 // 5)
     if not isinstance(result, Proof):
         result = runs.run(facts, runs.left)
+    if not isinstance(result, Proof) and (real := continuation.on_the_real_line(claim)) is not None:
+        found = prove(real, runs.left)
+        runs.left -= found.work
+        if isinstance(found, Proof):
+            return replace(found, rules=(*found.rules, "the identity theorem"), work=units - runs.left)
     if isinstance(result, Proof):
         result = runs.with_fewer_facts(result, facts)
     is_starved = runs.is_cut_short and isinstance(result, NoProof) and units < QUICK_UNITS

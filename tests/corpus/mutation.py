@@ -13,7 +13,11 @@ from symverify.core.traverse import contains, free_symbols, rewrite
 from symverify.numeric import Effort, examine
 from symverify.prove import FULL_UNITS, QUICK_UNITS, prove
 from tests.corpus.loading import cases
+from tests.prove.steps import claims_of
+from tests.prove.twins import twins
 
+_OPPOSITES = {"<=": ">=", ">=": "<=", "preceq": "succeq", "convex": "concave", "smooth": "lipschitz"}
+_TABLES = ("convexity", "stochastic", "sequences", "events", "optima", "spectra", "orders", "integers")
 _SIGNS = ("=", "<", "<=", ">", ">=")
 
 
@@ -24,11 +28,19 @@ def true_claims():
             yield from ((case.id, claim) for step in steps for claim in step.readings[0].claims)
 
 
-def mutants(count, seed):
+def table_claims():
+    """The true steps of the prover's tables that have hypotheses of a kind which the cases lack."""
+    for pair in twins():
+        if pair.name.partition(":")[0] in _TABLES:
+            yield from ((pair.name, claim) for claim in claims_of(*pair.spelled(True)))
+
+
+def mutants(count, seed, originals=None):
     """Distinct mutants, with the id of their case, drawn evenly from the cases."""
     drawn = {}
     streams = [
-        _named(name, _mutants_of(claim, random.Random(f"{seed} {name}"))) for name, claim in true_claims()
+        _named(name, _mutants_of(claim, random.Random(f"{seed} {name}")))
+        for name, claim in originals or [*true_claims(), *table_claims()]
     ]
     for name, mutant in _in_turn(*streams):
         drawn.setdefault(mutant, name)
@@ -37,9 +49,9 @@ def mutants(count, seed):
     return [(name, mutant) for mutant, name in drawn.items()]
 
 
-def outcome_of(mutant, quick=False):
+def outcome_of(mutant, quick=False, units=None):
     """The prover is asked directly: in a real run, a glance at the numbers would stop most of these first."""
-    if not isinstance(prove(mutant, QUICK_UNITS if quick else FULL_UNITS), Proof):
+    if not isinstance(prove(mutant, units or (QUICK_UNITS if quick else FULL_UNITS)), Proof):
         return "not proved"
     finding = examine(mutant, Effort.CROSS_CHECK if quick else Effort.SEARCH).finding
     return "FALSE PROOF" if finding is Finding.SEPARATED else f"proved, numerically {finding.value}"
@@ -80,7 +92,7 @@ def _edited(claim, chance):
 
 def _other_signs(claim):
     relation = claim.relation
-    has_constant = contains(relation, (x.Const, x.BigO, x.Antiderivative))
+    has_constant = contains(relation, (x.Const, x.Order, x.Antiderivative))
     if shape_if_any(relation.left) == x.SCALAR and not has_constant:
         signs = [sign for sign in _SIGNS if sign != relation.sign]
         yield from (dataclasses.replace(claim, relation=relation.replace(sign=sign)) for sign in signs)
@@ -89,6 +101,12 @@ def _other_signs(claim):
 def _weakened(claim):
     for lost in claim.facts:
         yield dataclasses.replace(claim, facts=tuple(fact for fact in claim.facts if fact is not lost))
+    for position, fact in enumerate(claim.facts):
+        for changed in _turned(fact.statement):
+            other = dataclasses.replace(fact, statement=changed)
+            yield dataclasses.replace(
+                claim, facts=(*claim.facts[:position], other, *claim.facts[position + 1 :])
+            )
     for symbol in free_symbols(claim.relation).values():
         if symbol.properties:
             yield _redeclared(claim, symbol.name, properties=x.Property.NONE)
@@ -96,6 +114,16 @@ def _weakened(claim):
             yield _redeclared(claim, symbol.name, properties=x.Property.SYMMETRIC | x.Property.INVERTIBLE)
         if symbol.domain is x.Domain.BINARY:
             yield _redeclared(claim, symbol.name, domain=x.Domain.REAL)
+
+
+def _turned(statement):
+    """The hypothesis the other way round."""
+    if isinstance(statement, x.Trait) and statement.kind in _OPPOSITES:
+        yield statement.replace(kind=_OPPOSITES[statement.kind])
+    elif isinstance(statement, x.Relation) and statement.sign in _OPPOSITES:
+        yield statement.replace(sign=_OPPOSITES[statement.sign])
+    elif isinstance(statement, x.ForAll | x.Every):
+        yield from (statement.replace(body=body) for body in _turned(statement.body))
 
 
 def _redeclared(claim, name, **changes):
