@@ -81,7 +81,15 @@ class TestRulesOfEvidence:
         assert evidence.counterexample.method == "one estimate (simulation)"
 
     def test_a_tie_that_balls_cannot_prove_does_not(self):
-        assert evidence_of(r"x^2 + 3 > 2 \sqrt{3} x", REALS).finding is Finding.DOUBTFUL
+        assert evidence_of(r"x^2 + \pi^2 > 2 \pi x", REALS).finding is Finding.DOUBTFUL
+
+    def test_a_tie_at_a_square_root_is_exact(self):
+        example = evidence_of(r"x^2 + 3 > \sqrt{12} x", REALS).counterexample
+        assert (example.values, example.method) == ((("x", "1.73205"),), "exact arithmetic")
+
+    def test_sides_that_only_come_close_there_are_no_tie(self):
+        evidence = evidence_of(r"x^2 + 3 + e^{-2000} > \sqrt{12} x", REALS)
+        assert evidence.finding is not Finding.SEPARATED
 
     def test_mpmath_vetoes_a_fault_in_the_first_evaluator(self, monkeypatch):
         monkeypatch.setitem(scalars.PRIMITIVES, "arctan", lambda value: value)

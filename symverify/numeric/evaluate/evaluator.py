@@ -190,7 +190,9 @@ class Evaluator:
             if slot is None:
                 if self.value(written, {}) != index:
                     return None
-            elif scope.setdefault(slot[0], integer(index - slot[1])) != index - slot[1]:
+            elif (value := slot.value_for(index)) is None or scope.setdefault(
+                slot.variable, integer(value)
+            ) != value:
                 return None
         # The ends of a range may hold a free name that is spelt like its variable.
         outer: Scope = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,13 +18,25 @@ Ranges = tuple[x.ForAll, ...]
 ENDLESS = (x.Neg(x.INFINITY), x.INFINITY)
 
 
+class Slot(NamedTuple):
+    """An index that is a multiple of a variable, plus a number."""
+
+    variable: str
+    scale: int
+    shift: int
+
+    def value_for(self, index: int) -> int | None:
+        value, rest = divmod(index - self.shift, self.scale)
+        return None if rest else value
+
+
 class Pattern(NamedTuple):
     """`member` at each value of the variables of `ranges`."""
 
     member: Member
     ranges: Ranges
-    slots: tuple[tuple[str, int] | None, ...]
-    """For each index, the variable that it is and the number that is added; `None` if it has no variable."""
+    slots: tuple[Slot | None, ...]
+    """For each index; `None` if it has none of the variables."""
     is_universal: bool
     """Whether every member matches."""
 
@@ -49,11 +62,15 @@ def quantified_parts(statement: Expr, ranges: Ranges = ()) -> Iterator[tuple[Exp
 
 
 @lru_cache(maxsize=4096)
-def split_index(index: Expr) -> tuple[frozenset[tuple[Expr, object]], int]:
+def split_index(index: Expr) -> tuple[frozenset[tuple[Expr, Fraction]], int]:
     """`t + 1` is `t` and 1."""
     form = dict(linear_form(index))
     shift = form.pop(x.ONE, 0)
-    return (frozenset(form.items()), int(shift)) if shift == int(shift) else (frozenset([(index, 1)]), 0)
+    return (
+        (frozenset(form.items()), int(shift))
+        if shift == int(shift)
+        else (frozenset([(index, Fraction(1))]), 0)
+    )
 
 
 def pattern_of(member: Member, ranges: Ranges, *beside: Expr) -> Pattern | None:
@@ -66,19 +83,25 @@ def pattern_of(member: Member, ranges: Ranges, *beside: Expr) -> Pattern | None:
     variables = {around.variable.name for around in ranges}
     if member.name in variables:
         return None
-    slots: list[tuple[str, int] | None] = []
+    slots: list[Slot | None] = []
     for index in member.indices:
-        if not (names := variables & free_symbols(index).keys()):
-            slots.append(None)
-            continue
-        name, (rest, shift) = min(names), split_index(index)
-        if rest != {(free_symbols(index)[name], 1)}:
+        names = variables & free_symbols(index).keys()
+        slots.append(slot_of(index, min(names)) if names else None)
+        if names and slots[-1] is None:
             return None
-        slots.append((name, shift))
-    if variables != {slot[0] for slot in slots if slot}:
+    if variables != {slot.variable for slot in slots if slot}:
         return None
     is_everywhere = all((around.lower, around.upper, around.where) == (*ENDLESS, None) for around in ranges)
-    return Pattern(member, ranges, tuple(slots), is_everywhere and len(slots) == len(ranges))
+    is_dense = len(slots) == len(ranges) and all(slot and slot.scale == 1 for slot in slots)
+    return Pattern(member, ranges, tuple(slots), is_everywhere and is_dense)
+
+
+def slot_of(index: Expr, variable: str) -> Slot | None:
+    rest, shift = split_index(index)
+    match list(rest):
+        case [(x.Symbol(name, ()), scale)] if name == variable and scale == int(scale):
+            return Slot(variable, int(scale), shift)
+    return None
 
 
 def lag(later: Member, earlier: Member) -> int:

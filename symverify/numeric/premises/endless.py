@@ -11,7 +11,7 @@ from symverify.core.expr import Expr
 from symverify.core.shapes import shape_of
 from symverify.core.traverse import contains, free_symbols, walk
 from symverify.numeric.evaluate import Evaluator, Scope, integer
-from symverify.numeric.points.patterns import Formula, members_in, quantified_parts, split_index
+from symverify.numeric.points.patterns import Formula, Slot, members_in, quantified_parts, slot_of
 from symverify.numeric.points.point import Key
 from symverify.numeric.values import scalars as s
 
@@ -21,19 +21,19 @@ _LEAST_INSTANCES = 3
 class _Uses(NamedTuple):
     """Of the variable of a "for all"."""
 
-    places: list[tuple[str, int, int]]
-    """Each family that it indexes, with the position of that index and the number that is added."""
+    places: list[tuple[str, int, Slot]]
+    """Each family that it indexes, with the position and the form of that index."""
     sizes: list[Expr]
     """Those along which it picks an entry."""
     is_irregular: bool
-    """Whether it also counts in another way, as in `a_{2k}`, `a_{n-k}` or the end of an inner range."""
+    """Whether it also counts in another way, as in `a_{n-k}` or the end of an inner range."""
 
 
 @lru_cache(maxsize=1024)
 def _uses(node: x.ForAll) -> _Uses:
     name, nodes = node.variable.name, list(walk(node.body))
     indices = [
-        (part.name, position, *split_index(written))
+        (part.name, position, slot_of(written, name))
         for part in members_in(node.body)
         for position, written in enumerate(part.indices)
         if name in free_symbols(written)
@@ -47,9 +47,11 @@ def _uses(node: x.ForAll) -> _Uses:
     ]
     ends = (end for part in nodes if isinstance(part, x.Ranged) for end in (part.lower, part.upper))
     is_irregular = any(name in free_symbols(end) for end in ends)
-    is_irregular |= any(rest != {(free_symbols(node.body)[name], 1)} for _, _, rest, _ in indices)
+    is_irregular |= not all(slot for _, _, slot in indices)
     is_irregular |= not (indices or sizes) and name in free_symbols(node.body)
-    return _Uses([(family, position, shift) for family, position, _, shift in indices], sizes, is_irregular)
+    return _Uses(
+        [(family, position, slot) for family, position, slot in indices if slot], sizes, is_irregular
+    )
 
 
 def formula_from(ev: Evaluator, statement: Expr) -> Formula | None:
@@ -86,14 +88,15 @@ def _relevant_indices(
         indices = [i for key in used if key[0] in names for i in key[1] if type(i) is int]
         reach = max([_LEAST_INSTANCES, *map(abs, indices)]) + 1
         return range(-reach if min(indices, default=0) < 0 else -1, max(reach, *found, 0) + 1)
-    is_recurrence = len({shift for _, _, shift in places}) > 1
+    is_recurrence = len({slot for _, _, slot in places}) > 1
     formula = formula_from(ev, node.body) if is_recurrence else None
     given = formula.pattern.member.name if formula else ""
-    for name, position, shift in places:
+    for name, position, slot in places:
         # What a recurrence gives needs nothing of the members after it, unless another fact limits those.
-        is_earlier = name == given and any(name == other and its > shift for other, _, its in places)
+        is_earlier = name == given and any(name == other and its > slot for other, _, its in places)
         if not (is_earlier and _is_only_fact_about(name, node.body, ev.prepared.facts)):
             members = (key[1] for key in used if key[0] == name and len(key[1]) > position)
-            found.update(key[position] - shift for key in members if type(key[position]) is int)
+            values = (slot.value_for(key[position]) for key in members if type(key[position]) is int)
+            found.update(value for value in values if value is not None)
     # A recurrence links the members in use through all those between them.
     return range(min(found), max(found) + 1) if found and is_recurrence else sorted(found or {1})

@@ -157,6 +157,8 @@ def _overlap(first: Formula, second: Formula) -> bool:
     a, b = first.pattern, second.pattern
     if a.is_universal or b.is_universal:
         return True
+    if a.ranges and b.ranges and any(slot and slot.scale != 1 for slot in a.slots):
+        return a.slots == b.slots
     if a.ranges and b.ranges:
         return first.equation != second.equation and [r.lower for r in a.ranges] == [
             r.lower for r in b.ranges

@@ -126,7 +126,7 @@ class Probe:
                 return None
             units = ev.work.left = self._allowance()
             try:
-                ev.work.spend(30)
+                ev.work.spend(90)
                 left, right = (ev.value(ev.prepared.translate(side), {}) for side in relation.children)
                 return list(map(s.approximate, m.entries(left))), list(map(s.approximate, m.entries(right)))
             except (EvaluationError, OverBudgetError, InputError):

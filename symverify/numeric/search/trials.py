@@ -16,6 +16,7 @@ from symverify.numeric.points.prepared import PreparedClaim
 from symverify.numeric.points.sampling import Numbers
 from symverify.numeric.search.comparison import IncomparableError, Sides
 from symverify.numeric.search.sides import sides_of
+from symverify.numeric.search.surds import are_equal_at_surds
 from symverify.numeric.values import matrices as m
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.duals import magnitude
@@ -91,7 +92,9 @@ def try_at(prepared: PreparedClaim, point: Point, work: Work, confirmed: bool = 
     """
     trial = _precise(prepared, point, work)
     if trial.outcome is TrialResult.UNDECIDED and trial.obstacle is Obstacle.WIDE_BOUNDS and _is_a_tie(trial):
-        return trial.as_(TrialResult.DOUBTFUL)._replace(estimates=("the sides agree to 300 digits",))
+        if not are_equal_at_surds(prepared, point, work):
+            return trial.as_(TrialResult.DOUBTFUL)._replace(estimates=("the sides agree to 300 digits",))
+        trial = trial.as_(TrialResult.FAILS)._replace(obstacle=None, is_exact=True)
     if trial.outcome is not TrialResult.FAILS:
         return trial
     if prepared.continuous - prepared.constrained and not _fails_nearby(prepared, point, work):
@@ -195,7 +198,7 @@ def _holds(gap: Scalar, sign: str, allowed: Scalar, clearance: int) -> bool | No
 
 
 def _is_a_tie(trial: Trial) -> bool:
-    """Whether a strict inequality seems to be tight at a notable point. Balls cannot prove that it is."""
+    """Whether a strict inequality seems to be tight at a notable point. Balls alone cannot prove it."""
     sides, point = trial.sides, trial.point
     if sides is None or sides.sign not in ("<", ">", "!=") or trial.estimates or type(sides.left) is m.Matrix:
         return False
