@@ -100,7 +100,8 @@ def test_only_a_missing_file_that_would_print_is_an_error():
     assert [(p.severity, p.span.line) for p in found.problems] == [("note", 1), ("note", 3), ("error", 4)]
 
 
-def test_files_that_include_each_other_many_times_meet_a_limit():
+def test_files_that_include_each_other_many_times_meet_a_limit(monkeypatch):
+    monkeypatch.setattr("symverify.read.scan.tex.input._FIRST_CREDIT", 10_000)
     files = {f"{n}.tex": rf"\input{{{n + 1}}}" * 10 for n in range(12)} | {"12.tex": ""}
     assert "too many" in errors(*project(files))[0][1]
 

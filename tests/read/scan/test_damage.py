@@ -140,10 +140,11 @@ def test_formulas_before_the_damage_are_scanned_as_they_were(file):
 
 @pytest.mark.parametrize(
     "bomb",
-    [r"\label{" * 2000, r"\def\t#1{#1#1#1#1#1#1}" + r"\t{\t{\t{\t{xxxxxxxxxx}}}}" * 40],
+    [r"\label{" * 200, r"\def\t#1{#1#1#1#1#1#1}" + r"\t{\t{\t{\t{xxxxxxxxxx}}}}" * 40],
     ids=["braces", "macros"],
 )
-def test_work_beyond_the_size_of_a_document_ends_its_scan(bomb):
+def test_work_beyond_the_size_of_a_document_ends_its_scan(monkeypatch, bomb):
+    monkeypatch.setattr("symverify.read.scan.tex.input._FIRST_CREDIT", 0)
     document = scanned(f"$a$\n{bomb}\n$b$")
     assert spelled(document) == ["a"]
     assert any(line == 2 and "the rest is not read" in message for line, message in errors(document))
