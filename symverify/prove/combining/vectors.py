@@ -165,6 +165,9 @@ class Vectors:
         for place, atom in extremes:
             if place == TOP and is_first and self._is_new(atom):
                 yield from self._attained(atom)
+        for place, atom in extremes:
+            if place == TOP and self._is_new("trace", atom):
+                yield from ((TOP, bound) for bound in _on_traces(atom, found[TOP]))
         if extremes:
             for place, inside in found.items():
                 self._add_factors(place, inside)
@@ -224,6 +227,20 @@ class Vectors:
             if is_semidefinite:
                 gap = powers.sqrt(atom.poly) * powers.sqrt(length) - powers.sqrt(form)
                 yield Bound(gap * side, sources=frozenset(used), rule=rule, is_factor=True)
+
+
+def _on_traces(extreme: Atom, beside: Sequence[Atom]) -> Iterator[Bound]:
+    """For a semidefinite W, such as I, tr(M W) lies between the extreme eigenvalues times tr(W)."""
+    assert isinstance(extreme.kind, spectra.Eigenvalue)
+    matrix = spectra.matrix_of(extreme)
+    i, j = map(atoms.value_of, matrix[:2])
+    kinds = sorted({k for atom in beside for k in atom.head.kinds if isinstance(k, symbols.Named)}, key=str)
+    weights = [k for k in kinds if Property.POSITIVE_SEMIDEFINITE in k.properties and k.side == matrix.size]
+    for weight in (matrix.unit, *(kind.build(i, j) for kind in weights if "#" not in kind.name)):
+        whole, size = (sums.sum_over(matrix[:2], weight * part) for part in (matrix.body, matrix.unit))
+        if not set(whole.atoms).isdisjoint(beside):
+            gap = (extreme.poly * size - whole) * extreme.kind.side
+            yield Bound(gap, rule="the extreme eigenvalues bound a trace")
 
 
 def _form(matrix: matrices.Square, vector: Vector) -> Poly:

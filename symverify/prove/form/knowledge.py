@@ -141,7 +141,7 @@ def rewriting(change: Callable[[Poly], Poly], *, by: Known | None = None) -> Ite
 def learn(fact: Known) -> None:
     """Add a hypothesis, and what it says about its factors."""
     knowledge = current().knowledge
-    for found in [fact, *_about_factors(fact), *about_bounded(fact), *_rounded(fact)]:
+    for found in [fact, *_about_factors(fact), *about_bounded(fact), *_squared(fact), *_rounded(fact)]:
         variables = _needed_variables(found)
         value = found.poly.constant
         if variables is not None and (
@@ -213,6 +213,14 @@ def _about_factors(fact: Known) -> Iterator[Known]:
         if len(first + second) == 1 and (common := signs.of(first + second)) in (POSITIVE, NEGATIVE):
             for base in (first, second):
                 yield Known(base, common | stated & NULL, fact.variables, fact.sources)
+
+
+def _squared(fact: Known) -> Iterator[Known]:
+    """‖u‖ = c gives uᵀu = c²."""
+    roots = (atom for monomial in fact.poly.terms for atom, exponent in monomial if exponent * 2 == 1)
+    if fact.signs == NULL and len(fact.poly) == 2 and any(atom.poly.has(atoms.Binding) for atom in roots):
+        first, second = (Poly({monomial: value}) for monomial, value in fact.poly)
+        yield replace(fact, poly=first * first - second * second)
 
 
 def _rounded(fact: Known) -> Iterator[Known]:

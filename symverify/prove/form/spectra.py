@@ -87,6 +87,10 @@ def _extreme(matrix: matrices.Square, side: int) -> Poly:
         scale, core = ONE, matrix
     elif known & NEGATIVE:
         side = -side
+    if (sole := core.sole_atom()) is not None and isinstance(sole[0].kind, matrices.Inverse):
+        inner = matrices.unpacked(sole[0].operands[0])
+        if matrices.definiteness(inner) == POSITIVE:
+            return shift + scale / _extreme(inner, -side)
     return shift + scale * atoms.bind(Eigenvalue(side), core[:2], core.body)
 
 

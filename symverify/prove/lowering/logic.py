@@ -7,6 +7,7 @@ from functools import partial
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property
 from symverify.core.shapes import is_scalar
+from symverify.core.traverse import free_symbols
 from symverify.prove.form import brackets
 from symverify.prove.form.poly import (
     NEGATIVE,
@@ -86,6 +87,21 @@ def _delta(scope: Scope, node: x.Delta, row: Poly, column: Poly) -> Poly:
 
 @rule(x.Indicator)
 def _indicator(scope: Scope, node: x.Indicator, row: Poly, column: Poly) -> Poly:
+    match node.condition:
+        case x.Relation(x.Maximum() | x.Minimum() as extreme, "<" | "<=" | ">" | ">=" as sign, level) if (
+            extreme.variable.name not in free_symbols(level)
+        ):
+            # A maximum passes a level when some term does, which is what a union bound speaks of.
+            each = x.Relation(extreme.body, sign, level)
+            is_for_all = ("<" in sign) == isinstance(extreme, x.Maximum)
+            every = x.ForAll(
+                each if is_for_all else x.Not(each),
+                extreme.variable,
+                extreme.lower,
+                extreme.upper,
+                extreme.where,
+            )
+            return scope.entry(every if is_for_all else x.Not(every))
     return scope.entry(node.condition)
 
 

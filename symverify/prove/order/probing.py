@@ -186,8 +186,8 @@ class _Probe:
         self.leaves.discard(leaf)
 
         def each() -> Iterator[None]:
-            first = _whole(lower()) if lower else 1
-            last = _whole(upper()) if upper else first + 2
+            first = _whole(lower()) if lower else 0
+            last = _whole(upper()) if upper else first + 4
             if last - first > _LONGEST_RANGE:
                 raise _MissError
             for value in range(first, last + 1):

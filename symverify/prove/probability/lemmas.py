@@ -106,6 +106,7 @@ def cauchy_schwarz(averaging: Averaging, bodies: list[Expr]) -> Iterator[Expr]:
     """Expressions that are not negative. What has a mean square has a mean, and so has a product of two."""
     roots = [body.base for body in bodies if isinstance(body, x.Power) and body.exponent == x.TWO]
     roots += [b.factors[0] for b in bodies if isinstance(b, x.Mul) and b.factors == (b.factors[0],) * 2]
+    roots += [body for body in bodies if isinstance(body, x.Indicator) and roots]
     roots = list(dict.fromkeys(root for root in roots if is_scalar(root)))
     mean = averaging.of
 
