@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from symverify.check.decide.answers import Answers, Status
 from symverify.check.decide.ends import undefined_at_an_end
-from symverify.check.decide.faults import is_debugging, our_bug
 from symverify.check.decide.mismatch import size_mismatch
 from symverify.core.claim import Basis, Claim
 from symverify.core.evidence import Evidence, Finding, NoProof, Proof
+from symverify.core.faults import is_debugging, our_bug
 from symverify.core.limits import OverBudgetError
 from symverify.core.source import InputError
 from symverify.core.unfold import unfold
