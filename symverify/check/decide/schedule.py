@@ -23,9 +23,12 @@ from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges
 from symverify.check.decide.repairs import likeliest_repair, telling_repair
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
+from symverify.core import expr as x
+from symverify.core.claim import Claim
 from symverify.core.ledger import Role
 from symverify.core.reasons import Cost, Guess, Weight
 from symverify.core.step import Step
+from symverify.core.traverse import contains
 from symverify.numeric import Effort
 from symverify.prove import FULL_UNITS, QUICK_UNITS
 
@@ -43,6 +46,8 @@ class Limits(NamedTuple):
 MARKED = Limits(6_000_000, QUICK_UNITS, FULL_UNITS, 8)
 UNMARKED = Limits(1_200_000, 6_000, QUICK_UNITS + 1, 2)
 """A book has thousands of unmarked steps, and those that are not proved quickly lack context, not time."""
+BOUNDS = Limits(3_000_000, QUICK_UNITS, 130_000, 2)
+"""For an unmarked inequality, or a step under hypotheses on a function. Their proofs are searches."""
 
 _KEPT_FOR_TRIALS = 300_000
 _MOST_RESCUED = 4
@@ -63,7 +68,15 @@ def investigate(step: Step) -> StepEvidence:
 
 
 def _limits(step: Step) -> Limits:
-    return UNMARKED if step.unmarked else MARKED
+    if not step.unmarked:
+        return MARKED
+    claim = step.readings[0].claims[0]
+    has_hypotheses = any(contains(fact.statement, (x.Trait, x.Every)) for fact in claim.facts)
+    return BOUNDS if has_hypotheses or _is_order(claim) else UNMARKED
+
+
+def _is_order(claim: Claim) -> bool:
+    return claim.relation.sign not in ("=", "propto", "approx")
 
 
 def _upholds(inquiry: Inquiry, candidates: list[Candidate]) -> bool:
@@ -129,8 +142,7 @@ def _upholds_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
         ):
             inquiry.look(candidate, Effort.CROSS_CHECK)
     # A false inequality often fails only in a region that takes a search to find.
-    is_order = any(claim.relation.sign not in ("=", "propto") for claim in candidate.claims)
-    if is_order and inquiry.status(candidate) is Status.AGREEING:
+    if any(map(_is_order, candidate.claims)) and inquiry.status(candidate) is Status.AGREEING:
         inquiry.look(candidate, Effort.SEARCH)
     attempt = inquiry.attempt(candidate)
     may_be_proved = attempt.status > Status.FALSE and attempt.is_witnessed
@@ -154,7 +166,7 @@ def _proves_at_length(inquiry: Inquiry, candidate: Candidate) -> bool:
         if one != candidate and inquiry.status(one) >= Status.AGREEING
     )
     helped = (one for one in others if any(map(earlier.results_in, one.claims)))
-    for one in (candidate, *islice(helped, 0 if inquiry.step.unmarked else 1)):
+    for one in (candidate, *islice(helped, 0 if _limits(inquiry.step) is UNMARKED else 1)):
         units = min(_limits(inquiry.step).full_proof, (inquiry.judges.left - _KEPT_FOR_TRIALS) // PROOF_UNIT)
         if units > QUICK_UNITS and inquiry.proves(one, units):
             return True
