@@ -77,6 +77,20 @@ class FunctionClass:
     def of(self, *aspects: Aspect) -> list[Limitation]:
         return [one for one in self.limitations if one.aspect in aspects]
 
+    @property
+    def is_bounded(self) -> bool:
+        """Whether only its values and its direction are limited, and so that it cannot grow both ways."""
+        aspects = {one.aspect for one in self.limitations}
+        return len(aspects) > 1 and aspects <= {Aspect.FLOOR, Aspect.CEILING, Aspect.RISING, Aspect.FALLING}
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether our functions of this class are all constant, or all ignore their other arguments."""
+        is_low, is_high = self.of(Aspect.LEAST_AT, Aspect.FLOOR), self.of(Aspect.GREATEST_AT, Aspect.CEILING)
+        is_monotone = self.of(Aspect.RISING, Aspect.FALLING) and (is_low or is_high or self.of(*_PLACES))
+        is_constant = bool((is_low and is_high) or is_monotone) and not self.is_bounded
+        return is_constant or bool(self.of(*_PLACES) and len(self.others) > len(self.indices))
+
     def hidden(self, role: str, shape: x.Shape = x.SCALAR, properties: Property = Property.NONE) -> Symbol:
         """A free choice. The members of a family of functions choose apart.
 
@@ -108,6 +122,8 @@ class ConcreteFunction:
         self.offset = self._offset()
         if not is_scalar(limits.call):
             terms = [self._mapping()]
+        elif limits.is_bounded:
+            terms = [self._bounded()]
         else:
             terms = [*(self._of_limited_slope() if limits.of(*_OF_SLOPE) else self._curved()), *self._level()]
         places = [one.value for one in limits.of(Aspect.LEAST_AT, Aspect.GREATEST_AT)]
@@ -222,6 +238,17 @@ class ConcreteFunction:
         self._between(slope, [one._replace(value=size) for one in limits.of(Aspect.RISING)], ())
         self._between(slope, (), [one._replace(value=-size) for one in limits.of(Aspect.FALLING)])
         yield slope * along
+
+    def _bounded(self) -> Expr:
+        """A wave or a step from one value to another."""
+        limits = self.limits
+        floors, ceilings = limits.of(Aspect.FLOOR), limits.of(Aspect.CEILING)
+        first, last = (self._between(limits.hidden(role), floors, ceilings) for role in "ab")
+        rising, falling = ([one._replace(value=first) for one in limits.of(way)] for way in _OF_SLOPE[1:])
+        self._between(last, rising, falling)
+        t = _total(self.offset)
+        is_wave = self.profile in (Profile.QUADRATIC, Profile.WAVE) and not (rising or falling)
+        return first + (last - first) * (x.call("sin", t) ** 2 if is_wave else x.call("sigmoid", t))
 
     def _level(self) -> Iterator[Expr]:
         floors, ceilings = self.limits.of(Aspect.FLOOR), self.limits.of(Aspect.CEILING)

@@ -50,6 +50,7 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
             classes[call.name] = FunctionClass(call, len(call.arguments) - 1)
     if not classes:
         return found or [prepared.case(facts, definitions)]
+    is_special = is_special or any(one.is_narrowed for one in classes.values())
     for profile in _QUADRATICS if calls else Profile:
         chosen = [ConcreteFunction(one, profile) for one in classes.values()]
         functions = {**definitions, **{one.definition.name: one.definition for one in chosen}}

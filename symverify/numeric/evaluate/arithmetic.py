@@ -120,7 +120,7 @@ def _root(ev: Evaluator, node: x.Root, scope: Scope) -> Value:
     radicand, degree = ev.value(node.radicand, scope), ev.value(node.degree, scope)
     ev.work.spend(8)
     is_odd = s.is_whole(degree) and degree.p % 2
-    return (s.odd_root_power if is_odd else s.power)(radicand, s.divide(ONE, degree))
+    return _noted(ev, (s.odd_root_power if is_odd else s.power)(radicand, s.divide(ONE, degree)))
 
 
 @rule(x.Call)

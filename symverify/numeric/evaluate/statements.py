@@ -46,7 +46,8 @@ def _relation(ev: Evaluator, node: x.Relation, scope: Scope) -> Value:
 
 def _tied(ev: Evaluator, gap: Scalar) -> Scalar:
     """At a point that was sought as a tie, a narrow ball round 0 is taken for 0."""
-    if ev.work.trusts_ties and type(gap) is arb and gap.contains(0) and 0 < gap.rad() < _NARROWEST_TIE:
+    is_trusted = ev.work.trusts_ties and not ev.work.extreme_bits
+    if is_trusted and type(gap) is arb and gap.contains(0) and 0 < gap.rad() < _NARROWEST_TIE:
         ev.work.estimated("a tie to 45 digits")
         return ZERO
     return gap

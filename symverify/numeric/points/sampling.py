@@ -98,7 +98,7 @@ class Sampler:
         bounds = kind.within(bounds)
         if kind.properties and kind.domain not in WHOLE:
             return self._structured(kind, bounds)
-        if self.style.numbers is Numbers.EQUAL and kind.role is Role.SYMBOL:
+        if self.style.numbers is Numbers.EQUAL and kind.role in (Role.SYMBOL, Role.TABLE):
             value = m.matrix(
                 kind.height, kind.width, [self._entry(kind, bounds)] * (kind.height * kind.width)
             )

@@ -336,7 +336,8 @@ def _drawn(
         wanted = max(len(named), 2) if named else ev.point.style.outcomes
         values = named + [ZERO] * (named == [ONE])
         sampler = ev.point.sampler(len(known))
-        for _ in range(40):
+        ev.work.spend(10 * wanted + wanted**2 // 4)
+        for _ in range(40 + 8 * wanted):
             if len(values) < wanted and (value := sampler.draw(kind, bounds)) not in values:
                 values.append(value)
         if len(values) < 2:

@@ -96,6 +96,16 @@ class PremiseSolver:
             used |= now
         raise UnmetError(statements[0])
 
+    def confirm(self, point: Point) -> None:
+        """Raises `UnmetError` unless the facts hold for all the members that the point has last read."""
+        if any(map(is_open_ended, point.facts)):
+            other = point.detached()
+            requirements, is_met = self._closure(other, point.facts, {**point.read})
+            if not is_met:
+                raise UnmetError(
+                    next((one for one, _ in self._unmet(other, requirements)), requirements[0]).statement
+                )
+
     def _evaluator(self, point: Point) -> Evaluator:
         point.read = {}
         return Evaluator(self.prepared, point, self.work)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from flint import fmpq
@@ -93,6 +94,8 @@ def solve_linear(system: System) -> Point | None:
     is_bounded = any(bounds is not UNBOUNDED for bounds in system.bounds)
     found = None
     try:
+        if is_bounded and len(system.start) > 1 == len(system.gaps) and (scaled := _by_scaling(system)):
+            return scaled
         for position in system.order:
             if (column := _slopes(system, position, is_first=not columns)) is not None:
                 columns[position] = column
@@ -106,6 +109,22 @@ def solve_linear(system: System) -> Point | None:
         )
     except EvaluationError:
         return None
+
+
+def _by_scaling(system: System) -> Point | None:
+    """Each coordinate's distance from its bound changes by one factor, which puts weights on a simplex."""
+    if any(map(system.is_whole, system.order)) or any(bounds.lower is None for bounds in system.bounds):
+        return None
+    rooms = [number - bounds.lower for number, bounds in zip(system.start, system.bounds, strict=True)]
+
+    def scaled(step: Scalar) -> list[Scalar]:
+        return [number + room * step for number, room in zip(system.start, rooms, strict=True)]
+
+    with suppress(EvaluationError):
+        slope = (system.residuals(scaled(_SHORT_STEP))[0] - system.gaps[0]) / _SHORT_STEP
+        found = None if s.may_be_zero(slope) else system.solved(scaled(-system.gaps[0] / slope))
+        return found if found and system.is_likely(found) else None
+    return None
 
 
 def _slopes(system: System, position: int, is_first: bool) -> list[Scalar] | None:

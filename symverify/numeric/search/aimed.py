@@ -30,7 +30,8 @@ _MOST_SWITCHES = 8
 _OTHER_SOLUTIONS = 45
 _LARGEST_COUNT = 64
 _LARGE_SIZES = (14, 40, 150, 700, 10_000)
-_HUGE_COUNTS = (10**6, 10**12, 10**30)
+_LARGE_COUNTS = (150, 10**6, 10**12, 10**30)
+_MANY_OUTCOMES = (25, 160)
 _STEPS_OF_A_CLIMB = 70
 
 
@@ -108,11 +109,18 @@ def at_large_sizes(search: CounterexampleSearch, witness: Trial) -> Iterator[Tri
     has_arrays = bool(witness.prepared.dimensions) or any(key[1] for key in witness.point.all_values())
     allowance = search.left // 2
     for numbers in (Numbers.EQUAL, Numbers.MIXED):
-        for size in _LARGE_SIZES if has_arrays else (*_LARGE_SIZES[:-1], *_HUGE_COUNTS):
+        for size in _LARGE_SIZES if has_arrays else _LARGE_COUNTS:
             before = search.left
             yield search.draw(Style(numbers, (size - 2, size), outcomes=2))
             if has_arrays and before - search.left > allowance // 6:
                 break
+
+
+def at_many_outcomes(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]:
+    """An entropy is greatest where many values are equally likely."""
+    if witness.prepared.relation.sign not in ("=", "propto") and witness.prepared.tables.densities:
+        for outcomes in _MANY_OUTCOMES:
+            yield search.draw(Style(Numbers.EQUAL, (1, 1), unequal=False, outcomes=outcomes))
 
 
 def climbing(search: CounterexampleSearch, _: Trial) -> Iterator[Trial]:

@@ -264,6 +264,9 @@ class CounterexampleSearch:
             with work.limited_to(2 * self.plan.usual_units if is_brief else work.left):
                 point = solver.met(point, (*point.facts, *also))
             trial = try_at(prepared, point, work)
+            # A limit or a second method may have read members that the sides at the point did not.
+            if trial.outcome in (TrialResult.FAILS, TrialResult.DOUBTFUL):
+                solver.confirm(point)
             self.tightest = min(self.tightest, trial.margin / trial.scale)
             return trial
         except UnmetError as error:

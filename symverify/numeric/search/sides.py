@@ -25,6 +25,11 @@ _SECOND = "(second)"
 _PATIENCE = 1000
 
 
+class _TiedError(IncomparableError):
+    def __init__(self) -> None:
+        super().__init__("the assumptions allow the variables of interest no second value")
+
+
 def is_second(key: Key) -> bool:
     return key[1][:1] == (_SECOND,)
 
@@ -117,13 +122,23 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
 
 
 def _second_point(ev: Evaluator, relation: Relation) -> Point:
-    """The variables of interest have new values. The other names of the relation keep theirs."""
+    """The variables of interest have new values. The other names keep theirs, if the facts allow that."""
+    prepared = ev.prepared
+    try:
+        return _moved(ev, prepared.varied)
+    except _TiedError:
+        followers = prepared.constrained - free_symbols(relation).keys() - prepared.sizes - {*CONSTANTS}
+        if followers <= prepared.varied:
+            raise
+    ev.work.caveat = "an assumption ties another name to the variables of interest"
+    return _moved(ev, prepared.varied | followers)
+
+
+def _moved(ev: Evaluator, names: frozenset[str]) -> Point:
     prepared, point = ev.prepared, ev.point
-    # A name that only the facts have may follow the variables of interest.
-    free = prepared.constrained - free_symbols(relation).keys() - prepared.sizes - {*CONSTANTS}
 
     def is_fixed(key: Key) -> bool:
-        return key[0] not in prepared.varied and key[0] not in free
+        return key[0] not in names
 
     def second_value(key: Key) -> Value:
         kind, bounds = point.kinds[key], point.bounds[key]
@@ -132,12 +147,14 @@ def _second_point(ev: Evaluator, relation: Relation) -> Point:
     keys = [key for key in point.values if not is_second(key) and not is_fixed(key)]
     keys = [key for key in keys if key[0] in prepared.varied or key in point.read]
     second = point.holding(is_fixed).changed({key: second_value(key) for key in keys})
+    if keys and all(m.entries(second.values[key]) == m.entries(point.values[key]) for key in keys):
+        raise IncomparableError("the variables of interest took the same values twice")
     try:
         second = PremiseSolver(prepared, ev.work, _PATIENCE, is_fixed).met(second, point.facts)
     except UnmetError:
-        raise IncomparableError("the assumptions allow the variables of interest no second value") from None
+        raise _TiedError from None
     old, new = point.all_values(), second.all_values()
     compared = [key for key in old if key[0] in prepared.varied and key in new and not is_second(key)]
     if compared and all(m.entries(old[key]) == m.entries(new[key]) for key in compared):
-        raise IncomparableError("the variables of interest took the same values twice")
+        raise _TiedError
     return second

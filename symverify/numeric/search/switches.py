@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.functions import is_piecewise
-from symverify.core.shapes import is_scalar
+from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains, free_symbols, substitute, walk
 from symverify.numeric.evaluate import infinite_sign
 from symverify.numeric.points.patterns import members_in
 
 _AT_ZERO = ("abs", "relu", "sign")
+_LEVELS = (0, 1, 1000)
 _NO_VALUE = (x.BigO, x.Order, x.Const, x.Antiderivative, x.Outcome)
 
 
@@ -34,7 +35,8 @@ def _can_be_met(equation: x.Relation) -> bool:
     if contains(equation, _NO_VALUE) or not members_in(equation):
         return False
     is_drawn = any(isinstance(one, x.Random) and one.law != "Arbitrary" for one in members_in(equation))
-    return not is_drawn and all(is_scalar(side) and not infinite_sign(side) for side in equation.children)
+    fits = shape_of(equation.left) == shape_of(equation.right)
+    return fits and not is_drawn and not any(map(infinite_sign, equation.children))
 
 
 def _switches(node: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -56,7 +58,9 @@ def _switches(node: Expr) -> Iterator[tuple[Expr, Expr]]:
         case x.Call(function, (argument,)) if function in _AT_ZERO:
             yield argument if is_scalar(argument) else x.Entry(argument, x.ONE), x.ZERO
         case x.Call("floor" | "ceiling", (argument,)):
-            yield from ((argument, x.ONE), (argument, x.ZERO))
+            yield from ((argument, x.wrap(level)) for level in _LEVELS)
+        case x.Norm(x.Add() as operand):
+            yield operand, x.Filled(0, shape_of(operand))
         case x.Call("mod", (left, right)):
             yield left, right
         case x.Power(x.Add() as base, x.TWO):
