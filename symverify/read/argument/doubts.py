@@ -28,6 +28,7 @@ from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Parse
 from symverify.read.grammar.trees import is_counter
 from symverify.read.prose.cues import DISOWNING, Cue
+from symverify.read.scan.stream import joined
 
 _OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
 _POLYNOMIAL = (x.Symbol, x.Number, x.Add, x.Neg, x.Mul, x.Div, x.Power, x.Relation)
@@ -68,7 +69,8 @@ class FirstReading:
         fixed = {name for one in binding if len(own := one.quantities or one.names) == 1 for name in own}
         roots = [one for one in binding if one.is_premise or not one.is_derived]
         every = unknowns.union(*(one.quantities for one in roots))
-        return unknowns <= fixed or len(roots) >= len(every)
+        distinct = {frozenset(one.tree.children) for one in roots if one.tree}
+        return unknowns <= fixed or len(distinct) >= len(every)
 
     @cached_property
     def has_values(self) -> bool:
@@ -94,7 +96,11 @@ def mistyped_declaration(first: FirstReading) -> Iterator[Doubt]:
 
 
 def uncertain_rows(first: FirstReading) -> Iterator[Doubt]:
-    if first.s.statement.chain.uncertain:
+    s = first.s
+    is_resumed = s.statement.is_inline and s.statement.has_lead and s.left is not s.thread.opener
+    if s.statement.chain.uncertain or (
+        is_resumed and s.right is s.statement.chain.sides[1] and not s.statement.chain.sides[0]
+    ):
         yield Doubt(ArgumentDoubt.UNCERTAIN_ROWS)
 
 
@@ -125,7 +131,7 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     """An equation that stands alone may be a new one, rather than an identity or the last one rearranged."""
     s = first.s
     if s.continues:
-        is_open = s.is_constraint or (s.scope.has_task and bool(first.one_sided))
+        is_open = s.is_constraint or (s.scope.has_task and (bool(first.one_sided) or not s.is_equation))
         if is_open and not (s.can_be_worked_out or s.is_declared or (first.is_settled and s.is_equation)):
             yield Doubt(ArgumentDoubt.NOT_ASSERTED)
         return
@@ -155,6 +161,8 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     """An equation that only adds to the earlier ones may come from the story, whatever leads into it."""
     s, context = first.s, first.context
+    if s.scope.has_task and _may_start_afresh(first):
+        return False
     if context.cited and s.has(Cue.OPERATES) and not set(first.one_sided) - first.tied:
         return not s.scope.has_task or first.is_settled
     if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):
@@ -166,7 +174,21 @@ def _is_worked_from_what_precedes(first: FirstReading) -> bool:
         return is_operation or (s.is_equation and (s.is_derived or is_next_row))
     is_next_row = is_next_row and not (s.is_constraint and len(s.quantities) > 1)  # The rows of a system.
     is_direct = context.decision.rearranges or context.restated is not None
-    return is_direct and not s.scope.has_task and (is_operation or is_next_row)
+    if s.scope.has_task:
+        return is_direct and s.stance is Cue.REWRITES and len(first.premises.grounds) == 1
+    return is_direct and (is_operation or is_next_row)
+
+
+def _may_start_afresh(first: FirstReading) -> bool:
+    """A solution goes back to earlier equations, takes up one of several cases, and picks from a range."""
+    s = first.s
+    before = s.previous.states if s.previous else []
+    is_picked = s.is_equation and not all(one.is_equation for one in before)
+    is_repeated = joined([*s.left, *s.right]) in s.ledger.equations
+    trees = (one.tree for one in s.constraints if one.tree and s.heads[0] and not s.arrow)
+    has_cases = any(contains(tree, (x.Or, x.PlusMinus)) for tree in trees)
+    is_premise = s.statement.next_arrow is not None and s.arrow is None
+    return is_picked or is_repeated or has_cases or is_premise or not first.premises.grounds
 
 
 def new_value(first: FirstReading) -> Iterator[Doubt]:
@@ -311,7 +333,10 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
     left, right = map(inline, first.relation.children)
     member = left.base if isinstance(left, x.Power) else left
     is_formula = isinstance(member, x.Symbol) and member not in walk(right)
-    return not first.one_sided and not is_formula and not is_exercise and not s.scope.has_task
+    is_to_solve = s.scope.has_task and (
+        _is_polynomial(first.relation) or s.is_constraint or not s.is_equation
+    )
+    return not (first.one_sided or is_formula or is_exercise or is_to_solve)
 
 
 def _is_polynomial(relation: Expr) -> bool:

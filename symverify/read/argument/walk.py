@@ -114,6 +114,7 @@ class Walk:
 
     def _contents(self, region: _Open) -> None:
         stated_last: _Open | None = None
+        _suppose_the_givens(region.part)
         for item in region.part.contents:
             if isinstance(item, Directive):
                 self._declare(
@@ -273,6 +274,19 @@ class Walk:
         self.paragraph += sentence.opens_paragraph
         while region.passing and region.passing[0][0] + _PARAGRAPHS_IN_PASSING <= self.paragraph:
             region.scope.retire(region.passing.pop(0)[1])
+
+
+def _suppose_the_givens(part: Part) -> None:
+    """If a region opens with a paragraph that sets a task, what that merely states is given."""
+    opening: list[Sentence] = []
+    for item in part.contents:
+        if not isinstance(item, Sentence) or (opening and item.opens_paragraph):
+            break
+        opening.append(item)
+    if any(Cue.SETS_TASK in sentence.cues for sentence in opening[1:]):
+        for statement in (one for sentence in opening for one in sentence.statements):
+            if statement.stance is Cue.STATES or (statement.stance is None and statement.is_inline):
+                statement.stance = Cue.SUPPOSES
 
 
 def _is_for_its_sentence(stated: Stated) -> bool:

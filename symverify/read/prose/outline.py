@@ -149,7 +149,7 @@ class _Builder:
         if words:
             default = next((part.stance for part in reversed(self.open) if part.stance), None)
             found = self.sentences.read(words, default, self.at, opens_paragraph=self.is_new_paragraph)
-            if found.statements or found.descriptions or found.opens_paragraph:
+            if found.statements or found.descriptions or found.opens_paragraph or Cue.SETS_TASK in found.cues:
                 self.open[-1].contents.append(found)
             self.is_new_paragraph = ends_paragraph
 

@@ -77,6 +77,9 @@ class SentenceReader:
         if statement.chain.links or earlier is None or not is_next:
             return
         is_direct = words[position - 1].text in _LEADS_TO and not earlier.chain.aside and not earlier.marker
+        # "The point (x, y) becomes (x, -y)" speaks of a change, and "1/n must be whole" of a condition.
+        is_change = earlier.is_in_passing and words[position - 1].text.startswith("become")
+        is_direct = is_direct and not is_change and not statement.chain.trail.strip()
         is_last = all(word.text in (".", ",") for word in words[position + 1 : position + 2])
         is_whole = is_last or not statement.is_in_passing
         if is_direct and is_whole and not earlier.chain.links and _points_back(words[:position], earlier):
@@ -127,6 +130,8 @@ def _is_set_off(words: list[Word], position: int) -> bool:
 def _points_back(words: list[Word], earlier: Statement) -> bool:
     """Whether the subject of "simplifies to" is the formula before, and not "the numerator"."""
     start = next((i + 1 for i, word in enumerate(words) if word.statement is earlier), 0)
+    if not start and earlier.is_in_passing and words[0].text not in ("this", "it"):
+        return False
     is_subject = start < 2 or bool(earlier.rewrites) or not lexicon().end_of("PREPOSITION", words, start - 2)
     start = next((i + 1 for i in range(start, len(words)) if words[i].text == "but"), start)
     return is_subject and lexicon().end_of("POINTS_BACK", words, start) is not None
