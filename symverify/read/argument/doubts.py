@@ -223,6 +223,7 @@ def undefined_name(first: FirstReading) -> Iterator[Doubt]:
         is_stray = s.continues and len(names) == 1 and (left <= right or right <= left)
         is_stray = is_stray and initial(name) not in (*s.scope.mentioned, *s.scope.unusable)
         is_stray = is_stray and not is_counter(reading.undeclared[name]) and name in right
+        is_stray = is_stray or (s.continues and s.scope.is_introduced(name) and name not in right)
         kind = ArgumentDoubt.STRAY_NAME if is_stray else ArgumentDoubt.UNDEFINED
         yield Doubt(kind, (shown([name]),), reading.suggestion(name), frozenset({name}))
 
@@ -340,7 +341,7 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
 
 
 def _is_polynomial(relation: Expr) -> bool:
-    return all(isinstance(node, _POLYNOMIAL) for node in walk(relation))
+    return all(isinstance(node, _POLYNOMIAL) for node in walk(inline(relation)))
 
 
 def _cancels(name: str, stated: Stated) -> bool:

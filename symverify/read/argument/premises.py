@@ -139,7 +139,8 @@ class Context:
                 if one.is_premise and not one.is_doubtful and is_near and one not in s.thread.states:
                     found[one] = None
             names = names.union(*(one.names for one in found))
-        return list(found)[:_MOST_PREMISES]
+        is_free = s.thread.is_derivative and not self.decision.follows
+        return [one for one in found if not (is_free and one.constrains)][:_MOST_PREMISES]
 
     @cached_property
     def _claims(self) -> list[Stated]:

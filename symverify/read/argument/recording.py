@@ -102,8 +102,10 @@ def _as_stated(s: Situation, decision: Decision, entry: int, offered: list[State
         frozenset(result for one in offered for result in one.awaits),
         binds=not s.can_be_worked_out
         and (s.is_constraint or any(one.is_premise or one.binds for one in s.thread.grounds)),
-        is_derived=decision.rearranges or (decision.follows and s.has(Cue.OPERATES)),
+        is_derived=decision.rearranges
+        or (decision.follows and (s.has(Cue.OPERATES) or s.is_in_same_display)),
         is_assumed=s.has(Cue.ASSUMES) and s.stance is Cue.SUPPOSES,
+        constrains=s.has(Cue.CONSTRAINS) and s.stance is Cue.SUPPOSES,
         is_local=s.scope.region.kind not in (RegionKind.HEADING, RegionKind.DOCUMENT),
         is_aside=s.statement.chain.aside and s.stance is not Cue.EXPLAINS,
     )

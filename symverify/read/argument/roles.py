@@ -251,6 +251,8 @@ def model(s: Situation) -> Decision | None:
 
 def supposed(s: Situation) -> Decision | None:
     """The text assumes it, or opens a case with it; or it only says where a name lies."""
+    if s.stance is Cue.EXPLAINS and s.is_equation and not (s.one_sided or s.statement.is_inline):
+        return None
     if s.is_imposed and s.stance is not Cue.POSES:
         return Decision(Role.SUPPOSES, "a premise", follows=_rearranges(s))
     is_zero_gradient = s.has(Cue.SETS_ZERO) and s.statement.is_first and not _rearranges(s)

@@ -129,6 +129,10 @@ class Scope:
         )
         return self.is_declared(name) or is_described
 
+    def is_introduced(self, name: str) -> bool:
+        """Whether the text says what kind of thing it is, and nothing that was not understood."""
+        return name in self.origins and initial(name) not in (*self.described, *self.unusable)
+
     def define(self, stated: Stated, *, firm: bool) -> bool:
         """Fails if the body cannot be read, or leads back to the name."""
         assert stated.head is not None

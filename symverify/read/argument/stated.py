@@ -45,6 +45,8 @@ class Stated:
     """Whether it was worked from the statement before it."""
     is_assumed: bool = False
     """Whether the text assumes it in so many words, so that even a definition is only one case."""
+    constrains: bool = False
+    """Whether it is the constraint of a problem of optimisation."""
     is_local: bool = False
     """Whether it was made within an example, case, item, theorem or proof."""
     is_aside: bool = False

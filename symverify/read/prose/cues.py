@@ -34,6 +34,8 @@ class Cue(enum.Enum):
     """It names an operation on what came before: "dividing by 3"."""
     ASSUMES = "assumes"
     """What it lays down is one case, even where that looks like a definition."""
+    CONSTRAINS = "constrains"
+    """It constrains an optimum, and so does not bind the variables of a Lagrangian."""
     SETS_ZERO = "sets_zero"
     SOLVES = "solves"
     """It gives the solution of an equation."""

@@ -168,7 +168,7 @@ class Describer:
             elif _opens_another_clause(words, position):
                 rest = words[position + 1 : position + 5]
                 is_relative = word.text in ("that", "whose") and not any(one.statement for one in rest)
-                found.has_unread_property |= is_relative
+                found.has_unread_property |= is_relative and not found.has_unread_words
                 if word.text in ("of", "to", "in", "on", "than"):
                     waiting.clear()
                 break
