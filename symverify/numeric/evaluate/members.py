@@ -67,10 +67,10 @@ def _symbol(ev: Evaluator, node: x.Symbol, scope: Scope) -> Value:
         return value
     if key in point.derived and ev.recall(point.derived[key].computed):
         return point.derived[key].value
-    return in_turn(point, key, lambda: _new_member(ev, node, key, scope))
+    return _in_turn(point, key, lambda: _new_member(ev, node, key, scope))
 
 
-def in_turn(point: Point, key: Key, find: Callable[[], Value]) -> Value:
+def _in_turn(point: Point, key: Key, find: Callable[[], Value]) -> Value:
     """What `find` gives. A recurrence is computed forward, however long it is."""
     if key in point.pending:
         raise _CycleError("a variable depends on itself")

@@ -36,6 +36,16 @@ class Measured(NamedTuple):
     cost: int = 0
 
 
+class Surroundings(NamedTuple):
+    """Of an equation that is to be solved."""
+
+    earlier: Sequence[Measured]
+    """The equations that must stay met."""
+    peers: Sequence[Measured]
+    """Those that are solved with it, where they share a member."""
+    movable: Callable[[Point, Iterable[Key]], list[Key]]
+
+
 @dataclass
 class Experience:
     """What one search has learnt from its earlier points."""
@@ -65,19 +75,12 @@ class EquationSolver:
             self.experience.turns[statement] += 1
         return options[self.experience.turns[statement] % len(options)]
 
-    def solve(
-        self,
-        point: Point,
-        equation: Measured,
-        earlier: Sequence[Measured],
-        peers: Sequence[Measured],
-        movable: Callable[[Point, Iterable[Key]], list[Key]],
-    ) -> Point | None:
-        """`earlier` equations must stay met. `peers` are solved with it, where they share a member."""
+    def solve(self, point: Point, equation: Measured, around: Surroundings) -> Point | None:
+        around = around._replace(earlier=list(map(_cleared, around.earlier)))
         start, its_own = self.work.left, self._evaluations * equation.cost if self._allowance > 0 else 0
         with self.work.limited_to(self._allowance + its_own) as kept:
             try:
-                solved = self._solve(point, _cleared(equation), list(map(_cleared, earlier)), peers, movable)
+                solved = self._solve(point, _cleared(equation), around)
             except OverBudgetError:
                 if not kept:
                     raise
@@ -97,14 +100,8 @@ class EquationSolver:
                 if (solved := solve_linear(system)) and system.is_likely(solved):
                     yield solved
 
-    def _solve(
-        self,
-        point: Point,
-        equation: Measured,
-        earlier: Sequence[Measured],
-        peers: Sequence[Measured],
-        movable: Callable[[Point, Iterable[Key]], list[Key]],
-    ) -> Point | None:
+    def _solve(self, point: Point, equation: Measured, around: Surroundings) -> Point | None:
+        earlier, peers, movable = around
         statement = equation.requirement.statement
         turn = self.experience.turns[statement]
         self.experience.turns[statement] += 1
@@ -132,7 +129,7 @@ class EquationSolver:
             fallback = fallback or solved
         for factor in [] if fallback else _factors_of_zero(statement, turn):
             part = equation._replace(requirement=equation.requirement._replace(statement=factor))
-            if solved_factor := self._solve(point, part, earlier, (), movable):
+            if solved_factor := self._solve(point, part, around._replace(peers=())):
                 return solved_factor
         continuous = [key for key in keys if point.kinds[key].domain not in WHOLE]
         plans = [[key for key in plan if key in continuous] for plan in fresh + own]

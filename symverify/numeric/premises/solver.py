@@ -19,7 +19,7 @@ from symverify.numeric.points.kinds import WHOLE, coordinates
 from symverify.numeric.points.patterns import is_nothing
 from symverify.numeric.points.point import Key, Point
 from symverify.numeric.points.prepared import PreparedClaim
-from symverify.numeric.premises.equations import EquationSolver, Experience, Measured
+from symverify.numeric.premises.equations import EquationSolver, Experience, Measured, Surroundings
 from symverify.numeric.premises.perturbation import nudged
 from symverify.numeric.premises.requirements import (
     UNDEFINED,
@@ -263,7 +263,9 @@ class PremiseSolver:
                     later = peers[position + 1 :] if contains(statement, x.Entry) else []
                     others = [Measured(one, self._measure(point, one)[1]) for one in later]
                     equation = Measured(requirement, read, cost)
-                    solved = self._equations.solve(point, equation, earlier, others, self._movable)
+                    solved = self._equations.solve(
+                        point, equation, Surroundings(earlier, others, self._movable)
+                    )
                     if solved is None:
                         return point
                     point = solved
