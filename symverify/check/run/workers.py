@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from symverify.check import JUDGING_MODULE
-from symverify.check.decide.faults import is_debugging, our_bug
 from symverify.check.explain.unjudged import TOO_DEEP
 from symverify.check.run.pool import Call, Pool, Task, WorkerLostError
 from symverify.check.run.settings import RunnerError, Settings
+from symverify.core.faults import is_debugging, our_bug
 from symverify.core.step import Step
 from symverify.core.verdict import Judgement, Verdict
 
