@@ -127,6 +127,12 @@ def test_only_a_cited_or_named_step_is_numbered(tmp_path):
     assert re.findall(r"(?:by )?\(\d\)", printed_text(tmp_path)) == ["(1)", "by (1)", "(2)"]
 
 
+def test_a_citation_with_no_room_beside_its_line_goes_above_the_sign(tmp_path):
+    text = exported(citing(label="a"), points=90, reasons=False)
+    assert r"&\overset{\text{\eqref{a}}}{=} b" in text
+    compile_latex(text, tmp_path)
+
+
 def test_a_label_is_unique_and_cannot_hold_a_command():
     text = exported(citing(label=r"a}\input{b"), citing(label=r"a}\input{b"))
     assert re.findall(r"\\eqref\{(.*?)\}", text) == ["a--input-b", "a--input-b-2"]

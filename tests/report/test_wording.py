@@ -70,6 +70,7 @@ def test_an_assumption(assumption, words):
         (x.call("exp", A), r"Here $\exp$ acts entry by entry."),
         (x.call("abs", A), r"&= \operatorname{abs}(\mathbf{A})."),
         (x.Prime(f), r"&= \nabla f(\mathbf{w})."),
+        (x.Transpose(x.Entry(A, n, None)), r"(\mathbf{A}_{n,:})^{\top}"),
         (x.Norm(A), r"\rVert_{F}"),
         (x.Norm(A, "1"), "is entrywise"),
         (x.Filled(1, w.shape), r"&= \mathbf{1}_{N}."),

@@ -84,7 +84,8 @@ def _display(lines: Sequence[SetLine]) -> str:
 
 def _labelled_rows(placed: SetLine) -> Iterator[tuple[str, str]]:
     line = placed.line
-    *most, last = (row.text(_within(row.right, row.room), "latex") for row in placed.rows)
+    citations = [_text([Cite(label)]) for label in line.cites]
+    *most, last = (row.text(_within(row.right, row.room), citations, "latex") for row in placed.rows)
     yield from ((row, "") for row in most)
     reason = line.reason
     is_beside = reason and placed.reason_fits

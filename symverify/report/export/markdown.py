@@ -76,7 +76,8 @@ class _Writer:
         rows: list[str] = []
         for placed in lines:
             line = placed.line
-            rows += (row.text(source(row.right, "markdown"), "markdown") for row in placed.rows)
+            citations = [self._inline(Cite(label)) for label in line.cites]
+            rows += (row.text(source(row.right, "markdown"), citations, "markdown") for row in placed.rows)
             rows[-1] += line.stop
             reason = line.reason
             if reason and placed.reason_fits:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from symverify.report.typeset.prose import Math
+from symverify.report.typeset.prose import Math, in_a_list
 
 _POINTS_IN_EM = 10
 
@@ -37,6 +38,10 @@ class Strong:
 Inline = str | Math | Cite | Strong
 
 
+def cited(labels: Iterable[str]) -> tuple[Inline, ...]:
+    return in_a_list([(Cite(label),) for label in labels])
+
+
 @dataclass(frozen=True)
 class Line:
     """One step, or one formula. The sides are LaTeX, and `left` is empty where a chain goes on."""
@@ -49,7 +54,9 @@ class Line:
     label: str = ""
     """A line is numbered if it has one."""
     reason: tuple[Inline, ...] = ()
-    """Its caption and citations: beside it if they fit there."""
+    """Its caption: beside it if it fits there."""
+    cites: tuple[str, ...] = ()
+    """The labels of the steps that it uses."""
     remark: tuple[Inline, ...] = ()
     """Whole sentences, beneath it."""
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from symverify.core.verdict import Judgement, Result, Verdict
-from symverify.report.export.page import Cite, Inline, Strong
+from symverify.report.export.page import Inline, Strong
 from symverify.report.outline import why
 from symverify.report.typeset.prose import in_a_list, joined, with_mathematics, with_words
 from symverify.report.wording.notation import limit_notes
@@ -19,16 +19,11 @@ MARKS = {
 }
 
 
-def cited(labels: Sequence[str]) -> tuple[Inline, ...]:
-    return in_a_list([(Cite(label),) for label in labels])
-
-
-def reason(result: Result, labels: Sequence[str]) -> tuple[Inline, ...]:
+def reason(result: Result) -> tuple[Inline, ...]:
     step = result.step
     caption = with_mathematics(step.caption)
     parts: list[tuple[Inline, ...]] = [("(", *caption, ")")] if caption else []
     parts += [limit_notes(step.written)] if step.written else []
-    parts += [("by ", *cited(labels))] if labels else []
     return joined(filter(None, parts), " ")
 
 

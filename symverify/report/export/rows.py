@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from symverify.report.export.page import Cite, Display, Inline, Line, Sentence, Strong
+from symverify.report.export.page import Cite, Display, Inline, Line, Sentence, Strong, cited
 from symverify.report.typeset.formula import Formula, Target, parse, source
 from symverify.report.typeset.linebreak import INDENT, broken
-from symverify.report.typeset.prose import Math
+from symverify.report.typeset.prose import Math, joined
 from symverify.report.typeset.widths import text_width, width
 
 _SIGN_AND_STOP = 2.0
@@ -16,6 +17,7 @@ _NUMBER = 3.0
 _BEFORE_REASON = 2.0
 _SMALL_TYPE = 0.87
 _CITATION = "(000)"
+_CITATION_ABOVE, _MOST_ABOVE = 1.5, 2
 _LONGEST_INLINE = 0.8
 """As a share of the text's width."""
 _LONGEST_UNBROKEN = 13.0
@@ -29,11 +31,13 @@ class Row(NamedTuple):
     """The ems that `right` may take. It is wider only if it could not be broken."""
     is_indented: bool = False
 
-    def text(self, right: str, target: Target) -> str:
+    def text(self, right: str, citations: Iterable[str], target: Target) -> str:
         left = source(self.left, target)
         # A bracket there could be an option of the alignment, and in Markdown a sign could open a list.
         guard = "{}" if left.startswith(("[", "*", "- ", "+ ", ">")) else ""
         lead = r"\qquad" if self.is_indented else self.sign
+        if self.sign and (above := ",".join(citations)):
+            lead = rf"\overset{{\text{{{above}}}}}{{{lead}}}"
         return " ".join(filter(None, [guard + left, f"&{lead}", right]))
 
 
@@ -47,7 +51,20 @@ class SetLine(NamedTuple):
 
 
 def set_lines(display: Display, ems: float) -> list[SetLine]:
-    lines = display.lines
+    """Citations join the reasons beside the lines. Where there is no room there, they go above the signs."""
+    beside = _set([_citing_in_words(line) for line in display.lines], ems)
+    if beside[0].reason_fits or not any(line.cites for line in display.lines):
+        return beside
+    lines = [line if len(line.cites) <= _MOST_ABOVE else _citing_in_words(line) for line in display.lines]
+    return _set(lines, ems - _CITATION_ABOVE * max(len(line.cites) for line in lines))
+
+
+def _citing_in_words(line: Line) -> Line:
+    parts = [line.reason, ("by ", *cited(line.cites)) if line.cites else ()]
+    return replace(line, reason=joined(filter(None, parts), " "), cites=())
+
+
+def _set(lines: Sequence[Line], ems: float) -> list[SetLine]:
     ems -= _SIGN_AND_STOP + _NUMBER * any(line.label for line in lines)
     lefts, rights = [parse(line.left) for line in lines], [parse(line.right) for line in lines]
     # A left side stands before the signs unless it would crowd the right sides. Then it goes above them.

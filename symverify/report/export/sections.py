@@ -14,7 +14,7 @@ from symverify.core.traverse import contains
 from symverify.core.verdict import Checked, Result, Verdict
 from symverify.report.export import remarks
 from symverify.report.export.citations import Citations
-from symverify.report.export.page import Display, Inline, Layout, Line, Section, Sentence, Strong
+from symverify.report.export.page import Display, Inline, Layout, Line, Section, Sentence, Strong, cited
 from symverify.report.outline import heading, row
 from symverify.report.tally import is_fatal
 from symverify.report.typeset.prose import (
@@ -170,7 +170,8 @@ class _Text:
             sign,
             written.right,
             label=self._citations.label(position),
-            reason=remarks.reason(result, self._citations.cited_by(position)),
+            reason=remarks.reason(result),
+            cites=tuple(self._citations.cited_by(position)),
             remark=remarks.remark(result, self._layout.reasons),
         )
 
@@ -192,7 +193,7 @@ class _Text:
             subject: tuple[Inline, ...] = ("All of this holds",)
             if len(ends) < len(self._claims):
                 labels = [self._citations.numbered(end) for end in ends]
-                subject = ("The derivations of ", *remarks.cited(labels), " hold")
+                subject = ("The derivations of ", *cited(labels), " hold")
             yield *subject, " provided that ", *_conditions(conditions), "."
 
 

@@ -54,6 +54,11 @@ class Notation:
             case x.Prime(x.Apply() as call, 1 | 2) if _is_of_a_vector(call):
                 operator = r"\nabla " if node.order == 1 else r"\nabla^{2} "
                 return x.Apply(operator + call.name, call.arguments, _shape(node))
+            case x.Transpose(x.Entry()):
+                # Without brackets it could be a row of the transpose. A sum of one term gets them.
+                return x.Transpose(x.Add((node.operand,)))
+            case x.Power(x.Entry(column=column), x.Neg()) if column != x.ONE:
+                return node.replace(base=x.Add((node.base,)))
             case x.Norm(order="2") if _is_matrix(node.operand):
                 return node.replace(order="F")
             case x.Constant() if node in _LETTERS and _LETTERS[node][0] in self._names:
