@@ -20,7 +20,17 @@ from symverify.core.statements import optimises
 from symverify.core.traverse import conjuncts, contains, free_symbols, substitute, walk
 from symverify.prove import generalities, statements, writing
 from symverify.prove.analysis import algebra
-from symverify.prove.form import atoms, matrices, powers, signs, spectra, substitution, sums, symbols
+from symverify.prove.form import (
+    atoms,
+    knowledge,
+    matrices,
+    powers,
+    signs,
+    spectra,
+    substitution,
+    sums,
+    symbols,
+)
 from symverify.prove.form.poly import ANY_SIGN, NEGATIVE, NONZERO, ONE, POSITIVE, Poly, Signs, Variable
 from symverify.prove.form.workspace import NoRuleError, attempt, current, note
 from symverify.prove.lowering import Scope, linear_algebra, logic
@@ -224,6 +234,8 @@ def _named(scope: Scope, node: x.Optimum) -> Value:
         raise NoRuleError("there is no rule for this optimum")
     top = Scope(scope.properties)
     if key not in workspace.memo:
+        if is_attained:
+            _require_curvature(top, node)
         name = f"?best {next(workspace.serials)}"
         best = workspace.memo[key] = x.Symbol(name, shape=node.variable.shape if is_attained else x.SCALAR)
         for fact in _of_best(top, node, best) if is_attained else [_of_bound(node, best)]:
@@ -232,6 +244,30 @@ def _named(scope: Scope, node: x.Optimum) -> Value:
     if is_attained and not node.kind.startswith("arg"):
         value = substitute(node.body, {node.variable.name: value})
     return lambda *at: top.entry(value, *row_and_column(shape_of(node), at))
+
+
+def _require_curvature(scope: Scope, node: x.Optimum) -> None:
+    """A stationary point is no minimum of what curves downwards, so a maximum must not pass for one."""
+    variable = node.variable
+    stated = [
+        part.body if isinstance(part, x.ForAll) else part for part in conjuncts(node.where or x.And(()))
+    ]
+    is_closed = any(not _is_open(part) and getattr(part, "sign", "") != "=" for part in stated)
+    if is_closed or variable.shape.columns != x.ONE or not generalities.is_smooth(node.body, variable):
+        return
+    bend = x.Derivative(x.Derivative(node.body, variable), variable)
+    bend = bend if side_of(node) > 0 else -bend
+    inner, kind = _generic(scope, variable)
+    with knowledge.assuming():
+        for part in _at(node, variable)[1]:
+            statements.learn(inner, part, None)
+        matrix = linear_algebra.square_of(inner, bend)
+        if not matrix.body or quadratic_forms.definiteness(matrix) != ANY_SIGN:
+            return
+        if quadratic_forms.definiteness(matrix._replace(body=-matrix.body)) != ANY_SIGN:
+            raise NoRuleError("the optimum is not attained")
+    if node.where is None and kind not in matrix.body.kinds:
+        current().provisos[x.Has(_at_origin(bend, variable), x.Property.POSITIVE_SEMIDEFINITE)] = None
 
 
 def _of_bound(node: x.Optimum, bound: x.Symbol) -> Expr:

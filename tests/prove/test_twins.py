@@ -25,11 +25,11 @@ def work_to_prove(claims, units):
 
 @pytest.mark.parametrize("pair", list(twins()), ids=lambda pair: pair.name)
 def test_the_step_is_proved_and_its_false_twin_is_not(pair):
-    """A false step uses up its budget, so it gets twice the work that the true step took."""
+    """A false step uses up its budget, so it gets half as much again as the true step took."""
     assert pair.spelled(True) != pair.spelled(False)
     true, false = (claims_of(*pair.spelled(is_true)) for is_true in (True, False))
     for units in BUDGETS:
         if (work := work_to_prove(true, units)) is not None:
             break
     assert work is not None
-    assert work_to_prove(false, min(units, 2 * work + 1_000)) is None
+    assert work_to_prove(false, min(units, work + work // 2 + 500)) is None

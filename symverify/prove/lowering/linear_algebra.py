@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from symverify.core import expr as x
+from symverify.core.conditions import is_symmetric
 from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.sizes import same_size
@@ -91,6 +92,9 @@ def _bounds_on_norm(matrix: Expr) -> Iterator[Expr]:
     """Upper bounds on the operator norm that the written form shows."""
     yield x.Norm(matrix, "F")
     scalars, factors = word_of(matrix)
+    if is_symmetric(matrix):
+        most, least = x.Eigenvalue(matrix, "max"), x.Eigenvalue(matrix, "min")
+        yield (most - least + x.call("abs", most + least)) / 2
     if isinstance(matrix, x.Add):
         yield x.Add(tuple(x.Norm(part, "op") for part in matrix.terms))
     elif len(factors) > 1:

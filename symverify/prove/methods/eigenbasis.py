@@ -55,6 +55,13 @@ def change_basis(goal: Poly, finish: Finish) -> bool:
 
 
 def _is_spectral(goal: Poly) -> bool:
+    """Whether it helps. A goal that holds the matrix only inside its eigenvalues is about numbers."""
+    extremes = [atom for atom in goal.atoms if isinstance(atom.kind, spectra.Eigenvalue)]
+    others = [atom for atom in goal.atoms if not atom.poly.has(spectra.Eigenvalue)]
+    if not any(
+        atom.poly.has((sums.Sum, matrices.Inverse, matrices.Determinant)) for atom in (*extremes, *others)
+    ):
+        return any(atom.arguments for atom in goal.atoms)
     special = (spectra.Eigenvalue, matrices.Inverse, matrices.Determinant)
     is_definite = any(
         isinstance(k, symbols.Named) and Property.POSITIVE_SEMIDEFINITE in k.properties for k in goal.kinds
