@@ -74,7 +74,11 @@ def eliminating(goal: Poly) -> Iterator[Change]:
             if fact is None:
                 break
             tried.add(fact)
-            solution = min(solving.solutions(fact, of_systems=False), key=partial(_rank, fact), default=None)
+            solution = solving.as_written(fact)
+            if solution is None and not fact.poly.has(Mean):
+                solution = min(
+                    solving.solutions(fact, of_systems=False), key=partial(_rank, fact), default=None
+                )
             if solution is not None and _rank(fact, solution)[0] < 2 and _bears_on(goal, change, solution):
                 if spares and len(solution.value) > 1:
                     solution = solution._replace(spares_arguments=True)

@@ -54,7 +54,7 @@ def _with_or_without_equations(goal: Goal, finish: Finish) -> bool:
         with eliminating(goal.poly) as change:
             return bool(change.solutions) and any(_rounds(goal, change, finish))
 
-    return attempt(after_substituting, current().budget.left * 2 // 3) or any(plain)
+    return attempt(after_substituting, current().budget.left * 5 // 6) or any(plain)
 
 
 def _rounds(goal: Goal, change: Change, finish: Finish) -> Iterator[bool]:

@@ -11,6 +11,7 @@ from symverify.core.conditions import is_symmetric
 from symverify.core.expr import Expr
 from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.sizes import same_size
+from symverify.core.traverse import contains
 from symverify.core.unfold import unfold
 from symverify.prove.form import (
     brackets,
@@ -90,11 +91,13 @@ def _under_operator_norm(node: x.Eigenvalue) -> Expr | None:
 
 def _bounds_on_norm(matrix: Expr) -> Iterator[Expr]:
     """Upper bounds on the operator norm that the written form shows."""
-    yield x.Norm(matrix, "F")
-    scalars, factors = word_of(matrix)
     if is_symmetric(matrix):
         most, least = x.Eigenvalue(matrix, "max"), x.Eigenvalue(matrix, "min")
         yield (most - least + x.call("abs", most + least)) / 2
+        if contains(matrix, x.Identity):
+            return
+    yield x.Norm(matrix, "F")
+    scalars, factors = word_of(matrix)
     if isinstance(matrix, x.Add):
         yield x.Add(tuple(x.Norm(part, "op") for part in matrix.terms))
     elif len(factors) > 1:

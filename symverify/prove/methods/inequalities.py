@@ -124,8 +124,12 @@ def holds(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
 
 
 def _ways(scope: Scope, difference: Expr, goal: Goal, search: ProofSearch) -> Iterator[Callable[[], bool]]:
-    yield partial(chance.by_lemmas, scope, difference, goal, partial(_shows, search=search))
-    yield partial(_shows, goal, search)
+    ways = [
+        partial(chance.by_lemmas, scope, difference, goal, partial(_shows, search=search)),
+        partial(_shows, goal, search),
+    ]
+    # Where a function has stated properties, those are likelier to matter than the lemmas for means.
+    yield from reversed(ways) if current().generalities else ways
     if not goal.strict and not probing.signs_seen(goal.poly) & NONZERO:
         yield partial(search.vanishes, goal.poly)
 

@@ -154,13 +154,31 @@ def inherited(solution: Solution) -> Iterator[Known]:
 
 def solutions(fact: Known, of_systems: bool = True) -> Iterator[Solution]:
     equation = essence(fact.poly)
-    for atom, value in _isolated(equation):
+    yield from _admissible(fact, _isolated(equation))
+    if fact.variables and of_systems:
+        yield from _of_linear_system(fact, equation)
+
+
+def as_written(fact: Known) -> Solution | None:
+    """For an equation whose left side is one atom. That needs no factoring and no signs."""
+    atom = term(next(iter(fact.poly.terms), ())).atom
+    if (
+        atom is None
+        or atom.kind is atoms.INDEX
+        or not (atom.kind.is_member or atom.head.bound or atom.poly.has(symbols.Applied))
+    ):
+        return None
+    return next(
+        _admissible(fact, (pair for pair in _isolated(fact.poly, atom.alone) if pair[0] == atom)), None
+    )
+
+
+def _admissible(fact: Known, found: Iterator[tuple[Atom, Poly]]) -> Iterator[Solution]:
+    for atom, value in found:
         if set(fact.variables) <= set(atom.arguments) and not (atom.kind is atoms.INDEX and fact.variables):
             solution = Solution(fact, atom, value)
             if all(_shift(member) < _shift(atom) for member in solution.members_in(value)):
                 yield solution
-    if fact.variables and of_systems:
-        yield from _of_linear_system(fact, equation)
 
 
 def _isolated(equation: Poly, among: Poly | None = None) -> Iterator[tuple[Atom, Poly]]:
