@@ -64,6 +64,7 @@ PAST = (x.Past("F_{#}", (k,), (w_k,)),)
 ITERATION = (*CONVEX, holds(w_next, "=", w_k - eta * g_k), holds(E(g_k, PAST), "=", x.Prime(f(w_k))))
 NEXT, NOW = E(x.Norm(w_next - best) ** 2, PAST), x.Norm(w_k - best) ** 2
 NOISE = eta**2 * E(x.Norm(g_k) ** 2, PAST)
+EVERY_STEP = (*CONVEX, x.ForAll(ITERATION[-2], k, x.ONE, x.INFINITY), ITERATION[-1], holds(k, ">=", 1))
 WHITE = (holds(E(g), "=", x.Filled(0, x.vector(d))), holds(x.Covariance(g), "=", sigma**2 * x.Identity(d)))
 
 STEPS = {
@@ -95,6 +96,7 @@ STEPS = {
         (1 - 2 * eta * mu) * NOW + NOISE,
         (1 - 3 * eta * mu) * NOW + NOISE,
     ),
+    "each step of the iteration": (EVERY_STEP, NEXT, "<=", NOW + NOISE, NOW),
     "white noise": (WHITE, E(x.Norm(g) ** 2), "=", d * sigma**2, sigma**2),
 }
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from flint import fmpq
+
 from symverify.core import expr as x
 from symverify.core.shapes import shape_of
 from symverify.numeric.calculus.expansions import Germ
@@ -23,7 +25,13 @@ from symverify.numeric.values.work import (
 
 @rule(x.At)
 def _at(ev: Evaluator, node: x.At, scope: Scope) -> Value:
-    return ev.value(node.body, ev.bind(node.variable, ev.value(node.value, scope), scope))
+    value = ev.value(node.value, scope)
+    if CHANCE in scope:
+        # Many outcomes give the same place. As one object, it lets the body be remembered.
+        entries = m.entries(value)
+        place = tuple(entry if type(entry) is fmpq else (id(entry),) for entry in entries)
+        value = ev.memory.setdefault((x.At, m.dimensions(value), place), value)
+    return ev.value(node.body, ev.bind(node.variable, value, scope))
 
 
 @rule(x.Derivative)

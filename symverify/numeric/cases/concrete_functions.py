@@ -19,11 +19,11 @@ _OF_SLOPE = (Aspect.STEEPEST, Aspect.RISING, Aspect.FALLING)
 
 
 class Profile(enum.Enum):
-    """In the order in which they are tried. The first and the last two have a curvature that varies."""
+    """In the order in which they are tried."""
 
-    HYPERBOLA = enum.auto()
     QUADRATIC = enum.auto()
-    """Where the slope is limited: a cone, or a line."""
+    """Where the slope is limited: a hyperbola along one direction."""
+    HYPERBOLA = enum.auto()
     STEEPEST = enum.auto()
     """The tight case of the upper limit, such as `L t²/2`."""
     WAVE = enum.auto()

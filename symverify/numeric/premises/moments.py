@@ -35,7 +35,9 @@ def moment_formulas(equations: Sequence[Equation]) -> Iterator[tuple[Formula, li
                     met.append(other)
                     break
             if pattern := pattern_of(variable, ranges, value):
-                yield Formula(pattern, value, None), met
+                # If what is given settles the mean, the shift meets its equation at every outcome.
+                is_settled = set(unaveraged(mean)) <= set(side.given)
+                yield Formula(pattern, value, equation if is_settled else None), met
             break
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -60,12 +61,26 @@ def instances(ev: Evaluator, statement: Expr, used: Collection[Key]) -> Iterator
             is_endless = bool(infinite_sign(node.lower) or infinite_sign(node.upper))
             for inner in relevant_scopes(ev, node, scope, used) if is_endless else ev.scopes(node, scope):
                 yield from expand(node.body, inner, is_open or is_endless)
-        else:
+        elif not _holds_by_formula(ev, node, scope):
             yield from (Requirement(node, inner, is_open) for inner in _at_every_value(ev, node, scope))
 
     if not contains(statement, (x.And, x.ForAll, x.Random, x.Density)):
         return iter([Requirement(statement, {})])
     return expand(statement, {}, False)
+
+
+def _holds_by_formula(ev: Evaluator, statement: Expr, scope: Scope) -> bool:
+    """Whether it gives a random variable its value. There may be too many outcomes to check it at each."""
+    formula = formula_from(ev, statement) if contains(statement, x.Random) else None
+    if formula is None or not isinstance(member := formula.pattern.member, x.Random):
+        return False
+    found = ev.formula_for(member.name, ev.indices(member, scope))
+    if found is None or found[0].equation != statement:
+        return False
+    with suppress(UndefinedError):
+        ev.value(member, scope)
+        return True
+    return False
 
 
 def _at_every_value(ev: Evaluator, statement: Expr, scope: Scope) -> Iterator[Scope]:

@@ -149,6 +149,12 @@ class CounterexampleSearch:
         counts, plan, attempts = self.counts, self.plan, len(self.trials)
         if self.is_closed or self.left <= 0 or self._costly > plan.least_trials or attempts >= plan.attempts:
             return True
+        if (
+            self.witness is None
+            and self._costly > (plan is Effort.SEARCH.value)
+            and counts[TrialResult.HOLDS]
+        ):
+            return True
         if self.witness is None:
             is_beyond_us = (
                 counts[TrialResult.UNSUPPORTED] == attempts >= 2 * plan.least_trials * len(self.cases)
@@ -178,6 +184,9 @@ class CounterexampleSearch:
         if most > 4 and self.spent > _DEAR_TRIAL * len(self.trials):
             least, most = (3, 5) if least == 4 else (2, 3)
         direction = 0 if rounds else style.direction
+        is_full = self.plan is Effort.SEARCH.value
+        if self._costly > is_full and self.witness is None and self.counts[TrialResult.COSTLY] > 2:
+            return Style(numbers, (1, 1), False, 2)  # It can at least show that the claim is defined.
         if self._costly:
             least, most, outcomes = 1, 2, 2
         elif self.counts[TrialResult.COSTLY] or self.counts[TrialResult.DOUBTFUL]:
