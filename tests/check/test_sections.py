@@ -92,6 +92,12 @@ def test_a_theorem_is_read_again_with_a_proof_under_another_heading(read):
     assert read("\n" + TEXT + LATE_PROOF) == ["A bound", "Appendix"]
 
 
+def test_sections_with_the_same_text_are_each_replayed(read):
+    text = "\\section{Again} Let $y = 2x$. Then \\[ y + y = 4x . \\]\n" * 3
+    read(text)
+    assert read("\n" + text) == []
+
+
 def test_any_series_of_edits_gives_what_a_fresh_reading_does(read):
     chance, lines = random.Random(0), (TEXT + LATE_PROOF).splitlines()
     for _ in range(6):

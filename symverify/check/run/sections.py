@@ -9,6 +9,7 @@ It cannot replay a section whose theorem is proved under another heading, nor th
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -141,6 +142,7 @@ class _RecordingWalk(Walk):
         self._tables = {name: _Table(name, self) for name in (*_TABLES, _THEOREMS)}
         vars(self.ledger).update({name: self._tables[name] for name in _TABLES})
         self.theorems = self._tables[_THEOREMS]
+        self._occurrences: Counter[bytes] = Counter()
         self._stated_in: dict[int, bytes] = {}
         """For each theorem of a recorded section, by identity, the key of that record."""
         self._fingerprint: Fingerprint | None = None
@@ -152,7 +154,7 @@ class _RecordingWalk(Walk):
             return super().heading(part, scope)
         try:
             fingerprint = self._fingerprint_of(part, scope)
-            key = fingerprint.digest()
+            key = self._key_for(fingerprint.digest())
             if key in self._earlier:
                 if self._replay(_Record(*self._earlier[key]), fingerprint):
                     self.records[key] = self._earlier[key]
@@ -178,6 +180,11 @@ class _RecordingWalk(Walk):
     def give_up(self) -> None:
         """The section that is being read gets no record."""
         self._fingerprint = None
+
+    def _key_for(self, digest: bytes) -> bytes:
+        """Two sections with the same text each have a record, since they may look up different things."""
+        self._occurrences[digest] += 1
+        return b"%b%d" % (digest, self._occurrences[digest])
 
     def _fingerprint_of(self, part: Part, scope: Scope) -> Fingerprint:
         fingerprint = Fingerprint(len(self.ledger.entries))
