@@ -17,7 +17,17 @@ from tests.prove.steps import claims_of
 from tests.prove.twins import twins
 
 _OPPOSITES = {"<=": ">=", ">=": "<=", "preceq": "succeq", "convex": "concave", "smooth": "lipschitz"}
-_TABLES = ("convexity", "stochastic", "sequences", "events", "optima", "spectra", "orders", "integers")
+_TABLES = (
+    "convexity",
+    "stochastic",
+    "sequences",
+    "events",
+    "optima",
+    "spectra",
+    "orders",
+    "integers",
+    "guards",
+)
 _SIGNS = ("=", "<", "<=", ">", ">=")
 
 
