@@ -151,7 +151,7 @@ def _without_witness(search: CounterexampleSearch) -> Evidence:
     if any(trial.outcome.is_defined for trial in trials):
         undefined = [trial for trial in trials if trial.outcome is TrialResult.UNDEFINED]
         summary = f"it is defined only at special sizes or values; at the others: {_commonest(undefined)}"
-        is_shown = search.plan is Effort.SEARCH.value and len(undefined) >= _LEAST_UNDEFINED
+        is_shown = search.is_full and len(undefined) >= _LEAST_UNDEFINED
         is_shown = is_shown and not any(trial.estimates for trial in trials)
         return Evidence(Finding.DEGENERATE if is_shown else Finding.NO_WITNESS, summary)
     for outcomes, wording in _OBSTACLES:

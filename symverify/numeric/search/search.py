@@ -73,9 +73,21 @@ _STYLES = (
 )
 _VARIANTS = 6
 _DEAR_TRIAL = 3000
+_MOST_LOSSES = 9000
 _UNITS_OF_A_POINT = 70
 _UNITS_OF_A_TREE = 40
 _printed = lru_cache(maxsize=256)(plain)
+
+
+class _History(NamedTuple):
+    """Of one case of the claim."""
+
+    variant: int = USUAL
+    """The order of drawing that last met its facts."""
+    misses: int = 0
+    """How many points in a row have given no value, though they might have."""
+    losses: int = 0
+    """The work that those took."""
 
 
 class CounterexampleSearch:
@@ -98,13 +110,8 @@ class CounterexampleSearch:
         self._seed = 1
         self._turn = 0
         self._experience = Experience()
-        self._too_dear: set[object] | None = set() if plan is Effort.SEARCH.value else None
-        self._variants = [USUAL] * len(self.cases)
-        """For each case, the order of drawing that last met the facts."""
-        self._misses = [0] * len(self.cases)
-        """For each case, how many points in a row have given no value, though they might have."""
-        self._losses = [0] * len(self.cases)
-        """The work that those took."""
+        self._too_dear: set[object] = set()
+        self._histories = [_History()] * len(self.cases)
         self._costly = 0
         """How many trials ran over this plan's budget."""
         self._dearest = 0
@@ -116,11 +123,11 @@ class CounterexampleSearch:
         """A search that goes on from here with a larger plan. This one stays as it is."""
         other = copy.copy(self)
         other.plan, other.left, other._costly = plan, plan.units - self.spent, 0
-        other._experience, other._too_dear = (
+        other._experience, other._histories, other._too_dear = (
             self._experience.copy(),
-            set() if plan is Effort.SEARCH.value else None,
+            [*self._histories],
+            set(),
         )
-        other._variants, other._misses, other._losses = [*self._variants], [*self._misses], [*self._losses]
         other.trials = [trial for trial in self.trials if trial.obstacle is not Obstacle.UNCONFIRMED]
         other.counts = Counter(trial.outcome for trial in other.trials)
         if self.is_witness_special:
@@ -128,6 +135,11 @@ class CounterexampleSearch:
         if self.witness and self.witness.obstacle is Obstacle.UNCONFIRMED:
             other.witness, other.is_closed, other._dearest = None, False, 0
         return other
+
+    @property
+    def is_full(self) -> bool:
+        """Whether no larger effort could follow."""
+        return self.plan is Effort.SEARCH.value
 
     def first(self, outcome: TrialResult) -> Trial | None:
         return next((trial for trial in self.trials if trial.outcome is outcome), None)
@@ -149,18 +161,13 @@ class CounterexampleSearch:
         counts, plan, attempts = self.counts, self.plan, len(self.trials)
         if self.is_closed or self.left <= 0 or self._costly > plan.least_trials or attempts >= plan.attempts:
             return True
-        if (
-            self.witness is None
-            and self._costly > (plan is Effort.SEARCH.value)
-            and counts[TrialResult.HOLDS]
-        ):
-            return True
         if self.witness is None:
-            is_beyond_us = (
-                counts[TrialResult.UNSUPPORTED] == attempts >= 2 * plan.least_trials * len(self.cases)
+            least_attempts = 2 * plan.least_trials
+            is_beyond_us = counts[TrialResult.UNSUPPORTED] == attempts >= least_attempts * len(self.cases)
+            is_wasteful = self._wasted > plan.usual_units * (1 if attempts >= least_attempts else 2)
+            return (
+                is_beyond_us or is_wasteful or (self._costly > self.is_full and counts[TrialResult.HOLDS] > 0)
             )
-            is_wasteful = self._wasted > plan.usual_units * (1 if attempts >= 2 * plan.least_trials else 2)
-            return is_beyond_us or is_wasteful
         if self.left < self._dearest or counts[TrialResult.FAILS] or counts[TrialResult.HOLDS] >= plan.trials:
             return True
         caveats = sum(trial.obstacle is Obstacle.CAVEAT for trial in self.trials)
@@ -184,8 +191,7 @@ class CounterexampleSearch:
         if most > 4 and self.spent > _DEAR_TRIAL * len(self.trials):
             least, most = (3, 5) if least == 4 else (2, 3)
         direction = 0 if rounds else style.direction
-        is_full = self.plan is Effort.SEARCH.value
-        if self._costly > is_full and self.witness is None and self.counts[TrialResult.COSTLY] > 2:
+        if self._costly > self.is_full and self.witness is None and self.counts[TrialResult.COSTLY] > 2:
             return Style(numbers, (1, 1), False, 2)  # It can at least show that the claim is defined.
         if self._costly:
             least, most, outcomes = 1, 2, 2
@@ -217,8 +223,8 @@ class CounterexampleSearch:
         """
         seed, self._seed = self._seed, self._seed + 1
         case = self._next_case() if case is None else case
-        prepared, misses = self.cases[case], self._misses[case]
-        variant = (self._variants[case] + misses // 2) % _VARIANTS
+        prepared, history = self.cases[case], self._histories[case]
+        variant = (history.variant + history.misses // 2) % _VARIANTS
         order = order_of_drawing(prepared, variant)
         is_detour = not order.is_complete and (is_detour or seed % 3 == 0)
         if is_detour:
@@ -232,11 +238,11 @@ class CounterexampleSearch:
         trial = self.at(point, patience, prepared.conditions if is_hard else ())
         # A miss may be the fault of the sizes, so the case gets one more point.
         self._turn += trial.outcome.is_defined or seed % 2 == 0
-        if not is_detour:
-            is_missed = trial.outcome > TrialResult.UNDEFINED
-            self._misses[case] = misses + 1 if is_missed else 0
-            self._losses[case] = self._losses[case] + self.spent - before if is_missed else 0
-            self._variants[case] = self._variants[case] if is_missed or self.witness else variant
+        if not is_detour and trial.outcome > TrialResult.UNDEFINED:
+            losses = history.losses + self.spent - before
+            self._histories[case] = history._replace(misses=history.misses + 1, losses=losses)
+        elif not is_detour:
+            self._histories[case] = _History(history.variant if self.witness else variant)
         return trial
 
     def _next_case(self) -> int:
@@ -245,7 +251,7 @@ class CounterexampleSearch:
         usable = [
             number
             for number, case in enumerate(self.cases)
-            if witness is None or case is witness.prepared or self._losses[number] < _DEAR_TRIAL * 3
+            if witness is None or case is witness.prepared or self._histories[number].losses < _MOST_LOSSES
         ]
         return usable[self._turn % len(usable)]
 
@@ -263,13 +269,13 @@ class CounterexampleSearch:
         units = max(self.left, 0)
         work = Work(units * 2 // 3 if can_shrink else units)
         work.spare = units - work.left
-        work.too_dear = self._too_dear if self.witness is None or self._too_dear else None
+        work.too_dear = self._too_dear if self.is_full and (self.witness is None or self._too_dear) else None
         work.trusts_ties = any(one not in prepared.conditions for one in also)
         point.is_approximate = False
         try:
             solver = PremiseSolver(prepared, work, patience, is_fixed, self._experience)
             # Only the sides, and a full search, may be so dear that they need the whole budget.
-            is_brief = self.plan is not Effort.SEARCH.value and not any(map(is_open_ended, point.facts))
+            is_brief = not self.is_full and not any(map(is_open_ended, point.facts))
             with work.limited_to(2 * self.plan.usual_units if is_brief else work.left):
                 point = solver.met(point, (*point.facts, *also))
             trial = try_at(prepared, point, work)
