@@ -175,7 +175,8 @@ def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     is_next_row = is_next_row and not (s.is_constraint and len(s.quantities) > 1)  # The rows of a system.
     is_direct = context.decision.rearranges or context.restated is not None
     if s.scope.has_task:
-        return is_direct and s.stance is Cue.REWRITES and len(first.premises.grounds) == 1
+        is_rewritten = s.stance is Cue.REWRITES and not s.statement.is_in_passing
+        return is_direct and is_rewritten and len(first.premises.grounds) == 1
     return is_direct and (is_operation or is_next_row)
 
 
@@ -334,9 +335,7 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
     left, right = map(inline, first.relation.children)
     member = left.base if isinstance(left, x.Power) else left
     is_formula = isinstance(member, x.Symbol) and member not in walk(right)
-    is_to_solve = s.scope.has_task and (
-        _is_polynomial(first.relation) or s.is_constraint or not s.is_equation
-    )
+    is_to_solve = s.scope.has_task and (_is_polynomial(first.relation) or s.is_constraint or not s.is_equation or any(s.heads))
     return not (first.one_sided or is_formula or is_exercise or is_to_solve)
 
 
