@@ -12,7 +12,8 @@ from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.source import Problem
 from symverify.core.step import Step
-from symverify.read.argument.doubts import FirstReading, doubts_about
+from symverify.read.argument.doubts import doubts_about
+from symverify.read.argument.first_reading import FirstReading
 from symverify.read.argument.names import definitions_in, initial, letters_of, names_in, shown
 from symverify.read.argument.readings import Readings
 from symverify.read.argument.recording import record
