@@ -16,6 +16,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.limits import OverBudgetError
 from symverify.core.printing import plain
+from symverify.core.unfold import node_count
 from symverify.numeric.cases import cases_of
 from symverify.numeric.points.kinds import WHOLE, coordinates, from_coordinates
 from symverify.numeric.points.point import Key, Point
@@ -75,7 +76,7 @@ _VARIANTS = 6
 _DEAR_TRIAL = 3000
 _MOST_LOSSES = 9000
 _UNITS_OF_A_POINT = 70
-_UNITS_OF_A_TREE = 40
+_UNITS_OF_A_NODE = 4
 _printed = lru_cache(maxsize=256)(plain)
 
 
@@ -95,7 +96,8 @@ class CounterexampleSearch:
         self.prepared = prepared
         self.cases = cases_of(prepared)
         self.plan = plan
-        self.spent = _UNITS_OF_A_TREE * len(prepared.trees) * len(self.cases)
+        nodes = sum(node_count(tree) + 10 for case in self.cases for tree in case.trees)
+        self.spent = min(_UNITS_OF_A_NODE * nodes, plan.usual_units // 2)
         self.left = plan.units - self.spent
         self.trials: list[Trial] = []
         self.counts: Counter[TrialResult] = Counter()
