@@ -54,7 +54,7 @@ class Edits:
     def of(self, kinds: Iterable[proposals.Slip], sites: list[Site]) -> Iterator[Edit]:
         for kind in kinds:
             if kind is omissions.lost_number:
-                yield from self._fitted_factors(sites)
+                yield from self.fitted_factors(sites)
             repeated: dict[tuple[int, Expr, Expr], Edit] = {}
             for site in sites:
                 for new, words in kind(site, self._vocabulary):
@@ -73,7 +73,7 @@ class Edits:
                 relation = replaced(relation, site.path, edit.replacement)
         return Edit(relation, lambda: f"{edit.words()} each time", edit.kind, first)
 
-    def _fitted_factors(self, sites: list[Site]) -> Iterator[Edit]:
+    def fitted_factors(self, sites: list[Site]) -> Iterator[Edit]:
         """The rational factor that a side or a term would need, solved for rather than guessed."""
         terms = [site for site in sites if len(site.path) == 1 or isinstance(site.parent, x.Add)]
         for site in sorted(terms, key=lambda site: (len(site.path) > 1, -site.path[0], len(site.path))):

@@ -33,7 +33,6 @@ _HINT_UNITS = 400_000
 _MARKED_HINT_UNITS = 2_500_000
 _EDIT_UNITS = 150
 """What it costs to build an edited relation and find its shape."""
-_MOST_READINGS = 2
 _NEARBY_SIGNS: dict[x.Sign, tuple[x.Sign, ...]] = {
     "<": ("<=", ">", ">="),
     ">": (">=", "<", "<="),
@@ -56,16 +55,17 @@ def likeliest_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | N
 
 def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> Repair | None:
     """One that makes a step suspect although a doubt bears on it."""
-    usable = {
-        attempt.worst.claim.relation: attempt
-        for attempt in reversed(list(attempts))
-        if not (attempt.fails_only_in_converse or attempt.worst.has_shape_clash)
-    }
+    failing = {one.worst.claim: one for one in attempts if not one.fails_only_in_converse}
+    usable = [one for one in failing.values() if not one.worst.has_shape_clash]
     # A formula that is dear to evaluate gets more, so that the likeliest changes are still tried.
-    glance = max((one.worst.evidence.work for one in usable.values() if one.worst.evidence), default=0)
+    glance = max((one.worst.evidence.work for one in usable if one.worst.evidence), default=0)
     with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS + 4 * glance):
-        searches = [RepairSearch(attempt, step, judges) for attempt in reversed(usable.values())]
-        searches = [search for search in searches if search.may_be_telling][:_MOST_READINGS]
+        searches = [search for one in usable if (search := RepairSearch(one, step, judges)).may_be_telling]
+        # A stray factor is the cheapest to find, so it is sought in every reading.
+        if repair := next(filter(None, (search.telling_factor() for search in searches)), None):
+            return repair
+        # After the likeliest reading, the one with the most context.
+        searches[1:] = sorted(searches[1:], key=lambda search: -len(search.claim.facts))[:1]
         for search in searches:
             if repair := search.telling((omissions.lost_name,)) or search.telling(telling.OF_NUMBERS):
                 return repair
@@ -163,6 +163,11 @@ class RepairSearch:
     def telling(self, kinds: tuple[proposals.Slip, ...]) -> Repair | None:
         edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
         return self._first(chain.from_iterable(edits), self._is_telling)
+
+    def telling_factor(self) -> Repair | None:
+        """On the right side, or on one of its terms."""
+        sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
+        return self._first(self.edits.fitted_factors(sites), self._is_telling)
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
