@@ -25,7 +25,7 @@ from symverify.prove.lowering import Scope, logic
 from symverify.prove.methods import calculus, cases, constants, orders, residues
 from symverify.prove.methods.schedule import Effort
 from symverify.prove.methods.search import ProofSearch
-from symverify.prove.probability import explicit, model
+from symverify.prove.probability import explicit, finite, model
 
 QUICK_UNITS = 30_000
 FULL_UNITS = 450_000
@@ -119,8 +119,11 @@ def _prove(claim: Claim, search: ProofSearch) -> Proof | NoProof:
     assert isinstance(relation, x.Relation)
     workspace = current()
     relation = explicit.with_formulas(relation, claim.facts)
+    relation, totals = finite.written_out(relation, claim.facts)
     model.prepare(claim.facts, claim.relation)
     scope = hypotheses.assume(claim.facts, relation)
+    for total, source in totals:
+        statements.learn(scope.conditional(), total, source)
     if workspace.knowledge.is_contradictory():
         return NoProof("the assumptions, with what the sides need to be defined, contradict each other")
     constant = None
@@ -186,6 +189,11 @@ def _under(scope: Scope, search: ProofSearch, parts: Sequence[tuple[Sequence[Exp
 
 def _is_related(scope: Scope, relation: x.Relation, search: ProofSearch) -> bool:
     if relation.sign == "=":
+        is_plain = contains(relation, x.Integral) and not contains(relation, (x.Derivative, x.Random))
+        if is_plain and attempt(
+            partial(calculus.has_equal_integrands, scope, relation), current().budget.left // 4
+        ):
+            return True
         return all(search.vanishes(entry) for entry in _entries(scope, logic.difference_of(relation)))
     from symverify.prove.methods import inequalities
 

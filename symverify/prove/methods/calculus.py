@@ -73,6 +73,38 @@ def _by_series(goal: Poly, finish: Finish) -> bool:
     )
 
 
+def has_equal_integrands(scope: Scope, relation: x.Relation) -> bool:
+    """For sides that are only multiples of integrals over one interval, which need not be worked out."""
+    first = next(node for node in walk(relation) if isinstance(node, x.Integral))
+    variable = first.variable
+
+    def integrand(node: Expr) -> Expr:
+        if isinstance(node, x.Integral) and node.replace(body=first.body) == first:
+            return node.body
+        holders = [part for part in node.children if contains(part, x.Integral)]
+        if isinstance(node, x.Add | x.Neg):
+            return node.map(integrand)
+        is_scaled = isinstance(node, x.Mul) or (isinstance(node, x.Div) and holders == [node.numerator])
+        if not is_scaled or len(holders) != 1 or variable.name in free_symbols(node):
+            raise NoRuleError("this is no multiple of the integral")
+        return node.map(lambda part: integrand(part) if part is holders[0] else part)
+
+    difference = integrand(logic.difference_of(relation))
+    if (
+        not (is_scalar(variable) and is_scalar(difference))
+        or variable.domain is not Domain.REAL
+        or variable.indices
+    ):
+        return False
+    lower, upper = (
+        None if rules.infinity_in(end) else scope.entry(end) for end in (first.lower, first.upper)
+    )
+    is_ordered = lower is not None and upper is not None and signs.is_positive(upper - lower)
+    point = algebra.real_between(lower, upper) if is_ordered else algebra.real_between()
+    note("the integrands are equal")
+    return algebra.is_zero(scope.conditional().fixing(variable.name, atoms.value_of(point)).entry(difference))
+
+
 def is_special(relation: x.Relation) -> bool:
     """Whether `=` here means something other than equal values."""
     has_infinity = any(map(rules.infinity_in, (relation.left, relation.right)))
