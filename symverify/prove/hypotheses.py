@@ -37,15 +37,13 @@ def assume(facts: Sequence[Fact], relation: x.Relation) -> Scope:
         if facts[position].basis is Basis.RESULT:
             continue
         for part in (*conditions_of(statement), statement):
-            declared = _as_property(part)
-            if declared is not None and (part is statement or declared[1] == Property.SYMMETRIC):
-                properties[declared[0]] = properties.get(declared[0], Property.NONE) | declared[1]
-                workspace.used.update([position] if _is_used(declared[0], relation, whole, position) else [])
-            if (
-                declared is None
-                or (part is not statement and declared[1] != Property.SYMMETRIC)
-                or Property.IDEMPOTENT in declared[1]
-            ):
+            name, found = _as_property(part) or ("", Property.NONE)
+            # Of a fact's conditions, only symmetry is built into a matrix; the others are signs.
+            is_built_in = bool(found) and (part is statement or found == Property.SYMMETRIC)
+            if is_built_in:
+                properties[name] = properties.get(name, Property.NONE) | found
+                workspace.used.update([position] if _is_used(name, relation, whole, position) else [])
+            if not is_built_in or Property.IDEMPOTENT in found:
                 pending.append((part, position))
     pending += [(condition, None) for condition in conditions_of(relation)]
     for statement, source in pending:
@@ -65,7 +63,7 @@ def assume(facts: Sequence[Fact], relation: x.Relation) -> Scope:
     for position, statement in results:
         # A result holds only where its own sides are defined.
         scope, used = Scope(properties, is_conditional=True), set(workspace.used)
-        if all(follows(scope, condition) for condition in conditions_of(statement)):
+        if all(follows(scope, condition) for condition in conditions_of(whole[position], statement)):
             _learn(scope, statement, position, Basis.RESULT)
         workspace.used = used
     return Scope(properties)

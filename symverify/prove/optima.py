@@ -255,8 +255,8 @@ def _require_curvature(scope: Scope, node: x.Optimum) -> None:
     is_closed = any(not _is_open(part) and getattr(part, "sign", "") != "=" for part in stated)
     if is_closed or variable.shape.columns != x.ONE or not generalities.is_smooth(node.body, variable):
         return
-    bend = x.Derivative(x.Derivative(node.body, variable), variable)
-    bend = bend if side_of(node) > 0 else -bend
+    hessian = x.Derivative(x.Derivative(node.body, variable), variable)
+    bend = hessian if side_of(node) > 0 else -hessian
     inner, kind = _generic(scope, variable)
     with knowledge.assuming():
         for part in _at(node, variable)[1]:

@@ -88,7 +88,7 @@ def stated(scope: Scope, node: Expr, variables: tuple[Variable, ...]) -> Iterato
             yield from _related(scope, node, variables) if parts is None else ()
         case x.Relation(x.Indicator(condition), "=", x.ONE):
             yield from stated(scope, condition, variables)
-        case x.Or((x.Not(premise), conclusion)) if all(follows(scope, part) for part in conjuncts(premise)):
+        case x.Or((x.Not(premise), conclusion)) if _applies(scope, premise, conclusion):
             yield from stated(scope, conclusion, variables)
         case x.Relation() if node.sign in logic.SIGNS:
             yield from _related(scope, node, variables)
@@ -99,6 +99,11 @@ def stated(scope: Scope, node: Expr, variables: tuple[Variable, ...]) -> Iterato
             yield from _having(scope, node.matrix, node.property.implied(), variables)
         case _:
             yield scope.entry(node) - 1, NULL, variables
+
+
+def _applies(scope: Scope, premise: Expr, conclusion: Expr) -> bool:
+    """An implication says nothing where its conclusion is undefined."""
+    return all(follows(scope, part) for part in (*conjuncts(premise), *conditions_of(conclusion)))
 
 
 def _is_scalar_equation(node: Expr) -> bool:
