@@ -28,6 +28,7 @@ class Profile(enum.Enum):
     """The tight case of the upper limit, such as `L t²/2`."""
     WAVE = enum.auto()
     HUBER = enum.auto()
+    """As curved as it may be near its centre, and as flat further out: the worst case of gradient descent."""
     FLATTEST = enum.auto()
 
     @property
@@ -167,17 +168,9 @@ class ConcreteFunction:
         lower, upper = self._curvature_limits(profile is not Profile.WAVE)
         self.facts += [x.Relation(low.value, "<=", high.value) for low in lower for high in upper]
         if profile.is_tight:
-            ends = (
-                upper
-                if profile is Profile.STEEPEST
-                else sorted(lower, key=lambda one: isinstance(one.value, x.Neg))
-            )
-            usable = [one.value for one in ends if not one.is_strict and one.value != x.ZERO]
-            yield (
-                self._between(usable[0] if usable else limits.hidden("a"), lower, upper)
-                * _squared(offset)
-                / 2
-            )
+            end = _tight_end(upper if profile is Profile.STEEPEST else lower)
+            curvature = end if end and end != x.ZERO else limits.hidden("a")
+            yield self._between(curvature, lower, upper) * _squared(offset) / 2
             return
         is_vector = x.ONE in limits.variable.shape and limits.variable.shape.rows != x.ONE
         if is_vector:
@@ -188,7 +181,11 @@ class ConcreteFunction:
             yield _total(x.Hadamard(curvatures, x.Hadamard(offset, offset))) / 2
         else:
             # The curvature of the bump lies between 0 and 1, so that of the whole lies between these two.
-            far, near = (self._between(limits.hidden(role), lower, upper) for role in "ab")
+            ends = [_tight_end(lower), _tight_end(upper)] if profile is Profile.HUBER else [None, None]
+            far, near = (
+                self._between(end or limits.hidden(role), lower, upper)
+                for end, role in zip(ends, "ab", strict=True)
+            )
             yield far * _squared(offset) / 2 + (near - far) * _total(_bump(profile, offset))
             for way, applies in ((1, self.is_convex_at_centre), (-1, self.is_concave_at_centre)):
                 if profile is Profile.WAVE and applies:
@@ -268,6 +265,12 @@ class ConcreteFunction:
             else x.call("sin", self.offset)
         )
         return factor * (turn * inner) + limits.hidden("c", limits.call.shape)
+
+
+def _tight_end(limits: list[Limitation]) -> Expr | None:
+    """The one that is likely to bind: a name before 0, and 0 before a negative."""
+    values = [one.value for one in limits if not one.is_strict]
+    return min(values, key=lambda value: (isinstance(value, x.Neg), value == x.ZERO), default=None)
 
 
 def _bump(profile: Profile, t: Expr) -> Expr:

@@ -37,6 +37,8 @@ from symverify.numeric.values.work import EvaluationError, Work
 _Unmet = list[tuple[Requirement, float]]
 _FURTHEST_COUNT = 500
 _MOST_TURNS = 400
+NO_SOLVING = -1
+"""As a patience: the point is only checked."""
 _ORDERS = ("<", "<=", ">", ">=")
 
 
@@ -227,6 +229,8 @@ class PremiseSolver:
     def _settled(self, point: Point, requirements: list[Requirement]) -> tuple[Point, _Unmet]:
         """The point with its equations solved as far as they can be, and what it then leaves unmet."""
         unmet = self._unmet(point, requirements)
+        if unmet and self.patience == NO_SOLVING:
+            raise UnmetError(unmet[0][0].statement)
         if point.style.numbers.are_generic:
             for requirement, _ in unmet:
                 if _holds_generically(requirement.statement):

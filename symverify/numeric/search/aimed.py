@@ -28,6 +28,8 @@ Aim = Callable[[CounterexampleSearch, Trial], Iterator[Trial]]
 _DISAGREEMENTS = (TrialResult.FAILS, TrialResult.DOUBTFUL)
 _MOST_SWITCHES = 8
 _OTHER_SOLUTIONS = 45
+_SPARSE_DRAWS = 100
+_ROUNDS_OF_CASES = 16
 _LARGEST_COUNT = 64
 _LARGE_SIZES = (14, 40, 150, 700, 10_000)
 _LARGE_COUNTS = (150, 10**6, 10**12, 10**30)
@@ -83,6 +85,22 @@ def at_other_solutions(search: CounterexampleSearch, witness: Trial) -> Iterator
     for turn in range(_OTHER_SOLUTIONS if not order.is_complete or order.open_equations else 0):
         numbers = (Numbers.EDGES, Numbers.SMALL, Numbers.MIXED)[turn % 3]
         yield search.draw(Style(numbers, (1 + (turn % 4 > 0), 2), unequal=False, outcomes=2), is_detour=True)
+
+
+def at_sparse_solutions(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]:
+    """Matrices that are mostly 0 meet equations such as A² = 0, where a solver would find only A = 0."""
+    if witness.prepared.dimensions and order_of_drawing(witness.prepared).open_equations:
+        for _ in range(_SPARSE_DRAWS):
+            yield search.draw(
+                Style(Numbers.EDGES, (2, 2), unequal=False, outcomes=2), is_detour=True, solves=False
+            )
+
+
+def at_each_case(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]:
+    """The worst function of a class is usually one of a single variable, where trials are cheap."""
+    is_wanted = len(search.cases) > 1 and witness.prepared.relation.sign not in ("=", "propto")
+    for _, case in product(range(_ROUNDS_OF_CASES if is_wanted else 0), range(len(search.cases))):
+        yield search.draw(Style(Numbers.MIXED, (1, 1), unequal=False, outcomes=2), case)
 
 
 def at_notable_constants(search: CounterexampleSearch, witness: Trial) -> Iterator[Trial]:

@@ -32,7 +32,9 @@ _AIMS: dict[Effort, dict[aimed.Aim, int]] = {
     Effort.CROSS_CHECK: {aimed.at_switches: 3000},
     Effort.SEARCH: {
         aimed.at_switches: 20_000,
+        aimed.at_sparse_solutions: 20_000,
         aimed.at_other_solutions: 40_000,
+        aimed.at_each_case: 50_000,
         aimed.at_each_count: 20_000,
         aimed.at_large_sizes: 60_000,
         aimed.at_many_outcomes: 15_000,

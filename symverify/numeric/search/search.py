@@ -25,7 +25,7 @@ from symverify.numeric.points.sampling import Numbers, Style
 from symverify.numeric.premises.equations import Experience
 from symverify.numeric.premises.order import COMPLETE, USUAL, order_of_drawing
 from symverify.numeric.premises.requirements import is_open_ended
-from symverify.numeric.premises.solver import PremiseSolver, UnmetError
+from symverify.numeric.premises.solver import NO_SOLVING, PremiseSolver, UnmetError
 from symverify.numeric.search.trials import Obstacle, Trial, TrialResult, try_at
 from symverify.numeric.values import scalars as s
 from symverify.numeric.values.work import EvaluationError, UndefinedError, Work
@@ -218,10 +218,12 @@ class CounterexampleSearch:
             if (is_generic and (not is_doubtful or self._is_interior(trial))) or not point.values:
                 self.witness = trial
 
-    def draw(self, style: Style, case: int | None = None, is_detour: bool = False) -> Trial:
+    def draw(
+        self, style: Style, case: int | None = None, is_detour: bool = False, solves: bool = True
+    ) -> Trial:
         """The trial at a new point. The cases of the claim take turns, and so do the orders of drawing.
 
-        A detour leaves out the formulas that lose solutions.
+        A detour leaves out the formulas that lose solutions. Unless it `solves`, the facts must hold by luck.
         """
         seed, self._seed = self._seed, self._seed + 1
         case = self._next_case() if case is None else case
@@ -237,7 +239,7 @@ class CounterexampleSearch:
         self._has_insisted |= is_hard
         patience = self.plan.usual_units // (8 if self.witness is None else 40) + 200
         before = self.spent
-        trial = self.at(point, patience, prepared.conditions if is_hard else ())
+        trial = self.at(point, patience if solves else NO_SOLVING, prepared.conditions if is_hard else ())
         # A miss may be the fault of the sizes, so the case gets one more point.
         self._turn += trial.outcome.is_defined or seed % 2 == 0
         if not is_detour and trial.outcome > TrialResult.UNDEFINED:
@@ -298,7 +300,7 @@ class CounterexampleSearch:
         except OverBudgetError:
             return Trial(TrialResult.COSTLY, prepared, point, "it takes too much work to evaluate")
         finally:
-            cost = units - work.left - work.spare + _UNITS_OF_A_POINT
+            cost = units - max(work.left, 0) - work.spare + _UNITS_OF_A_POINT
             self.left -= cost
             self.spent += cost
 

@@ -90,7 +90,8 @@ class Work(Budget):
         try:
             yield kept
         finally:
-            self.left += kept
+            # Work that was refused was not done.
+            self.left = max(self.left, -1) + kept
 
     def estimated(self, method: str) -> None:
         if method not in self.estimates:
