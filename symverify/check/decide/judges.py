@@ -91,7 +91,7 @@ class Judges:
             return self._settle(claim, plain)
         if effort is Effort.GLANCE and (barren := self._part_without_witness(claim)):
             return self._note(replace(known, evidence=replace(barren, work=0)))
-        evidence = _guarded(lambda: examine(claim, effort), _no_witness)
+        evidence = guarded(lambda: examine(claim, effort), _no_witness)
         # A greater effort begins with the trials of a lesser one, which the numeric judge remembers.
         self.left -= max(evidence.work - (known.evidence.work if known.evidence else 0), 0)
         if evidence.finding is Finding.NO_WITNESS and (reason := undefined_at_an_end(claim)):
@@ -113,7 +113,7 @@ class Judges:
             return self.look(claim, Effort.SEARCH) if status is Status.OPEN else status
 
     def _ask_prover(self, claim: Claim, units: int) -> Proof | NoProof:
-        proof = _guarded(lambda: prove(claim, units=units), NoProof)
+        proof = guarded(lambda: prove(claim, units=units), NoProof)
         # A search that ended by itself would end the same way with more units, unless they add methods.
         has_ended = isinstance(proof, NoProof) and proof.work < units <= QUICK_UNITS
         self._proof_units[claim] = QUICK_UNITS if has_ended else units
@@ -140,7 +140,7 @@ class Judges:
         known = self.answers(claim)
         if claim in self._settled or known.evidence is None:
             return known.status
-        evidence = _guarded(lambda: exhibit(claim, self._efforts[claim]), _no_witness)
+        evidence = guarded(lambda: exhibit(claim, self._efforts[claim]), _no_witness)
         return self._note(replace(known, evidence=evidence))
 
     def _without_trials(self, claim: Claim) -> Evidence | None:
@@ -183,14 +183,16 @@ def _no_witness(reason: str) -> Evidence:
     return Evidence(Finding.NO_WITNESS, reason)
 
 
-def _guarded(judge: Callable[[], _T], failure: Callable[[str], _T]) -> _T:
-    """A fault in one judge leaves the other to say what it can."""
+def guarded(judge: Callable[[], _T], failure: Callable[[str], _T]) -> _T:
+    """A fault in one judge, or in the search for a repair, leaves the rest to say what they can."""
     try:
         return judge()
     except (OverBudgetError, InputError) as error:
         return failure(str(error))
     except RecursionError:
         return failure("it is nested too deeply")
+    except ExhaustedError:
+        raise
     except Exception as error:
         if is_debugging() or isinstance(error, MemoryError):
             raise

@@ -20,8 +20,8 @@ from symverify.check.decide import assumptions, earlier, rescues
 from symverify.check.decide.admission import admit_readings
 from symverify.check.decide.answers import Status
 from symverify.check.decide.inquiry import Candidate, Inquiry
-from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges
-from symverify.check.decide.repairs import likeliest_repair, telling_repair
+from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges, guarded
+from symverify.check.decide.repairs import defining_repair, likeliest_repair, telling_repair
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.core import expr as x
 from symverify.core.claim import Claim
@@ -62,7 +62,7 @@ def investigate(step: Step) -> StepEvidence:
         is_settled = is_settled or step.role is not Role.CLAIMS or _is_rescued(inquiry)
         inquiry.is_complete = True
         if not is_settled:
-            _seek_repair(inquiry)
+            guarded(lambda: _seek_repair(inquiry), lambda _: None)
     _show(inquiry)
     return inquiry.evidence()
 
@@ -206,6 +206,8 @@ def _seek_repair(inquiry: Inquiry) -> None:
     if verdict(evidence).ground is Ground.UNDECIDED:
         failed = [one for one in evidence.attempts if one.status.fails and one.cost is Cost.USUAL]
         inquiry.repair = telling_repair(failed, step, judges)
+        if first and inquiry.repair is None:
+            inquiry.repair = defining_repair(first, judges)
         if first and inquiry.repair is None and all(doubt.names for doubt in evidence.bearing):
             judges.simplify_difference(first.worst.claim)
     if not verdict(inquiry.evidence()).ground.is_alarm:
@@ -227,7 +229,7 @@ def _show(inquiry: Inquiry) -> None:
     ground, attempt = verdict(evidence)
     shown = evidence.first if ground is Ground.SLIP else attempt
     if shown and ground.is_alarm:
-        if not judges.show(shown.worst.claim).fails:
+        if shown.status.fails and not judges.show(shown.worst.claim).fails:
             inquiry.repair = None
         judges.simplify_difference(shown.worst.claim)
     elif shown and shown.status.holds and not inquiry.step.unmarked:

@@ -137,3 +137,10 @@ def test_each_claim_of_a_reading_must_hold():
     both = replace(reading(TRUE), claims=(claim_of(TRUE), claim_of("a - a = 2a")))
     assert judged(both).verdict == "refuted"
     assert judged(replace(both, is_equivalence=True)).message.startswith("in the converse")
+
+
+def test_a_fault_in_the_search_for_a_repair_leaves_the_verdict(monkeypatch):
+    monkeypatch.delenv("SYMVERIFY_DEBUG")
+    monkeypatch.setattr(schedule, "likeliest_repair", lambda *_: 1 / 0)
+    judgement = judged("a + a = 3a")
+    assert (judgement.verdict, judgement.hint) == ("refuted", None)

@@ -14,11 +14,12 @@ from symverify.check.decide.judges import ExhaustedError, Judges
 from symverify.check.decide.repairs import omissions, proposals, slips, telling
 from symverify.check.decide.repairs.edits import BOTH, LEFT, RIGHT, Edit, Edits
 from symverify.check.decide.repairs.sieve import Sieve
-from symverify.check.decide.repairs.sites import node_at, replaced, shape_if_any
+from symverify.check.decide.repairs.sites import Path, node_at, replaced, shape_if_any
 from symverify.check.decide.tolerances import close_readings, rounded_readings
 from symverify.check.decide.verdict import Repair
 from symverify.core import expr as x
 from symverify.core.claim import Claim
+from symverify.core.evidence import Finding
 from symverify.core.expr import Expr, Relation
 from symverify.core.fitting import fit
 from symverify.core.limits import OverBudgetError
@@ -26,6 +27,7 @@ from symverify.core.reasons import Cost
 from symverify.core.source import InputError
 from symverify.core.step import Step
 from symverify.core.traverse import contains, rational_value
+from symverify.core.unfold import unfold
 from symverify.numeric import Effort
 
 _TELLING_UNITS = 100_000
@@ -33,6 +35,7 @@ _HINT_UNITS = 400_000
 _MARKED_HINT_UNITS = 2_500_000
 _EDIT_UNITS = 150
 """What it costs to build an edited relation and find its shape."""
+_NOT_PLAIN = (x.Binder, x.Expectation, x.Random, x.Derivative, x.Density, x.Apply)
 _NEARBY_SIGNS: dict[x.Sign, tuple[x.Sign, ...]] = {
     "<": ("<=", ">", ">="),
     ">": (">=", "<", "<="),
@@ -72,6 +75,34 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
         for search in searches[:1]:
             return search.confirmed_otherwise() or search.telling(telling.OF_OPERATIONS + telling.OF_NAMES)
     return None
+
+
+def defining_repair(attempt: Attempt, judges: Judges) -> Repair | None:
+    """For a plain formula that no trial finds defined: a sign or function without which it is, and holds."""
+    claim, evidence = attempt.worst.claim, attempt.worst.evidence
+    if evidence is None or evidence.finding is not Finding.NO_WITNESS or len(attempt.answers) > 1:
+        return None
+    with suppress(ExhaustedError, InputError, OverBudgetError), judges.limited_to(_TELLING_UNITS):
+        if claim.relation.sign != "=" or contains(unfold(claim.relation), _NOT_PLAIN):
+            return None
+        edits = Edits(claim, Sieve(claim, False, judges), None)
+        sites = [
+            site for site in edits.on(RIGHT) if _is_within_a_logarithm_or_root(claim.relation, site.path)
+        ]
+        for edit in edits.of((slips.wrong_operation, slips.wrong_sign), sites):
+            assert isinstance(edit.relation, Relation) and edit.site is not None
+            if _does_work(edit) and judges.confirm(replace(claim, relation=edit.relation)).holds:
+                if judges.look(claim, Effort.SEARCH) is not Status.OPEN or judges.answers(claim).is_witnessed:
+                    return None
+                return Repair(attempt, edit.relation, edit.words(), edit.site.path, edit.replacement)
+    return None
+
+
+def _is_within_a_logarithm_or_root(relation: Relation, path: Path) -> bool:
+    around = (node_at(relation, path[:length]) for length in range(1, len(path)))
+    return any(
+        isinstance(node, x.Root) or (isinstance(node, x.Call) and node.function == "log") for node in around
+    )
 
 
 def _does_work(edit: Edit) -> bool:
@@ -171,9 +202,6 @@ class RepairSearch:
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
-        if side == 0 and self.step.continues:
-            # The step before has had the first look at this side.
-            kinds = tuple(kind for kind in kinds if kind in (*telling.OF_NUMBERS, omissions.lost_name))
         if self._has_constant:
             # The constant would swallow whatever another name is put in place of.
             yield from self.edits.of((kind for kind in kinds if kind not in slips.REMOVING), sites)

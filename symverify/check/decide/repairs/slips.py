@@ -6,7 +6,9 @@ Nothing here need be right, or even fit: every proposal is checked before it is 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import combinations, permutations
+from math import factorial
 
 from symverify.check.decide.repairs import omissions
 from symverify.check.decide.repairs.proposals import (
@@ -172,7 +174,10 @@ def wrong_index(site: Site, words: Vocabulary) -> Proposals:
 def wrong_number(site: Site, _: Vocabulary) -> Proposals:
     node = site.node
     if isinstance(node, x.Number) and node.value.denominator == 1 and not isinstance(site.parent, x.Ranged):
-        for value in dict.fromkeys((node.value + 1, node.value - 1, node.value * 2, node.value / 2)):
+        values = [node.value + 1, node.value - 1, node.value * 2, node.value / 2]
+        if isinstance(site.parent, x.Div) and 2 < node.value < 10:
+            values.append(Fraction(factorial(int(node.value))))
+        for value in dict.fromkeys(values):
             if value.denominator == 1 and value != node.value and value > 1 - site.is_index:
                 yield instead(site, number(value))
 
