@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from symverify.numeric.values import scalars as s
-from symverify.numeric.values.duals import undisplaced
+from symverify.numeric.values.duals import undisplaced, vanishes
 from symverify.numeric.values.forms import Monomial, Ring
 from symverify.numeric.values.scalars import HALF, ONE, ZERO, Lifted, Scalar
 from symverify.numeric.values.work import DivergentError, ImpreciseError, UndefinedError
@@ -89,7 +89,7 @@ def _direction(coefficients: list[Scalar], exponent: list[Scalar], lower: Any, u
 
 def _gaussian_mass(exponent: list[Scalar], lower: Any, upper: Any) -> Scalar | None:
     constant, slope, curvature = exponent
-    if not s.is_zero(s.call("im", curvature)) or s.sign(curvature) >= 0:
+    if not vanishes(s.call("im", curvature)) or s.sign(curvature) >= 0:
         return None
     centre, rate = s.divide(slope, -2 * curvature), s.sqrt(-2 * curvature)
 
