@@ -16,6 +16,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.limits import OverBudgetError
 from symverify.core.printing import plain
+from symverify.core.traverse import contains
 from symverify.core.unfold import node_count
 from symverify.numeric.cases import cases_of
 from symverify.numeric.points.kinds import WHOLE, coordinates, from_coordinates
@@ -278,10 +279,7 @@ class CounterexampleSearch:
         point.is_approximate = False
         try:
             solver = PremiseSolver(prepared, work, patience, is_fixed, self._experience)
-            # Only the sides, and a full search, may be so dear that they need the whole budget.
-            is_brief = not self.is_full and not any(map(is_open_ended, point.facts))
-            with work.limited_to(2 * self.plan.usual_units if is_brief else work.left):
-                point = solver.met(point, (*point.facts, *also))
+            point = self._met(solver, point, also)
             trial = try_at(prepared, point, work)
             # A limit or a second method may have read members that the sides at the point did not.
             if trial.outcome in (TrialResult.FAILS, TrialResult.DOUBTFUL):
@@ -303,6 +301,19 @@ class CounterexampleSearch:
             cost = units - max(work.left, 0) - work.spare + _UNITS_OF_A_POINT
             self.left -= cost
             self.spent += cost
+
+    def _met(self, solver: PremiseSolver, point: Point, also: Sequence[Expr]) -> Point:
+        """Only the sides, and a full search, may be so dear that they need the whole budget."""
+        work, sides = solver.work, solver.prepared.relation
+        # To meet a fact about every member, the solver has to evaluate the sides.
+        has_dear_sides = contains(sides, (x.Integral, x.Expectation)) and any(map(is_open_ended, point.facts))
+        units = work.left if self.is_full or has_dear_sides else 2 * self.plan.usual_units
+        with work.limited_to(units) as kept:
+            try:
+                return solver.met(point, (*point.facts, *also))
+            except OverBudgetError:
+                self._wasted += units if kept else 0
+                raise
 
     def _look_round_special_points(self) -> None:
         """One at which the sides are defined is a witness after all if they are defined all round it."""
