@@ -112,13 +112,13 @@ def findings(checked: Checked, levels: Iterable[str]) -> list[Finding]:
 def _slips(results: Iterable[Result]) -> list[list[Result]]:
     """Each step with its echoes. An echo whose cause is not listed stands alone."""
     slips: list[list[Result]] = []
-    by_sign: dict[Span | None, list[Result]] = {}
+    by_sign: dict[Span, list[Result]] = {}
     for result in results:
-        slip = by_sign.get(result.cause) if result.echo else None
+        slip = by_sign.get(result.cause) if result.cause else None
         if slip is None:
             slips.append(slip := [])
         slip.append(result)
-        by_sign[result.step.span] = by_sign[None] = slip
+        by_sign[result.step.span] = slip
     return slips
 
 

@@ -21,7 +21,9 @@ from symverify.report.surroundings import Surroundings, surroundings
 from symverify.report.tally import Tally
 from symverify.report.typeset import mathml
 from symverify.report.typeset.prose import Math, Phrase, formulas_in_a_list, with_mathematics, with_words
+from symverify.report.wording.notation import Notation
 from symverify.report.wording.premises import Premises
+from symverify.report.wording.statements import quantifiers
 from symverify.version import __version__
 
 
@@ -68,6 +70,7 @@ def _environment() -> jinja2.Environment:
         marked_lines=_marked_lines,
         setting=_setting,
         around=_around,
+        ranges=lambda statement: quantifiers(statement, Notation())[1],
         theorem_details=theorem_details,
         Tally=Tally,
         verdicts=list(Verdict),

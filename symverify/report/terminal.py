@@ -19,7 +19,7 @@ from symverify.report.theorems import Theorem
 from symverify.report.typeset.prose import as_plain_text, with_mathematics
 from symverify.report.wording.notation import Notation
 from symverify.report.wording.premises import assumptions
-from symverify.report.wording.statements import clauses
+from symverify.report.wording.statements import clauses, quantifiers
 
 _FAILURES_IN_FULL = 10
 _DOUBTS_IN_FULL = 3
@@ -146,7 +146,9 @@ def _formula(result: Result, whole: bool) -> str:
     if written is None:
         return result.judgement.message
     caption = f"   ({as_plain_text(with_mathematics(step.caption))})" if step.caption else ""
-    return ("hence " if step.concludes and written.left else "") + plain_text(str(written)) + caption
+    ranges = f" {as_plain_text(quantifiers(step.quantified, Notation())[1])}" if step.quantified else ""
+    lead = "hence " if step.concludes and written.left else ""
+    return lead + plain_text(str(written)) + ranges + caption
 
 
 def _evidence_in_brief(result: Result) -> str:

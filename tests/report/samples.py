@@ -73,7 +73,9 @@ def notes():
             step(at(3, "="), product, wrong, continues=True),
             replace(refuted, hint="holds with 2 a b for a b", slip=(1, 1), repair="2 a b"),
         ),
-        Result(step(at(4, "="), wrong, a * (a + 2 * b) + b**2, continues=True), refuted, echo=True),
+        Result(
+            step(at(4, "="), wrong, a * (a + 2 * b) + b**2, continues=True), refuted, True, cause=at(3, "=")
+        ),
         proved(
             step(at(6, "="), x.call("log", a**2), 2 * x.call("log", a), (Fact(x.Relation(b, ">", a)),)),
             conditions=("a > 0",),

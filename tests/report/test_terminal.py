@@ -68,13 +68,15 @@ def test_refutations_come_first_across_files_and_a_macro_is_one_message():
 
 
 def test_two_neighbouring_slips_are_two_findings():
-    separate = checked([replace(result, echo=False) for result in notes()])
+    separate = checked([replace(result, echo=False, cause=None) for result in notes()])
     assert terminal.render([separate]).count("refuted: ") == 2
 
 
 def test_a_slip_is_shown_at_the_step_that_has_the_hint():
     _, hinted, bare, *_ = notes()
-    report = terminal.render([checked([replace(bare, echo=False), replace(hinted, echo=True)])])
+    report = terminal.render(
+        [checked([replace(bare, echo=False, cause=None), replace(hinted, echo=True, cause=bare.step.span)])]
+    )
     assert "notes.tex:3:4" in report
     assert "notes.tex:4:4" not in report
 
