@@ -106,7 +106,8 @@ def verdict(evidence: StepEvidence) -> Ruling:
         and all(a.status is Status.FALSE for a in attempts if a.reading.can_refute)
     ):
         return Ruling(Ground.COUNTEREXAMPLE, first)
-    if first and first.status <= Status.DEGENERATE and not evidence.bearing:
+    needs_repair = any(doubt.weight is Weight.MODERATE for doubt in evidence.doubts) and not evidence.repair
+    if first and first.status <= Status.DEGENERATE and not evidence.bearing and not needs_repair:
         return Ruling(Ground.UNEXPLAINED, first)
     if evidence.repair:
         return Ruling(Ground.REPAIR, evidence.repair.attempt)

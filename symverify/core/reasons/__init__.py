@@ -29,8 +29,10 @@ class Weight(enum.IntEnum):
 
     SLIGHT = enum.auto()
     """Nothing more: it cannot explain why the sides differ."""
+    MODERATE = enum.auto()
+    """Also `suspect`, unless some small repair mends the step."""
     SERIOUS = enum.auto()
-    """Also `suspect`, if it bears on the difference of the sides and no small repair mends the step."""
+    """Also `suspect`, if it bears on the difference of the sides and no telling repair mends the step."""
     SILENCING = enum.auto()
     """Every alarm: the text denies the step, or it is no claim of the author's."""
 

@@ -39,7 +39,7 @@ class ArgumentDoubt(DoubtKind):
     GUESSED_SHAPE = Weight.SERIOUS, "the shape of {0} is a guess"
     OLD_DEFINITION = Weight.SERIOUS, "{0} may no longer be as defined {at}"
     STRAY_NAME = Weight.SLIGHT, "{0} stands on one side only"
-    DESCRIBED = Weight.SLIGHT, "the words on {0} {at} were not all understood"
+    DESCRIBED = Weight.MODERATE, "the words on {0} {at} were not all understood"
     LOOSE_DEFINITION = Weight.SLIGHT, "{0} may no longer be as defined {at}"
     AFTER_APPROXIMATION = Weight.SLIGHT, "it follows an approximation"
     MORE_GROUNDS = Weight.SLIGHT, "it may rest on more than the equations before it"

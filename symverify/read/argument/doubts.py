@@ -137,6 +137,10 @@ def unused_statement(first: FirstReading) -> Iterator[Doubt]:
 
 def approximation(first: FirstReading) -> Iterator[Doubt]:
     s = first.s
+    if s.link.sign == "approx" and any(
+        one.is_equation and len(one.names) > 1 for one in first.premises.facts
+    ):
+        yield Doubt(ArgumentDoubt.NEGLECTED)
     if s.link.sign == "approx" or contains(first.relation, (x.Order, x.BigO, x.Limit)) or s.is_arithmetic:
         return
     if s.has(Cue.NEGLECTS):
@@ -158,7 +162,12 @@ def unused_reason(first: FirstReading) -> Iterator[Doubt]:
     ):
         yield Doubt(ArgumentDoubt.TERMS_VANISH)
     is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not first.context.cited
-    if is_cited or (s.has(Cue.REASON, Cue.VANISHES) and not used and not first.parse.facts):
+    is_written = any(
+        one.states and one.statement and one.statement.cues is s.statement.cues for one in s.before[:1]
+    )
+    if is_cited or (
+        s.has(Cue.REASON, Cue.VANISHES) and not used and not is_written and not first.parse.facts
+    ):
         yield Doubt(ArgumentDoubt.UNUSED_REASON)
 
 

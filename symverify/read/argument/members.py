@@ -8,13 +8,16 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.traverse import contains, free_symbols, inline, substitute, walk
 
+_NAMED = (x.Symbol, x.Random, x.Event)
 _Member = tuple[str, tuple[Expr, ...]]
 
 
 def covers(statement: Expr, sides: Iterable[Expr]) -> bool:
     """Whether the step has only members that the statement has, so that no other index is needed."""
-    sides = list(map(inline, sides))
     stated = set(_members(inline(statement)))
+    if not stated:
+        return False
+    sides = list(map(inline, sides))
     families = {name for name, _ in stated}
     own = {member for side in sides for member in _members(side) if member[0] in families}
     return bool(own) and own <= stated and not _counts(own, sides)
@@ -51,10 +54,9 @@ def _is_a_size(name: str, statement: Expr) -> bool:
 
 
 def _members(tree: Expr) -> Iterator[_Member]:
-    if isinstance(tree, x.Symbol | x.Random | x.Event) and tree.indices:
-        yield tree.name, tree.indices
-    for child in tree.children:
-        yield from _members(child)
+    for node in walk(tree):
+        if isinstance(node, _NAMED) and node.indices:
+            yield node.name, node.indices
 
 
 def _counts(members: set[_Member], sides: list[Expr]) -> bool:

@@ -90,9 +90,8 @@ class Context:
             return kept
         own = {*with_relatives(s.names), *map(undecorated, s.names)}.union(*(one.names for one in certain))
         while True:
-            counts = Counter(
-                name for one in kept for name in one.quantities if one.is_equation or not s.is_equation
-            )
+            binding = (one for one in kept if not s.is_equation or (one.is_equation and not one.is_derived))
+            counts = Counter(name for one in binding for name in one.quantities)
             loose = [
                 one
                 for one in kept

@@ -57,8 +57,8 @@ def marked_given(s: Situation) -> Decision | None:
 
 
 def imposed_by_its_sign(s: Situation) -> Decision | None:
-    """An exclamation mark above the sign states a premise."""
-    return Decision(Role.SUPPOSES, "a premise", may_hold=False) if s.link.imposed else None
+    """An exclamation mark above the sign states a premise, unless an arrow derives it."""
+    return Decision(Role.SUPPOSES, "a premise", may_hold=False) if s.link.imposed and not s.arrow else None
 
 
 def after_an_arrow(s: Situation) -> Decision | None:
