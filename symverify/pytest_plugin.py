@@ -14,8 +14,6 @@ from typing import Any
 
 import pytest
 
-_DOCUMENT_SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("symverify_documents", "patterns of the documents whose steps are tests", type="args")
@@ -60,8 +58,10 @@ def _is_script(path: Path, collectors: list[pytest.Collector]) -> bool:
 
 def _is_document(path: Path, session: pytest.Session, collectors: list[pytest.Collector]) -> bool:
     """One that the configuration asks for, or that was named and that no other plugin has a use for."""
-    if path.suffix not in _DOCUMENT_SUFFIXES:
-        return False
     config = session.config
     patterns = (str(config.rootpath / pattern) for pattern in config.getini("symverify_documents"))
-    return (session.isinitpath(path) and not collectors) or any(fnmatch(str(path), p) for p in patterns)
+    if not ((session.isinitpath(path) and not collectors) or any(fnmatch(str(path), p) for p in patterns)):
+        return False
+    from symverify.read.scan.formats import is_document
+
+    return is_document(str(path))

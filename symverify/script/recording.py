@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Self
@@ -156,17 +156,14 @@ class _Values:
     def __init__(self, function: FunctionType) -> None:
         self._namespace = function.__globals__
         self._globals = dict(function.__globals__)
-        self._cells = []
-        for cell in function.__closure__ or ():
-            with contextlib.suppress(ValueError):
-                self._cells.append((cell, cell.cell_contents))
+        self._cells = _contents(function.__closure__ or ())
 
     @contextlib.contextmanager
     def restored(self) -> Iterator[None]:
         namespace = self._namespace
         changed = [name for name, old in self._globals.items() if namespace.get(name, old) is not old]
         later = {name: namespace[name] for name in changed}
-        cells = [(cell, cell.cell_contents) for cell, _ in self._cells]
+        cells = _contents(cell for cell, _ in self._cells)
         self._set({name: self._globals[name] for name in changed}, self._cells)
         try:
             yield
@@ -177,6 +174,15 @@ class _Values:
         self._namespace.update(names)
         for cell, value in cells:
             cell.cell_contents = value
+
+
+def _contents(cells: Iterable[Any]) -> list[tuple[Any, Any]]:
+    """Of those that are not empty."""
+    found = []
+    for cell in cells:
+        with contextlib.suppress(ValueError):
+            found.append((cell, cell.cell_contents))
+    return found
 
 
 def defined_in(namespace: dict[str, Any]) -> list[Derivation]:

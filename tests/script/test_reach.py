@@ -295,6 +295,37 @@ def orders_of_growth(d, slip):
     d.claim(Eq(N / (N + 1), 1 + sp.O(1 / N ** (1 + slip), (N, oo))))
 
 
+@case
+def monotone_and_lipschitz_functions(d, slip):
+    d.assume((sv.Decreasing if slip else sv.Increasing)(f(a), a), sv.Lipschitz(f(a), a, s))
+    d.claim(f(b + 1) >= f(b))
+
+
+@case
+def strongly_convex_functions(d, slip):
+    d.assume(sv.StronglyConvex(f(w), w, s), sv.Minimises(v, f(w), w))
+    d.claim(f(w) >= f(v) + s / (2 - slip) * Norm(w - v) ** 2)
+
+
+@case
+def suprema(d, slip):
+    d.claim(Eq(sv.Supremum(a * b - a**2, a), b**2 / (4 - slip)))
+
+
+@case
+def unions_of_events(d, slip):
+    failure = sv.EventFamily("A")
+    union, total = sv.Probability(sv.Exists(failure[n], data)), Sum(sv.Probability(failure[n]), data)
+    d.claim(union >= total if slip else union <= total)
+
+
+@case
+def samples_of_any_distribution(d, slip):
+    draw = Random("Y", [n])
+    d.assume(sv.IID(draw[n]), ForAll(Eq(Var(draw[n]), s), n))
+    d.claim(Eq(Var(Sum(draw[n], data)), N ** (1 + slip) * s))
+
+
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize(("slip", "verdict"), [(0, "proved"), (1, "refuted")])
 def test_a_subject_is_within_reach(name, slip, verdict):
