@@ -112,7 +112,8 @@ def _nodes(
     seen: Counter[str] = Counter()
     checked, positions = _Checked(source, strict), count()
     for passage, own in zip(source.passages, marks or repeat(()), strict=False):
-        title = passage.title or "steps"
+        # To pytest, all that follows a square bracket in a name is a parameter.
+        title = passage.title.replace("[", "(").replace("]", ")") or "steps"
         seen[title] += 1
         name = title if seen[title] == 1 else f"{title}-{seen[title]}"
         steps = zip(passage.steps, positions, strict=False)

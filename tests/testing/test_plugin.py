@@ -61,7 +61,7 @@ def outcomes_in(project, file):
 
 
 def test_each_case_of_parametrize_is_a_derivation(project):
-    outcomes = {"doubling[2].step1": "passed", "doubling[3].step1": "failure", "doubling[4].step1": "skipped"}
+    outcomes = {"doubling(2).step1": "passed", "doubling(3).step1": "failure", "doubling(4).step1": "skipped"}
     assert outcomes_in(project, "test_cases.") == outcomes
 
 
