@@ -26,7 +26,7 @@ from symverify.core.limits import OverBudgetError
 from symverify.core.reasons import Cost
 from symverify.core.source import InputError
 from symverify.core.step import Step
-from symverify.core.traverse import contains, rational_value
+from symverify.core.traverse import contains, free_symbols, rational_value
 from symverify.core.unfold import unfold
 from symverify.numeric import Effort
 
@@ -105,6 +105,14 @@ def _is_within_a_logarithm_or_root(relation: Relation, path: Path) -> bool:
     )
 
 
+def _agrees(side: Expr, claim: Claim) -> bool:
+    """The next side was read on its own, and may give a name another shape than this reading does."""
+    parts = (claim.relation, *(fact.statement for fact in claim.facts))
+    own = {name: symbol for part in parts for name, symbol in free_symbols(part).items()}
+    pairs = ((symbol, own.get(name, symbol)) for name, symbol in free_symbols(side).items())
+    return all((one.shape, one.domain) == (other.shape, other.domain) for one, other in pairs)
+
+
 def _does_work(edit: Edit) -> bool:
     return isinstance(edit.relation, Relation) and not telling.restates(edit.relation)
 
@@ -117,8 +125,9 @@ class RepairSearch:
         self.claim = attempt.worst.claim
         self.relation = self.claim.relation
         self.fits = shape_if_any(self.relation) is not None
+        self.next_side = step.next_side if step.next_side and _agrees(step.next_side, self.claim) else None
         self.sieve = Sieve(self.claim, self.fits, judges)
-        self.edits = Edits(self.claim, self.sieve, step.next_side)
+        self.edits = Edits(self.claim, self.sieve, self.next_side)
         self.is_mended: dict[Expr, Relation | None] = {self.relation: None}
 
     def likeliest(self) -> Repair | None:
@@ -168,9 +177,9 @@ class RepairSearch:
         return None
 
     def _joined(self) -> Repair | None:
-        if self.step.next_side is None or rational_value(self.step.next_side) in (0, 1):
+        if self.next_side is None or rational_value(self.next_side) in (0, 1):
             return None
-        return self._first(self.edits.joined_with(self.step.next_side), _does_work)
+        return self._first(self.edits.joined_with(self.next_side), _does_work)
 
     def _is_no_copy(self, edit: Edit) -> bool:
         """To make the sides the same is a repair only where the right one is a faulty copy of the left."""
@@ -233,10 +242,10 @@ class RepairSearch:
         return self._first(edits, _does_work)
 
     def _holds_with_next_side(self, side: Expr) -> bool:
-        if self.step.next_side is None or self.relation.sign != "=" or not self.fits:
+        if self.next_side is None or self.relation.sign != "=" or not self.fits:
             return False
         with suppress(InputError):
-            if isinstance(bridge := fit(Relation(side, "=", self.step.next_side)), Relation):
+            if isinstance(bridge := fit(Relation(side, "=", self.next_side)), Relation):
                 return self.judges.look(self._with(bridge)) >= Status.AGREEING
         return False
 
