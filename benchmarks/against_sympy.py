@@ -38,7 +38,7 @@ def with_symverify(name: str) -> str:
 
 
 @cache
-def warm_up() -> None:
+def warm_up(_: None) -> None:
     """On steps that are not among those timed."""
     x = sympy.Symbol("x")
     sympy.simplify(sympy.Integral(x * sympy.exp(-x), (x, 0, sympy.oo)).doit() - sympy.sin(x) ** 2)
@@ -47,7 +47,6 @@ def warm_up() -> None:
 
 
 def timed(tool: Callable[[str], str], name: str) -> Timed:
-    warm_up()
     start = time.process_time()
     outcome = tool(name)
     return time.process_time() - start, outcome
@@ -57,6 +56,8 @@ def measure(tool: Callable[[str], str]) -> dict[str, Timed]:
     found = {}
     with closing(Pool(1, STEP_MEMORY_BYTES)) as pool:
         for name in STATEMENTS:
+            # Off the clock, and each time, since a worker that timed out has been replaced.
+            pool.submit(Task(warm_up), [None])[0].result()
             try:
                 [call] = pool.submit(Task(partial(timed, tool), seconds=STEP_SECONDS), [name])
                 found[name] = call.result()
