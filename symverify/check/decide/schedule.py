@@ -21,12 +21,13 @@ from symverify.check.decide.admission import admit_readings
 from symverify.check.decide.answers import Status
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges, guarded
-from symverify.check.decide.repairs import defining_repair, likeliest_repair, telling_repair
+from symverify.check.decide.repairs import defining_repair, likeliest_repair, stray_factor, telling_repair
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.core import expr as x
 from symverify.core.claim import Claim
 from symverify.core.ledger import Role
 from symverify.core.reasons import Cost, Guess, Weight
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.step import Step
 from symverify.core.traverse import contains
 from symverify.numeric import Effort
@@ -59,10 +60,11 @@ def investigate(step: Step) -> StepEvidence:
     with suppress(ExhaustedError):
         admit_readings(inquiry)
         is_settled = _upholds(inquiry, inquiry.costing(Cost.USUAL))
-        is_settled = is_settled or step.role is not Role.CLAIMS or _is_rescued(inquiry)
+        is_claim = step.role is Role.CLAIMS
+        is_settled = is_settled or (is_claim and _is_rescued(inquiry))
         inquiry.is_complete = True
         if not is_settled:
-            guarded(lambda: _seek_repair(inquiry), lambda _: None)
+            guarded(lambda: (_seek_repair if is_claim else _seek_stray_factor)(inquiry), lambda _: None)
     _show(inquiry)
     return inquiry.evidence()
 
@@ -199,6 +201,14 @@ def _is_rescued(inquiry: Inquiry) -> bool:
     return rescues.any_holds(inquiry, chain(stated, constrained, inquiry.costing(Cost.SLIP)))
 
 
+def _seek_stray_factor(inquiry: Inquiry) -> None:
+    """A definition or premise that would follow but for one factor is more likely a slip than new."""
+    silencing = (doubt for doubt in inquiry.doubts if doubt.weight is Weight.SILENCING)
+    if inquiry.step.unmarked and all(doubt.kind is ArgumentDoubt.NEW_VALUE for doubt in silencing):
+        failed = map(inquiry.attempt, rescues.failing(inquiry))
+        inquiry.repair = stray_factor(failed, inquiry.step, inquiry.judges)
+
+
 def _seek_repair(inquiry: Inquiry) -> None:
     """Round 5. Beside a doubt that bears, a repair decides the verdict; otherwise it is only the hint."""
     step, judges, evidence = inquiry.step, inquiry.judges, inquiry.evidence()
@@ -210,6 +220,10 @@ def _seek_repair(inquiry: Inquiry) -> None:
             inquiry.repair = defining_repair(first, judges)
         if first and inquiry.repair is None and all(doubt.names for doubt in evidence.bearing):
             judges.simplify_difference(first.worst.claim)
+            if first.status.fails and not inquiry.evidence().bearing and not first.fails_only_in_converse:
+                # A moderate doubt is met by any change to the step, but not by a further assumption.
+                found = likeliest_repair(first, step, judges)
+                inquiry.repair = found if found and not found.guesses else None
     if not verdict(inquiry.evidence()).ground.is_alarm:
         return
     # An alarm needs the other readings to fail under the usual assumptions too.

@@ -89,7 +89,11 @@ def verdict(evidence: StepEvidence) -> Ruling:
     if found := reaching(Status.PROVED, Cost.USUAL):
         return Ruling(Ground.PROOF, found)
     if evidence.role is not Role.CLAIMS:
-        return Ruling(Ground.NO_CLAIM, None)
+        return (
+            Ruling(Ground.REPAIR, evidence.repair.attempt)
+            if evidence.repair
+            else Ruling(Ground.NO_CLAIM, None)
+        )
     if found := reaching(Status.TESTED, Cost.USUAL):
         return Ruling(Ground.TRIALS, found)
     if found := reaching(Status.TESTED, Cost.CONSTRAINT):

@@ -18,6 +18,7 @@ class Guessed(GuessKind):
 
 class Doubted(DoubtKind):
     SLIGHT = Weight.SLIGHT, "{0}"
+    MODERATE = Weight.MODERATE, "{0}"
     SERIOUS = Weight.SERIOUS, "{0}"
     SILENCING = Weight.SILENCING, "{0}"
 

@@ -3,6 +3,7 @@
 import pytest
 
 from symverify.core import expr as x
+from symverify.core.ledger import Role
 from symverify.core.reasons import Doubt
 from tests.check.decide.made_steps import (
     CONSTRAINT,
@@ -167,6 +168,26 @@ def test_no_doubt_explains_a_slip_of_the_pen(math, declarations):
 @pytest.mark.parametrize(("math", "declarations"), TRUE_IN_CONTEXT.values(), ids=TRUE_IN_CONTEXT)
 def test_what_unseen_context_could_make_true_stays_quiet(math, declarations):
     assert judged(claim_of(math, *declarations), doubts=(NOT_ASSERTED,)).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("math", "verdict"),
+    [
+        ("(a + b)^2 = 3 (a^2 + 2 a b + b^2)", "suspect"),
+        ("(a + b)^2 = 2 (a^2 + 2 a b + b^2)", "given"),
+        ("(a + b)^2 = a^2 + b^2 + a", "given"),
+        ("a + a = 6 a", "given"),
+    ],
+)
+def test_a_premise_is_suspect_only_if_it_is_a_long_identity_but_for_an_odd_factor(math, verdict):
+    assert unmarked(math, role=Role.SUPPOSES).verdict == verdict
+    assert judged(math, role=Role.SUPPOSES).verdict == "given"
+
+
+def test_a_moderate_doubt_asks_for_some_repair():
+    doubts = (Doubt(Doubted.MODERATE, ("the words on a were not understood",)),)
+    assert judged(FALSE, doubts=doubts).verdict == "unknown"
+    assert judged("(a + b)(a - b) = a^2 + a b - b^2", doubts=doubts).verdict == "suspect"
 
 
 class TestNextSide:

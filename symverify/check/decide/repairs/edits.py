@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -73,13 +73,15 @@ class Edits:
                 relation = replaced(relation, site.path, edit.replacement)
         return Edit(relation, lambda: f"{edit.words()} each time", edit.kind, first)
 
-    def fitted_factors(self, sites: list[Site]) -> Iterator[Edit]:
+    def fitted_factors(
+        self, sites: list[Site], is_wanted: Callable[[Fraction], bool] = bool
+    ) -> Iterator[Edit]:
         """The rational factor that a side or a term would need, solved for rather than guessed."""
         terms = [site for site in sites if len(site.path) == 1 or isinstance(site.parent, x.Add)]
         for site in sorted(terms, key=lambda site: (len(site.path) > 1, -site.path[0], len(site.path))):
             if site.is_value and self._sieve.has_values:
                 factor = self._sieve.factor_needed(replaced(self._relation, site.path, 2 * site.node))
-                if factor is not None:
+                if factor is not None and is_wanted(factor):
                     new, words = proposals.with_factor(site, proposals.number(factor))
                     yield Edit(
                         replaced(self._relation, site.path, new), words, omissions.lost_number, site, new

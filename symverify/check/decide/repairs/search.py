@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 
@@ -27,7 +28,7 @@ from symverify.core.reasons import Cost
 from symverify.core.source import InputError
 from symverify.core.step import Step
 from symverify.core.traverse import contains, free_symbols, rational_value
-from symverify.core.unfold import unfold
+from symverify.core.unfold import node_count, unfold
 from symverify.numeric import Effort
 
 _TELLING_UNITS = 100_000
@@ -35,6 +36,8 @@ _HINT_UNITS = 400_000
 _MARKED_HINT_UNITS = 2_500_000
 _EDIT_UNITS = 150
 """What it costs to build an edited relation and find its shape."""
+_LONG_FORMULA = 7
+"""Nodes. A shorter one may well be given again with another factor."""
 _NOT_PLAIN = (x.Binder, x.Expectation, x.Random, x.Derivative, x.Density, x.Apply)
 _NEARBY_SIGNS: dict[x.Sign, tuple[x.Sign, ...]] = {
     "<": ("<=", ">", ">="),
@@ -74,6 +77,21 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
                 return repair
         for search in searches[:1]:
             return search.confirmed_otherwise() or search.telling(telling.OF_OPERATIONS + telling.OF_NAMES)
+    return None
+
+
+def stray_factor(attempts: Iterable[Attempt], step: Step, judges: Judges) -> Repair | None:
+    """In a long formula only. A sign, a 2 or a ½ is often changed on purpose, as in a loss."""
+    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS):
+        for attempt in attempts:
+            relation = attempt.worst.claim.relation
+            if node_count(unfold(relation.right)) < _LONG_FORMULA or len(attempt.answers) > 1:
+                continue
+            search = RepairSearch(attempt, step, judges)
+            if search.may_be_telling and (
+                repair := search.telling_factor(lambda n: n > 0 and n not in (2, 0.5))
+            ):
+                return repair
     return None
 
 
@@ -204,13 +222,16 @@ class RepairSearch:
         edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
         return self._first(chain.from_iterable(edits), self._is_telling)
 
-    def telling_factor(self) -> Repair | None:
+    def telling_factor(self, is_odd: Callable[[Fraction], bool] = bool) -> Repair | None:
         """On the right side, or on one of its terms."""
         sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
-        return self._first(self.edits.fitted_factors(sites), self._is_telling)
+        return self._first(self.edits.fitted_factors(sites, is_odd), self._is_telling)
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
+        if contains(self.relation, (x.Order, x.BigO)):
+            # A remainder can hide a whole function, so only a coefficient is telling.
+            kinds = tuple(kind for kind in kinds if kind in telling.OF_NUMBERS)
         if self._has_constant:
             # The constant would swallow whatever another name is put in place of.
             yield from self.edits.of((kind for kind in kinds if kind not in slips.REMOVING), sites)
