@@ -1,4 +1,4 @@
-"""Facts that have no value as they are written, in a form that has one."""
+"""Facts that have no value as they are written, or that give no name, in a form that does."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import cycle
 from symverify.core import expr as x
 from symverify.core.conditions import is_whole
 from symverify.core.expr import Expr
-from symverify.core.shapes import is_scalar
+from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains, free_symbols, rewrite, walk
 from symverify.core.unfold import unfold
 from symverify.numeric.points.patterns import described
@@ -74,3 +74,26 @@ def with_named_constants(prepared: PreparedClaim) -> PreparedClaim:
     if not any(map(has_constant, prepared.facts)):
         return prepared
     return prepared.case(rewrite(fact, named) if has_constant(fact) else fact for fact in prepared.facts)
+
+
+def with_blocks_apart(prepared: PreparedClaim) -> PreparedClaim:
+    """An equation between stacked parts becomes one for each part, which may then give a name."""
+    if not any(contains(fact, x.Blocks) for fact in prepared.facts):
+        return prepared
+    return prepared.case(rewrite(fact, _by_blocks) for fact in prepared.facts)
+
+
+def _by_blocks(node: Expr) -> Expr:
+    if not (isinstance(node, x.Relation) and node.sign == "=" and isinstance(node.left, x.Blocks)):
+        return node
+    blocks = node.left.children
+    if isinstance(node.right, x.Filled):
+        value = node.right.value
+        others = tuple(x.wrap(value) if is_scalar(one) else x.Filled(value, shape_of(one)) for one in blocks)
+    elif isinstance(node.right, x.Blocks) and len(node.right.rows) == len(node.left.rows):
+        others = node.right.children
+    else:
+        return node
+    if list(map(shape_of, blocks)) != list(map(shape_of, others)):
+        return node
+    return x.And(tuple(x.Relation(one, "=", other) for one, other in zip(blocks, others, strict=True)))

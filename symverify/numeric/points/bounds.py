@@ -18,6 +18,7 @@ from symverify.numeric.points.patterns import (
     Pattern,
     Ranges,
     comes_last,
+    is_nothing,
     pattern_of,
     quantified_parts,
     signed_terms,
@@ -131,6 +132,8 @@ def stated_property(statement: Expr) -> tuple[Symbol, Property] | None:
             return matrix, statement.property
         case x.Relation(x.Eigenvalue(Symbol() as matrix, "min"), ">" | ">=" as sign, x.ZERO):
             return matrix, Property.POSITIVE_DEFINITE if sign == ">" else Property.POSITIVE_SEMIDEFINITE
+        case x.Relation(x.Add((left, x.Neg(right))), "=", zero) if is_nothing(zero):
+            return stated_property(x.Relation(left, "=", right))
         case x.Relation(left, "=", right):
             return _property_by_equation(left, right) or _property_by_equation(right, left)
     return None

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
-from symverify.core.conditions import conditions_of
+from symverify.core.conditions import conditions_of, is_complex, is_whole
 from symverify.core.expr import Expr
 from symverify.core.members import statements_of
-from symverify.core.shapes import shape_of
-from symverify.core.traverse import conjuncts, contains, free_symbols, rational_value, walk
+from symverify.core.shapes import is_scalar, shape_of
+from symverify.core.traverse import conjuncts, contains, free_symbols, rational_value, substitute, walk
 from symverify.core.unfold import unfold
 from symverify.numeric.points.bounds import stated_bounds
 from symverify.numeric.points.caveats import caveat_of, may_switch_late, positive_function, unaveraged
@@ -47,7 +47,8 @@ class PreparedClaim:
         self.symbols = {name: symbol for tree in self.trees for name, symbol in free_symbols(tree).items()}
         self.constrained = frozenset(name for fact in self.facts for name in free_symbols(fact))
         needed = (statement for outline in outlines for statement in outline.conditions + outline.ranges)
-        self.bounds = stated_bounds(dict.fromkeys((*self.facts, *needed)))
+        bases = (statement for fact in self.facts for statement in _positive_bases(fact))
+        self.bounds = stated_bounds(dict.fromkeys((*self.facts, *needed, *bases)))
         self.tables = Tables(relation, self.facts)
         self.dimensions = frozenset().union(*(outline.dimensions for outline in outlines))
         """The names on which a shape depends."""
@@ -149,6 +150,19 @@ def _outline(tree: Expr) -> _Outline:
             ranges += _index_ranges(node, free_symbols(tree))
     dimensions = frozenset(name for size in sizes for name in free_symbols(size))
     return _Outline(dimensions, frozenset(counts), frozenset(endless), conditions_of(tree), tuple(ranges))
+
+
+@lru_cache(maxsize=2048)
+def _positive_bases(node: Expr) -> tuple[Expr, ...]:
+    """A power whose exponent varies has a value at hardly any other base, so a fact can be met only there."""
+    found = [one for child in node.children if contains(child, x.Power) for one in _positive_bases(child)]
+    if isinstance(node, x.At):
+        return tuple(substitute(one, {node.variable.name: node.value}) for one in found)
+    if isinstance(node, x.Binder):
+        return tuple(one for one in found if node.variable.name not in free_symbols(one))
+    if isinstance(node, x.Power) and free_symbols(node.exponent) and not is_whole(node.exponent):
+        found += [x.Relation(node.base, ">", x.ZERO)] if is_scalar(node.base) and not is_complex(node) else []
+    return tuple(found)
 
 
 def _index_ranges(entry: x.Entry, free: Mapping[str, x.Symbol]) -> Iterator[Expr]:

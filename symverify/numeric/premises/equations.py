@@ -133,7 +133,12 @@ class EquationSolver:
                 return solved_factor
         continuous = [key for key in keys if point.kinds[key].domain not in WHOLE]
         plans = [[key for key in plan if key in continuous] for plan in fresh + own]
-        return fallback or self._approximate(system, _distinct([*_distinct(plans)[:1], continuous]), turn)
+        # An interval is quick to scan, so a name that lies in one goes first.
+        between = [
+            plan for plan in _distinct(plans) if all(end is not None for end in point.bounds[plan[0]][:2])
+        ]
+        plans = _distinct([*between[:1], *_distinct(plans)[:1], continuous])
+        return fallback or self._approximate(system, plans, turn)
 
     def _exact(
         self,
@@ -174,11 +179,11 @@ class EquationSolver:
         self, system: Callable[[Sequence[Key]], System], plans: list[list[Key]], turn: int
     ) -> Point | None:
         with suppress(EvaluationError):
-            for place, tried in enumerate(map(system, plans)):
-                is_single = not place and len(tried.gaps) == 1
-                found = root_by_scanning(tried, tried.order[0], turn) if is_single else None
-                if found := found or solve_by_newton(tried):
+            systems = list(map(system, plans))
+            for tried in systems[: max(len(systems) - 1, 1)]:
+                if len(tried.gaps) == 1 and (found := root_by_scanning(tried, tried.order[0], turn)):
                     return found
+            return next(filter(None, map(solve_by_newton, systems[-2:])), None)
         return None
 
 

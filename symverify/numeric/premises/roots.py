@@ -11,6 +11,7 @@ from symverify.numeric.points.point import Point
 from symverify.numeric.premises.newton import solve_by_newton
 from symverify.numeric.premises.systems import System
 from symverify.numeric.values import scalars as s
+from symverify.numeric.values.duals import magnitude
 from symverify.numeric.values.quotients import Crossings, crossings, rationals_between
 from symverify.numeric.values.scalars import HALF, Scalar
 from symverify.numeric.values.work import EvaluationError
@@ -53,9 +54,13 @@ def points_across(system: System, position: int) -> Iterator[Point]:
 def root_by_scanning(system: System, position: int, turn: int) -> Point | None:
     """At one of the changes of sign on a wide grid; `turn` picks which."""
 
+    sizes: dict[Scalar, Scalar] = {}
+
     def sign_at(number: Scalar) -> int:
         try:
-            return s.sign(system.residuals(system.with_one(position, number))[-1])
+            gap = system.residuals(system.with_one(position, number))[-1]
+            sizes[number] = magnitude(gap)
+            return s.sign(gap)
         except EvaluationError:
             return 0
 
@@ -77,8 +82,8 @@ def root_by_scanning(system: System, position: int, turn: int) -> Point | None:
                 inner = middle
             else:
                 outer, other_sign = middle, found or other_sign
-        if other_sign and (
-            point := solve_by_newton(system, system.with_one(position, arb(inner)), [position])
-        ):
+        # At a pole the sign changes too, but the size grows.
+        is_root = other_sign and sizes[inner] <= max(sizes.get(end, 0) for end, _ in (first, second))
+        if is_root and (point := solve_by_newton(system, system.with_one(position, arb(inner)), [position])):
             return point
     return None
