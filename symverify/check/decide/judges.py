@@ -107,7 +107,7 @@ class Judges:
             self.spend(0)
             self._note(replace(known, proof=self._ask_prover(claim, units)))
         if not isinstance(self.answers(claim).proof, Proof):
-            return status
+            return self.answers(claim).status
         with self.overdrawing():
             status = self.look(claim, Effort.CROSS_CHECK)
             return self.look(claim, Effort.SEARCH) if status is Status.OPEN else status
@@ -173,6 +173,10 @@ class Judges:
         return self._note(Answers(claim, NoProof(evidence.summary), evidence, is_searched=True))
 
     def _note(self, answers: Answers) -> Status:
+        cited = answers.proof.facts if isinstance(answers.proof, Proof) else ()
+        if answers.status is Status.CONTRADICTORY and any(fact.basis is Basis.RESULT for fact in cited):
+            # Trials need not meet an earlier claim, so one that is no identity can set the judges at odds.
+            answers = replace(answers, proof=NoProof("it follows only from an earlier claim"))
         self._answers[answers.claim] = answers
         if answers.status is Status.CONTRADICTORY and is_debugging():
             raise ContradictionError(f"{answers.claim} has {answers.proof} and {answers.evidence}")

@@ -21,7 +21,13 @@ from symverify.check.decide.admission import admit_readings
 from symverify.check.decide.answers import Status
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges, guarded
-from symverify.check.decide.repairs import defining_repair, likeliest_repair, stray_factor, telling_repair
+from symverify.check.decide.repairs import (
+    defining_repair,
+    likeliest_repair,
+    small_repair,
+    stray_factor,
+    telling_repair,
+)
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.core import expr as x
 from symverify.core.claim import Claim
@@ -221,9 +227,7 @@ def _seek_repair(inquiry: Inquiry) -> None:
         if first and inquiry.repair is None and all(doubt.names for doubt in evidence.bearing):
             judges.simplify_difference(first.worst.claim)
             if first.status.fails and not inquiry.evidence().bearing and not first.fails_only_in_converse:
-                # A moderate doubt is met by any change to the step, but not by a further assumption.
-                found = likeliest_repair(first, step, judges)
-                inquiry.repair = found if found and not found.guesses else None
+                inquiry.repair = small_repair(first, step, judges)
     if not verdict(inquiry.evidence()).ground.is_alarm:
         return
     # An alarm needs the other readings to fail under the usual assumptions too.
