@@ -128,6 +128,16 @@ class TestEarlierClaims:
     def test_one_that_is_merely_undefined_where_the_step_fails_is_no_reason(self, can_refute):
         assert self.after(r"\sqrt{x^2} = x", r"\ln x^2 = 2 \ln x", can_refute=can_refute).verdict == "refuted"
 
+    def test_one_that_is_no_identity_is_no_contradiction(self, monkeypatch):
+        examine = judges.examine
+
+        def agreeing_at_first(claim, effort):
+            is_ignored = any(fact.basis is Basis.RESULT for fact in claim.facts) and effort is Effort.GLANCE
+            return Evidence(Finding.AGREED, "by chance") if is_ignored else examine(claim, effort)
+
+        monkeypatch.setattr(judges, "examine", agreeing_at_first)
+        assert self.after("a + c = b + c", "a = b").used == ((1, 0),)
+
     def test_one_says_nothing_at_a_kink(self):
         earlier = r"\mathbb{1}[x \ge 0] = \frac{d}{dx} \max(x, 0)"
         assert self.after(r"\mathbb{1}[x \ge 0] = \mathbb{1}[x > 0]", earlier).verdict == "refuted"

@@ -3,8 +3,9 @@
 from symverify.check.decide.repairs.search import (
     defining_repair,
     likeliest_repair,
+    small_repair,
     stray_factor,
     telling_repair,
 )
 
-__all__ = ["defining_repair", "likeliest_repair", "stray_factor", "telling_repair"]
+__all__ = ["defining_repair", "likeliest_repair", "small_repair", "stray_factor", "telling_repair"]

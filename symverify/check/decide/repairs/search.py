@@ -59,6 +59,14 @@ def likeliest_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | N
     return None
 
 
+def small_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | None:
+    """Beside a moderate doubt, any common change to the right side will do, unless it restates the left."""
+    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS // 2):
+        search = RepairSearch(attempt, step, judges)
+        return search.on_the_right((slips.extra_term, *slips.COMMON)) if search.may_be_telling else None
+    return None
+
+
 def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> Repair | None:
     """One that makes a step suspect although a doubt bears on it."""
     failing = {one.worst.claim: one for one in attempts if not one.fails_only_in_converse}
@@ -222,6 +230,9 @@ class RepairSearch:
         edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
         return self._first(chain.from_iterable(edits), self._is_telling)
 
+    def on_the_right(self, kinds: Iterable[proposals.Slip]) -> Repair | None:
+        return self._first(self.edits.of(kinds, self.edits.on(RIGHT)), _does_work)
+
     def telling_factor(self, is_odd: Callable[[Fraction], bool] = bool) -> Repair | None:
         """On the right side, or on one of its terms."""
         sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
@@ -258,9 +269,8 @@ class RepairSearch:
         """Any change is telling if the chain holds without this side, and a lost term if it is worked out."""
         if not self._holds_with_next_side(self.relation.left):
             lost = (omissions.lost_term, omissions.lost_piece) if telling.is_worked_out(self.relation) else ()
-            return self._joined() or self._first(self.edits.of(lost, self.edits.on(RIGHT)), _does_work)
-        edits = self.edits.of(slips.COMMON + slips.USUAL + slips.RARE, self.edits.on(RIGHT))
-        return self._first(edits, _does_work)
+            return self._joined() or self.on_the_right(lost)
+        return self.on_the_right(slips.COMMON + slips.USUAL + slips.RARE)
 
     def _holds_with_next_side(self, side: Expr) -> bool:
         if self.next_side is None or self.relation.sign != "=" or not self.fits:
