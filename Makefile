@@ -21,7 +21,7 @@ lint: $(VENV)/.installed-dev
 install: $(VENV)/.installed
 
 clean:
-	rm -rf $(VENV) build dist .symverify_cache .mypy_cache .ruff_cache .pytest_cache .hypothesis
+	rm -rf $(VENV) build dist .mypy_cache .ruff_cache .pytest_cache .hypothesis
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "symverify needs Python 3.11 or later: try make PYTHON=python3.11")'

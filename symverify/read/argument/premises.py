@@ -235,6 +235,8 @@ class Context:
         is_here = (
             s.scope.holds(earlier) or earlier in self.cited or any(earlier in t.states for t in s.before)
         )
+        if not is_here and earlier.is_premise and joined(earlier.body) == joined(s.right):
+            return  # The guess would be the step itself.
         link = self.from_side(earlier.body, earlier.tree.children[1] if earlier.tree else None)
         guesses = () if is_here else (_as_said(earlier),)
         yield replace(link, built_in=(*own.built_in, earlier), guesses=link.guesses + guesses)

@@ -108,7 +108,10 @@ def with_values(tree: Expr, values: Sequence[Relation], general: Collection[Expr
             ) and shape_of(node) == shape_of(value.right):
                 body = replaced(substitute(value.right, binding), rounds - 1)
                 return x.Use(x.Definition(latex(node), (), body), span=node.span)
-        return node.map(lambda child: replaced(child, rounds))
+        # The density of an expectation or divergence names its variables, so it stays as it is.
+        laws: tuple[object, ...] = (node.under,) if isinstance(node, x.Mean) else ()
+        laws = (node.left, node.right) if isinstance(node, x.Divergence) else laws
+        return node.map(lambda child: child if any(child is law for law in laws) else replaced(child, rounds))
 
     return replaced(tree, _ROUNDS)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from symverify.core.faults import is_debugging, our_bug
 from symverify.core.ledger import Region, RegionKind, Role
@@ -96,10 +96,13 @@ class Walk:
         statements = list(_statements_in(part))
         mentions = (one.chain.sides[0] for one in statements if one.is_inline and not one.chain.links)
         scope.mentioned = scope.mentioned.union(*map(letters_of, mentions))
+        self.ledger.ahead = {}
         if statements:
             with self._surviving(statements[0].formula.span):
                 learn(scope.glossary, [one.chain.tokens() for one in statements if one.chain.tokens()])
-        self.ledger.ahead = {}
+                self._expect_definitions(statements, scope)
+
+    def _expect_definitions(self, statements: list[Statement], scope: Scope) -> None:
         for one in reversed(statements):
             chain = one.chain
             is_laid_down = (
@@ -258,6 +261,8 @@ class Walk:
         steps = [one for statement in sentence.statements for one in made[statement]]
         self.passages[-1][1].extend(steps)
         region.conclusions += filter(theorems.is_conclusion, steps)
+        for one in filterfalse(theorems.is_conclusion, steps):
+            one.situation = None  # It is not read again, and would keep its parses alive.
         if not lasts:
             self._end_cases(region, [one for one in scope.made[count:] if _is_for_its_sentence(one)])
             if any(found.stance is Cue.CONDITION and found.declarations for found in descriptions):
