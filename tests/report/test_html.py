@@ -17,20 +17,27 @@ MARKUP = '</style></title></math><img src=x onerror="document.title=1"><script>d
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all the tests, since each new one starts a process."""
     executable = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+        page = playwright.chromium.launch(executable_path=executable).new_page()
+        page.set_default_timeout(20_000)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        yield page, requests
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    def open_page(text, **options):
+def visit(tab, tmp_path):
+    page, requests = tab
+
+    def open_page(text, scheme="light", width=1280):
         path = tmp_path / "report.html"
         path.write_text(text, "utf-8")
-        page, requests = browser.new_page(**options), []
-        page.set_default_timeout(10_000)
-        page.on("request", lambda request: requests.append(request.url))
+        requests.clear()
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 700})
         page.goto(path.as_uri())
         assert requests == [path.as_uri()]
         return page
@@ -92,7 +99,7 @@ def crowded():
 @pytest.mark.parametrize(("scheme", "width"), [("light", 400), ("dark", 400), ("light", 950)])
 def test_it_follows_the_colour_scheme_and_nothing_overflows(visit, scheme, width):
     files = notes(), paper(first="suspect"), crowded(), saying("unbroken_" * 30, "a")
-    page = visit(report(*files), color_scheme=scheme, viewport={"width": width, "height": 700})
+    page = visit(report(*files), scheme, width)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     background, ink = (
         page.evaluate(f"+getComputedStyle(document.body).{name}.match(/\\d+/)[0]")
