@@ -50,7 +50,7 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
         is_sure = _looks_like_an_identity(first) or (is_said and not first.one_sided)
         if is_sure and (is_said or not s.statement.has_lead):
             return
-        is_sure = is_sure or (first.has_values and not s.scope.has_task and not s.is_imposed)
+    is_sure = is_sure or (first.has_values and not (s.scope.has_task or s.is_imposed or s.heads[0]))
     yield Doubt(ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED)
 
 

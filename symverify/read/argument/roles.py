@@ -212,7 +212,10 @@ def second_formula(s: Situation) -> Decision | None:
 def posed(s: Situation) -> Decision | None:
     """The text poses it to be solved. The rows after that are the solving."""
     is_later_row = not s.statement.is_first and s.is_in_same_display and not s.has(Cue.LISTS)
-    if s.stance is not Cue.POSES or s.arrow or s.is_arithmetic or (is_later_row and _rearranges(s)):
+    is_system = s.is_constraint and len(s.quantities) > 1
+    if s.stance is not Cue.POSES or s.arrow or s.is_arithmetic:
+        return None
+    if is_later_row and _rearranges(s) and not is_system:
         return None
     return Decision(Role.SUPPOSES, "an equation to solve")
 
