@@ -23,7 +23,7 @@ _ACCENT = re.compile(r"\\(?:wide)?hat\{(?P<inner>(?:[^{}]|\{[^{}]*\})*)\}(?P<res
 
 def names_in(expr: Expr) -> dict[str, Expr]:
     """Each free variable, function and density, with one occurrence, seen through definitions."""
-    known: dict[str, Expr] | None = expr.__dict__.get("_names")
+    known: dict[str, Expr] | None = expr.__dict__.get("_occurrences")
     if known is None:
         known = {name: symbol for name, symbol in free_symbols(expr).items() if not is_hole(symbol)}
         for node in walk(expr):
@@ -34,7 +34,7 @@ def names_in(expr: Expr) -> dict[str, Expr]:
             elif isinstance(node, x.Use):
                 inside = names_in(node.definition.body).items()
                 known.update({name: found for name, found in inside if not isinstance(found, x.Symbol)})
-        expr.__dict__["_names"] = known
+        expr.__dict__["_occurrences"] = known
     return known
 
 

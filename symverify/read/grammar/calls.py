@@ -241,7 +241,7 @@ def _looks_like_call(p: Parser, name: NameMatch, bracket: Item, between: Items, 
         return not description.arguments or state.either(
             is_likely, NotationGuess.FUNCTION, NotationGuess.FACTOR, Name.of(name.text)
         )
-    if description.sorts & _VALUES and own not in state.clues.calls:
+    if description.sorts & _VALUES and (bracket.spaced or own not in state.clues.calls):
         return False
     if source(inner) == source(p.items[start : start + name.length]):
         return False

@@ -298,8 +298,10 @@ def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> Na
         return label(script)
     if not is_index(state, raised) or len(found) != 1:
         return None
-    # `x_i^n` under a sum over `n` often counts the data.
-    counts = found[0] in state.bound and found[0] in state.local.indices and bool(name.indices)
+    # `x_i^n` under or near a sum over `n` often counts the data.
+    is_summed = found[0] in state.bound and found[0] in state.local.indices
+    is_summed_nearby = found[0] in state.clues.ranges and found[0] not in state.clues.sizes
+    counts = (is_summed or is_summed_nearby) and bool(name.indices)
     if not (is_vector or counts) or found[0] in letters_in([i for part in name.indices for i in part]):
         return None
     is_power = not is_vector and state.otherwise(NotationGuess.RAISED_EXPONENT, found[0])

@@ -68,6 +68,9 @@ def random_names(
         variables = list(_variables(node))
         names = {variable.name for variable in variables if variable.name in loose}
         found |= {name for name in names if name in known}
+        if any(isinstance(variable, x.Random) and variable.law != "Arbitrary" for variable in variables):
+            # A matrix beside a variable with a stated law is its coefficient.
+            names -= {variable.name for variable in variables if x.ONE not in variable.shape}
         found |= {name for name in names - outside if Name.of(name).letter not in letters.NOT_RANDOM}
         if (
             not found & names

@@ -114,7 +114,8 @@ class _Finder:
         for position, item in enumerate(items):
             if item.mark is not None and item.mark.label:
                 self.found["habits"].add(Habit.LABELS)
-                self.strokes += item.mark.command == r"\cancel"
+                marks = (item.mark, *(one.mark for one in item.mark.label if one.mark))
+                self.strokes += sum(mark.command == r"\cancel" for mark in marks)
             if item.kind in (Kind.WORD, Kind.PROSE) or item.text.startswith(r"\mathrm"):
                 self.word(items, position)
             elif item.text in (r"\pmod", r"\bmod") and r"\pi" not in (found := letters_in(items)):

@@ -7,7 +7,7 @@ import re
 from symverify.core.limits import DISPLAY_DEPTH
 from symverify.core.source import InputError, Span
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, after_scripts, has, is_only, span_of, units
+from symverify.read.syntax.items import Item, Items, Kind, after_scripts, has, is_only, source, span_of, units
 
 _BARS = ("|", r"\|", r"\mid")
 _SIDED_BARS = {r"\lvert": "|", r"\lVert": r"\|", r"\rvert": "|", r"\rVert": r"\|"}
@@ -159,12 +159,28 @@ def _tidy(run: Items) -> tuple[Item, ...]:
             tidy.insert(place, item._replace(late=item.late or place < len(tidy)))
         elif item.kind is Kind.SCRIPT:
             tidy += _superscripts(item)
+        elif item.text in ("(", "[") and tidy and _is_told_in_words(tidy[-1], item):
+            name = source([tidy[-1], item])
+            tidy[-1] = tidy[-1]._replace(
+                kind=Kind.LETTER, text=name, span=span_of([tidy[-1], item]), children=()
+            )
         elif item.text == "{" and item.kind is Kind.GROUP and _is_idle(item, tidy):
             tidy += item.children
         elif not (tidy and item.text == tidy[-1].text and item.text in (r"\cdot", r"\times", r"\perp")):
             # A sign is often repeated where a line breaks, and independence is two `\perp`.
             tidy.append(item)
     return tuple(tidy)
+
+
+def _is_told_in_words(name: Item, bracket: Item) -> bool:
+    """`P(at least one)` and `n(red cards)` are names as a whole."""
+    kinds = {item.kind for item in bracket.children if item.text not in v.SEPARATORS}
+    is_phrase = Kind.PROSE in kinds or kinds == {Kind.NUMBER, Kind.WORD}
+    is_probability = name.text in ("P", r"\mathbb{P}", r"\mathrm{P}", "Pr")
+    is_named = is_probability or (
+        name.kind is Kind.LETTER and not bracket.spaced and Kind.NUMBER not in kinds
+    )
+    return is_phrase and is_named and kinds <= {Kind.PROSE, Kind.WORD, Kind.NUMBER}
 
 
 def _is_idle(braces: Item, before: Items) -> bool:

@@ -20,6 +20,7 @@ _LONGEST_NUMBER = 4000
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _MARKS = v.BRACES | {r"\boxed", r"\underline", r"\cancel", r"\cancelto"}
 _TEXT_FONTS = {r"\textit": r"\mathit", r"\emph": r"\mathit", r"\textsf": r"\mathsf", r"\texttt": r"\mathtt"}
+_DELIMITERS = frozenset({*v.CLOSERS, *v.CLOSERS.values(), *"|.<>/", r"\|", r"\mid", r"\setminus"})
 _CELL_ENDS = ("&", "\\\\", r"\end")
 
 
@@ -230,8 +231,9 @@ class _Typesetter:
         return inner.deeper(opening, ())
 
     def delimiter(self, opens: bool, size: Token) -> Item:
-        text = self.peek()
-        self.take()
+        text, token = self.peek(), self.take()
+        if text not in _DELIMITERS:
+            raise InputError(f"`{size.text}` needs a bracket after it, not `{token.text}`", token.span)
         sided = {
             "|": (r"\lvert", r"\rvert"),
             r"\|": (r"\lVert", r"\rVert"),

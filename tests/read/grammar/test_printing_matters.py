@@ -125,3 +125,13 @@ def test_a_brace_counts_equal_terms():
 )
 def test_an_i_where_a_complex_number_must_stand(text, is_imaginary):
     assert (x.IMAGINARY_UNIT in walk(tree(text))) == is_imaginary
+
+
+def test_a_probability_in_words_is_a_name():
+    events = ("at least one", "not red", "2 heads", "3 heads")
+    assert len({tree(rf"P(\text{{{event}}})").name for event in events}) == 4
+
+
+def test_a_size_needs_a_bracket():
+    with pytest.raises(InputError, match="needs a bracket"):
+        tree(r"\left( a \right\frac{1}{2} \right)")
