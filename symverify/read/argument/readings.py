@@ -259,7 +259,9 @@ class Readings:
                     guess = Guess(ArgumentGuess.FACTOR_FORGOTTEN, thread.dropped[:1], at=thread.dropped[1])
                     for reading in (found, *found.alternatives(informal=True)):
                         whole = self._reading(premises, reading)
-                        yield replace(whole, guesses=(*whole.guesses, guess))
+                        # What that chain struck out is gone by now.
+                        kept = (one for one in whole.guesses if one.kind is not NotationGuess.ONLY_LABELLED)
+                        yield replace(whole, guesses=(*kept, guess))
                 return
 
 
