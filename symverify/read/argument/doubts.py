@@ -161,6 +161,9 @@ def unused_reason(first: FirstReading) -> Iterator[Doubt]:
         s.has(Cue.VANISHES) or (s.has(Cue.REASON) and contains(x.Add(tuple(dropped)), _OPERATIONS))
     ):
         yield Doubt(ArgumentDoubt.TERMS_VANISH)
+    elif any(token.text == r"\cancel" for token in s.left) and contains(first.relation.left, x.Expectation):
+        # A mean that is struck out vanishes by some law or independence, which may not have been read.
+        yield Doubt(ArgumentDoubt.TERMS_VANISH)
     is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not first.context.cited
     is_written = any(
         one.states and one.statement and one.statement.cues is s.statement.cues for one in s.before[:1]
