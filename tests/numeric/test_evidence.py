@@ -70,6 +70,11 @@ class TestRulesOfEvidence:
         assert evidence.finding is Finding.SEPARATED
         assert "tanh-sinh quadrature, Gauss quadrature" in evidence.counterexample.method
 
+    def test_a_glance_that_finds_a_disagreement_pays_for_the_second_method(self):
+        evidence = evidence_of(r"\int_0^\infty \frac{x}{1 + e^x} dx = \frac{\pi^2}{6}", effort=Effort.GLANCE)
+        assert evidence.finding is Finding.SEPARATED
+        assert evidence.work > Effort.GLANCE.value.units
+
     def test_two_that_disagree_do_not(self, monkeypatch):
         monkeypatch.setattr(quadrature, "_graded_gauss", lambda *_: scalars.HALF)
         assert evidence_of(self.FALSE_INTEGRAL).finding is Finding.DOUBTFUL

@@ -88,9 +88,18 @@ def _evidence(claim: Claim, effort: Effort, is_shown: bool) -> Evidence:
         if search.witness is None:
             return Evidence(Finding.NO_WITNESS, _without_witness(search).summary, work=spent)
     search = searched(relevant, effort)
+    # A disagreement is worth the second method that this effort could not pay for.
+    for larger in list(Effort)[list(Effort).index(effort) + 1 :]:
+        if _is_unconfirmed(search):
+            search = searched(relevant, larger)
     with ctx.workprec(BITS):
         evidence = _conclusion(search, effort, is_shown)
     return replace(evidence, work=spent + search.spent + evidence.work)
+
+
+def _is_unconfirmed(search: CounterexampleSearch) -> bool:
+    is_cut_short = any(trial.obstacle is Obstacle.UNCONFIRMED for trial in search.trials)
+    return is_cut_short and not search.counts[TrialResult.FAILS]
 
 
 def _conclusion(search: CounterexampleSearch, effort: Effort, is_shown: bool) -> Evidence:
