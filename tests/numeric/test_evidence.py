@@ -71,7 +71,12 @@ class TestRulesOfEvidence:
         assert "tanh-sinh quadrature, Gauss quadrature" in evidence.counterexample.method
 
     def test_a_glance_that_finds_a_disagreement_pays_for_the_second_method(self):
-        evidence = evidence_of(r"\int_0^\infty \frac{x}{1 + e^x} dx = \frac{\pi^2}{6}", effort=Effort.GLANCE)
+        evidence = evidence_of(
+            r"\int_{-\infty}^{\infty} x^2\,\frac{e^{-x/s}}{s\left(1+e^{-x/s}\right)^2}\,dx = \frac{\pi^2 s^2}{6}",
+            r"let s \in \mathbb{R}",
+            r"assume s > 0",
+            effort=Effort.GLANCE,
+        )
         assert evidence.finding is Finding.SEPARATED
         assert evidence.work > Effort.GLANCE.value.units
 
