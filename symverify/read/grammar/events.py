@@ -11,7 +11,7 @@ from symverify.core.expr import Expr, Symbol
 from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.sizes import total_size
 from symverify.core.source import InputError
-from symverify.core.traverse import contains, rational_value, rewrite
+from symverify.core.traverse import contains, rational_value, rewrite, walk
 from symverify.read.grammar import binders, calls, name_matching, opaque
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import written_out
@@ -190,6 +190,7 @@ def with_known(trees: Sequence[Expr]) -> tuple[Callable[[Expr], Expr], list[str]
     """How to tell each `Past` what it settles, and the names of that.
 
     A member of a random family is settled if the step has it outside every average that is given the past.
+    An update, `x_{k+1} = x_k - g_k`, shows that only of its own family: `g_k` is drawn at that step.
     """
     outside: dict[x.Random, None] = {}
     pending = [written_out(tree) for tree in trees]
@@ -197,8 +198,14 @@ def with_known(trees: Sequence[Expr]) -> tuple[Callable[[Expr], Expr], list[str]
         node = pending.pop()
         if isinstance(node, x.Random) and node.indices:
             outside[node] = None
+        elif isinstance(node, x.Relation) and isinstance(node.left, x.Random) and node.left.indices:
+            pending += (one for one in walk(node) if isinstance(one, x.Random) and one.name == node.left.name)
         elif not any(isinstance(part, x.Past) for part in node.children):
             pending += node.children
+    # Nobody takes the mean of what is known already.
+    for mean in (node for tree in trees for node in walk(tree) if isinstance(node, x.Expectation)):
+        if isinstance(mean.body, x.Random) and any(isinstance(part, x.Past) for part in mean.given):
+            outside.pop(mean.body, None)
     settled: dict[str, None] = {}
 
     def told(node: Expr) -> Expr:

@@ -101,3 +101,12 @@ def test_a_fault_of_ours_in_the_prose_is_reported(monkeypatch):
     source = read_text(r"Let $a$ be real. Then \[ b + b = 2b \]", "notes.tex", alone=True)
     assert ["a bug in symverify" in problem.message for problem in source.problems] == [True]
     assert len(source.steps) == 1
+
+
+def test_an_update_does_not_make_its_random_step_known():
+    text = (
+        r"The update is $x_{t+1} = x_t - g_t$, where $\mathbb{E}_t[g_t] = x_t$. "
+        r"Then \[ \mathbb{E}_t[x_{t+1}] = x_t - %s. \]"
+    )
+    assert verdicts(text % r"\mathbb{E}_t[g_t]") == "proved"
+    assert verdicts(text % "g_t") not in ("proved", "tested")
