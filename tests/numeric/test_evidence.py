@@ -72,7 +72,7 @@ class TestRulesOfEvidence:
 
     def test_a_glance_that_finds_a_disagreement_pays_for_the_second_method(self):
         evidence = evidence_of(
-            r"\int_{-\infty}^{\infty} x^2\,\frac{e^{-x/s}}{s\left(1+e^{-x/s}\right)^2}\,dx = \frac{\pi^2 s^2}{6}",
+            r"\int_{-\infty}^\infty \frac{x^2 e^{-x/s}}{s (1 + e^{-x/s})^2} dx = \frac{\pi^2 s^2}{6}",
             r"let s \in \mathbb{R}",
             r"assume s > 0",
             effort=Effort.GLANCE,
