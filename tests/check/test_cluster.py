@@ -1,3 +1,5 @@
+import os
+import signal
 import socket
 
 import pytest
@@ -32,7 +34,7 @@ def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
             if isinstance(event, Result):
                 verdicts.append(event.verdict)
                 if len(verdicts) == 1:
-                    victim.kill()
+                    os.kill(victim.pid, signal.SIGKILL)
     assert not victim.is_alive()
     assert verdicts == ["proved"] * 30
 
