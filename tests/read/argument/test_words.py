@@ -4,7 +4,7 @@ import pytest
 
 from symverify.read import read_text
 from symverify.read.argument import asides, roles
-from tests.read.reading import judgements, verdicts
+from tests.read.reading import declared, judgements, verdicts
 
 ROOT = r" Then \[ \sqrt{a^2} + \sqrt{b^2} = a + b. \]"
 SWAP = r" Then \[ \mathbf{x}^T \mathbf{A} \mathbf{y} = \mathbf{y}^T \mathbf{A} \mathbf{x}. \]"
@@ -104,9 +104,13 @@ def test_a_fault_of_ours_in_the_prose_is_reported(monkeypatch):
 
 
 def test_an_update_does_not_make_its_random_step_known():
-    text = (
-        r"The update is $x_{t+1} = x_t - g_t$, where $\mathbb{E}_t[g_t] = x_t$. "
-        r"Then \[ \mathbb{E}_t[x_{t+1}] = x_t - %s. \]"
-    )
-    assert verdicts(text % r"\mathbb{E}_t[g_t]") == "proved"
+    text = r"Assume $x_{t+1} = x_t - g_t$ and $\mathbb{E}_t[g_t] = a$. "
+    text += r"Then \[ \mathbb{E}_t[x_{t+1}] = x_t - %s. \]"
+    assert verdicts(text % "a") == "proved"
     assert verdicts(text % "g_t") not in ("proved", "tested")
+
+
+def test_an_ordered_family_ends_at_its_size():
+    text = declared(r"let d \in \mathbb{N}", r"assume a_1 \ge \dots \ge a_d", "claim") + r"\[ %s \]"
+    assert verdicts(text % r"a_1 \ge a_d") in ("proved", "tested")
+    assert verdicts(text % r"a_d \ge a_{d+1}") == "refuted"
