@@ -76,7 +76,9 @@ class Readings:
         return context, premises, first
 
     def _add(self, reading: Reading) -> None:
-        if all(earlier.claims != reading.claims for earlier in self.found):
+        # Read without its update, a random step could pass for known.
+        knows_more = self.found and not _known(reading) <= _known(self.found[0])
+        if not knows_more and all(earlier.claims != reading.claims for earlier in self.found):
             self.found.append(reading)
 
     def _parse(self, premises: Premises) -> Parse | None:
@@ -263,6 +265,10 @@ class Readings:
                         kept = (one for one in whole.guesses if one.kind is not NotationGuess.ONLY_LABELLED)
                         yield replace(whole, guesses=(*kept, guess))
                 return
+
+
+def _known(reading: Reading) -> set[str]:
+    return {name for one in reading.guesses if one.kind is NotationGuess.KNOWN_SO_FAR for name in one.names}
 
 
 def _is_a_bound(stated: Stated) -> bool:

@@ -28,6 +28,7 @@ from symverify.read.names.glossary import (
     Variable,
 )
 from symverify.read.names.name import Name
+from symverify.read.names.patterns import listed_families
 from symverify.read.scan.stream import joined
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
@@ -38,6 +39,7 @@ from symverify.read.syntax.items import (
     after_scripts,
     find,
     group,
+    has,
     is_one_name,
     is_only,
     letters_in,
@@ -113,10 +115,11 @@ class _Declaration:
         state = self.parser().state
         passes.statement(state, items)
         state.used -= state.quantified
+        last = [letter for _, ends in listed_families(items) for letter in ends if has(items, (r"\dots",))]
         free = tuple(
             letter
             for letter in state.indexed
-            if letter not in state.quantified and not Name.of(letter).is_capital
+            if letter not in (*state.quantified, *last) and not Name.of(letter).is_capital
         )
         assumption = Assumption(
             tuple(items), origin=self.origin, letters=free, uses=frozenset(state.used - set(free))

@@ -193,25 +193,31 @@ def with_known(trees: Sequence[Expr]) -> tuple[Callable[[Expr], Expr], list[str]
     An update, `x_{k+1} = x_k - g_k`, shows that only of its own family: `g_k` is drawn at that step.
     """
     outside: dict[x.Random, None] = {}
+    drawn: list[x.Random] = []
     pending = [written_out(tree) for tree in trees]
     while pending:
         node = pending.pop()
         if isinstance(node, x.Random) and node.indices:
             outside[node] = None
         elif isinstance(node, x.Relation) and isinstance(node.left, x.Random) and node.left.indices:
-            pending += (one for one in walk(node) if isinstance(one, x.Random) and one.name == node.left.name)
+            for one in (part for part in walk(node) if isinstance(part, x.Random)):
+                (pending if one.name == node.left.name else drawn).append(one)
         elif not any(isinstance(part, x.Past) for part in node.children):
             pending += node.children
     # Nobody takes the mean of what is known already.
     for mean in (node for tree in trees for node in walk(tree) if isinstance(node, x.Expectation)):
         if isinstance(mean.body, x.Random) and any(isinstance(part, x.Past) for part in mean.given):
-            outside.pop(mean.body, None)
+            drawn.append(mean.body)
     settled: dict[str, None] = {}
 
     def told(node: Expr) -> Expr:
         if not isinstance(node, x.Past) or not node.indices:
             return node
-        leads = ((one, rational_value(total_size([one.indices[-1], -node.indices[0]]))) for one in outside)
+        leads = (
+            (one, rational_value(total_size([one.indices[-1], -node.indices[0]])))
+            for one in outside
+            if one not in drawn
+        )
         known = tuple(one for one, lead in leads if lead is not None and lead <= 0)
         settled.update(dict.fromkeys(one.name for one in known))
         return node.replace(known=known)

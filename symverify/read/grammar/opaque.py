@@ -83,7 +83,8 @@ def _is_standard(command: str) -> bool:
 _FONTS_OF_SETS = (Font.BLACKBOARD, Font.CALLIGRAPHIC)
 _STANDARD = frozenset(
     "in notin mid le ge ne sim to dots times cdot infty setminus backslash cup cap subset subseteq top sum "
-    "bigcup bigcap prod forall exists pm neg land lor partial nabla star dagger emptyset varnothing approx perp".split()
+    "bigcup bigcap prod forall exists pm neg land lor partial nabla star dagger "
+    "emptyset varnothing approx perp".split()
 )
 
 

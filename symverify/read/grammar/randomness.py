@@ -64,10 +64,10 @@ def random_names(
     found = surely_random(trees, loose)
     if named:
         return found | named
+    found |= set(known)
     for node in averages(trees):
         variables = list(_variables(node))
         names = {variable.name for variable in variables if variable.name in loose}
-        found |= {name for name in names if name in known}
         if any(isinstance(variable, x.Random) and variable.law != "Arbitrary" for variable in variables):
             # A matrix beside a variable with a stated law is its coefficient.
             names -= {variable.name for variable in variables if x.ONE not in variable.shape}

@@ -115,9 +115,7 @@ def for_all(statement: Expr, letters: Iterable[str]) -> Expr:
     """The statement for every value of these indices: all whole numbers, or all entries of a vector."""
     for letter in reversed(list(letters)):
         index = free_symbols(statement).get(letter)
-        ends = (node.upper for node in walk(statement) if isinstance(node, x.ForAll))
-        is_last_index = index is not None and any(letter in free_symbols(end) for end in ends)
-        if index is None or not is_counter(index) or (is_last_index and index.domain is x.Domain.NATURAL):
+        if index is None or not is_counter(index):
             continue
         statement, index = unshadowed_index(statement, index)
         entries = (node for node in walk(statement) if isinstance(node, x.Entry))

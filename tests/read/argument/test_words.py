@@ -111,6 +111,12 @@ def test_an_update_does_not_make_its_random_step_known():
 
 
 def test_an_ordered_family_ends_at_its_size():
-    text = declared(r"let d \in \mathbb{N}", r"assume a_1 \ge \dots \ge a_d", "claim") + r"\[ %s \]"
-    assert verdicts(text % r"a_1 \ge a_d") in ("proved", "tested")
-    assert verdicts(text % r"a_d \ge a_{d+1}") == "refuted"
+    text = declared(r"let d \in \mathbb{N}", r"assume a_1 \ge \dots \ge a_d", "claim")
+    assert verdicts(text + r"\[ \sum_{i=1}^d a_i \le d a_1 \]") in ("proved", "tested")
+    assert verdicts(text + r"\[ a_d \ge a_{d+1} \]") == "refuted"
+
+
+def test_a_name_that_is_random_elsewhere_is_random_outside_a_mean():
+    text = r"Assume $y = x - g$ and $\mathbb{E}[g] = a$. Then \[ \mathbb{E}[y] = \mathbb{E}[x] - %s. \]"
+    assert verdicts(text % "a") == "proved"
+    assert verdicts(text % "g") not in ("proved", "tested")
