@@ -98,7 +98,9 @@ def by_lemmas(scope: Scope, difference: Expr, goal: Goal, finish: Finish) -> boo
         found += [("the Cauchy–Schwarz inequality", inner.entry(gap)) for gap in squares]
     for name, gap in lemmas.tail_bounds(inner, difference):
         with suppress(NoRuleError):
-            found += [(name, poly)] if signs.is_defined(poly := inner.entry(gap)) else []
+            # Chernoff's bound holds only means that the step writes, so they exist.
+            poly, is_written = inner.entry(gap), name == lemmas.CHERNOFF
+            found += [(name, poly)] if is_written or signs.is_defined(poly) else []
     for whole in dict.fromkeys(
         inner.entry(n) for n in lemmas.outermost(difference) if isinstance(n, x.Total)
     ):

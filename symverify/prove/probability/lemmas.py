@@ -20,6 +20,7 @@ from symverify.prove.lowering import Scope, positivity
 from symverify.prove.probability import densities, draws, variables
 from symverify.prove.probability.growth import Growth, has_kink
 
+CHERNOFF = "Chernoff's bound"
 _PLAIN = (x.Add, x.Neg, x.Mul, x.Div, x.Power, x.Root, x.Call)
 _JUMPS = ("sign", "floor", "ceiling", "binomial")
 _CURVATURES = {"abs": 1, "relu": 1, "max": 1, "min": -1}
@@ -133,11 +134,28 @@ def tail_bounds(scope: Scope, node: Expr) -> Iterator[tuple[str, Expr]]:
         if averaging.varies(right):
             left, right, sign = right, left, "<" if ">" in sign else ">"
         chance = 1 - mean if "<" in sign else mean
-        if averaging.varies(right) or contains(right, x.Random) or not signs.is_positive(scope.entry(right)):
+        if contains(right, x.Random):
+            continue
+        for rate, moment in _exponential_moments(scope, averaging, left, node):
+            yield CHERNOFF, x.call("exp", -rate * right) * moment - chance
+        if not signs.is_positive(scope.entry(right)):
             continue
         yield "Chebyshev's inequality", averaging.of(left**2) / right**2 - chance
         if not positivity.sign(averaging.inside(scope)[0], left) & NEGATIVE:
             yield "Markov's inequality", averaging.of(left) / right - chance
+
+
+def _exponential_moments(
+    scope: Scope, averaging: Averaging, value: Expr, node: Expr
+) -> Iterator[tuple[Expr, Expr]]:
+    """Each written mean of exp(λ value) with a positive λ that is not random, and that λ."""
+    for mean in dict.fromkeys(outermost(node)):
+        match mean:
+            case x.Expectation(x.Power(x.E, x.Mul(factors)) | x.Call("exp", (x.Mul(factors),)), given):
+                rate = x.Mul(factors[:-1])
+                is_moment = given == averaging.given and len(factors) > 1 and factors[-1] == value
+                if is_moment and not contains(rate, x.Random) and signs.is_positive(scope.entry(rate)):
+                    yield rate, mean
 
 
 def jensen(
