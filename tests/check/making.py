@@ -1,7 +1,5 @@
 """Documents and steps for the tests of this layer."""
 
-import dataclasses
-
 from symverify.check import judge
 from symverify.core.step import Passage, Source
 from symverify.core.verdict import Result
@@ -38,5 +36,3 @@ def source_of(*steps):
 
 def true_steps(count):
     return [steps_of(f"(x + {n})^2 = x^2 + {2 * n} x + {n * n}", REALS)[0] for n in range(1, count + 1)]
-
-

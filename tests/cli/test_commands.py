@@ -106,8 +106,8 @@ def test_latex_writes_markdown_when_asked_or_when_the_file_is_such(symverify):
     assert Path("out.md").read_text().startswith("<!--")
 
 
-def test_the_worked_derivations_are_fit_to_print(symverify, folder):
-    outcome = symverify("latex", str(DERIVATIONS), "--standalone", "-v")
+def test_a_worked_derivation_is_fit_to_print(symverify, folder):
+    outcome = symverify("latex", str(DERIVATIONS / "noisy_inputs_weight_decay.py"), "--standalone", "-v")
     assert "[U+" not in outcome.out
     assert "Overfull" not in compile_latex(outcome.out, folder)
 

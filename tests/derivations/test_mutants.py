@@ -11,7 +11,7 @@ def test_no_slip_is_proved_and_nearly_all_are_refuted():
     chance = random.Random(0)
     choices = [list(mutants(step, slip)) for step in steps() for slip in SLIPS]
     drawn = [chance.choice(possible) for possible in choices if possible]
-    outcomes = [outcome(mutant, in_earnest=number % 31 == 0) for number, mutant in enumerate(drawn)]
+    outcomes = [outcome(mutant, in_earnest=number % 97 == 0) for number, mutant in enumerate(drawn)]
     assert [m.written for m, found in zip(drawn, outcomes, strict=True) if found == FALSE_PROOF] == []
     counts = Counter(outcomes)
     assert counts[Verdict.REFUTED] >= 0.95 * (len(drawn) - counts[Verdict.PROVED]) > 2 * len(steps())

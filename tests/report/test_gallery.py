@@ -26,7 +26,7 @@ def gallery():
 def test_no_line_is_wider_than_the_text(gallery, tmp_path, columns, points):
     text = "".join(export(gallery.values(), Layout(points=points)))
     log = compile_latex(ARTICLE % (columns, "\n" + text), tmp_path)
-    assert r"Overfull \hbox" not in log
+    assert r"Overfull \hbox" not in log and "[U+" not in text
 
 
 def assert_round_trip(script, layout, file):

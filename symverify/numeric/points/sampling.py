@@ -29,6 +29,8 @@ class Numbers(enum.IntEnum):
     POSITIVE = enum.auto()
     FRACTIONS = enum.auto()
     NEGATIVE = enum.auto()
+    SEVERAL = enum.auto()
+    """From 4 to 7 in size, which is past half a turn."""
     WIDE = enum.auto()
     """From tiny to large."""
     SMALL = enum.auto()
@@ -154,7 +156,7 @@ class Sampler:
         size = fmpq(random.randrange(1, denominator), denominator)
         if numbers is Numbers.FRACTIONS:
             return size
-        size += random.randrange(3)
+        size += random.randrange(3) + 4 * (numbers is Numbers.SEVERAL)
         if numbers is Numbers.WIDE:
             size *= fmpq(10) ** random.choice((-4, -2, -1, 0, 0, 1, 1, 2, 3, 4))
         if numbers in (Numbers.POSITIVE, Numbers.EQUAL):

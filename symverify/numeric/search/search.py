@@ -70,7 +70,7 @@ _STYLES = (
     Style(Numbers.NEGATIVE, (2, 3), outcomes=2),
     Style(Numbers.WIDE, (2, 4), outcomes=2),
     Style(Numbers.SMALL, (3, 3), unequal=False),
-    Style(Numbers.MIXED, (1, 1), unequal=False, outcomes=2, variety=2),
+    Style(Numbers.SEVERAL, (1, 1), unequal=False, outcomes=2, variety=2),
     Style(Numbers.FRACTIONS, (5, 12), outcomes=2),
 )
 _VARIANTS = 6
@@ -167,7 +167,9 @@ class CounterexampleSearch:
         if self.witness is None:
             least_attempts = 2 * plan.least_trials
             is_beyond_us = counts[TrialResult.UNSUPPORTED] == attempts >= least_attempts * len(self.cases)
-            is_wasteful = self._wasted > plan.usual_units * (1 if attempts >= least_attempts else 2)
+            # A full search is the last hope of a witness, and its later orders of drawing may be cheap.
+            patience = 1 if attempts >= least_attempts else 7 if self.is_full else 2
+            is_wasteful = self._wasted > plan.usual_units * patience
             return (
                 is_beyond_us or is_wasteful or (self._costly > self.is_full and counts[TrialResult.HOLDS] > 0)
             )

@@ -222,7 +222,7 @@ def posed(s: Situation) -> Decision | None:
 
 def worked_out(s: Situation) -> Decision | None:
     """What can be worked out is checked, whatever words lead into it."""
-    is_open = s.is_constraint or not s.is_equation or (s.has(Cue.ASSUMES) and bool(s.one_sided))
+    is_open = s.is_constraint or not s.is_equation or (s.has(Cue.ASSUMES) and _brings_a_name(s))
     is_constraint = s.is_imposed and is_open and not s.is_arithmetic
     return Decision(Role.CLAIMS) if s.can_be_worked_out and not is_constraint else None
 
@@ -314,6 +314,11 @@ RULES: tuple[Callable[[Situation], Decision | None], ...] = (
 
 def _definition(head: Head, body: Side, may_hold: bool = False) -> Decision:
     return Decision(Role.DEFINES, f"defines {shown([head.name])}", (head, body), True, may_hold=may_hold)
+
+
+def _brings_a_name(s: Situation) -> bool:
+    left, right = map(quantities_in, s.parse.trees)
+    return not right.keys() <= left.keys()
 
 
 def _ends_in_zero(s: Situation) -> bool:

@@ -19,7 +19,7 @@ def is_met(wanted, verdicts):
             return not verdicts & FLAGS
         case "unproved":
             return not verdicts & {"proved", "tested"}
-    return verdicts == {wanted}
+    return len(verdicts) == 1 and verdicts <= set(wanted.split(" or "))
 
 
 @pytest.mark.parametrize("passage", PASSAGES, ids=lambda passage: passage["id"])

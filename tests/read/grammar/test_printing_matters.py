@@ -13,7 +13,8 @@ from tests.read.formulas import doubted, guessed, reading, step, tree
 
 DIFFERENT = (
     r"L \mathcal{L} \mathscr{L} \mathfrak{L} \mathbb{L} \mathrm{L} \mathsf{L} \mathtt{L} \mathbf{L}",
-    r"x \hat{x} \tilde{x} \bar{x} \bar{\bar{x}} \underline{x} \dot{x} \ddot{x} \vec{x} \prescript{R}{}{x} \overset{2}{x} x^2",
+    r"x \hat{x} \tilde{x} \bar{x} \bar{\bar{x}} \underline{x} \dot{x} "
+    r"\ddot{x} \vec{x} \prescript{R}{}{x} \overset{2}{x} x^2",
     r"\hat{\imath} \hat{\jmath} \Gamma \varGamma \mu \upmu \theta \vartheta \ell l",
     r"m m_{\text{\dag}} m_{\text{\ddag}} m_{\#} m_{\text{in}} m_{\text{out}} m_{\text{é}} m_{\text{è}}",
 )
