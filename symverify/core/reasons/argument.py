@@ -40,6 +40,7 @@ class ArgumentDoubt(DoubtKind):
     OLD_DEFINITION = Weight.SERIOUS, "{0} may no longer be as defined {at}"
     STRAY_NAME = Weight.SLIGHT, "{0} stands on one side only"
     DESCRIBED = Weight.MODERATE, "the words on {0} {at} were not all understood"
+    BOUND_IN_WORDS = Weight.SLIGHT, "the words on {0} {at} may bound it"
     LOOSE_DEFINITION = Weight.SLIGHT, "{0} may no longer be as defined {at}"
     AFTER_APPROXIMATION = Weight.SLIGHT, "it follows an approximation"
     MORE_GROUNDS = Weight.SLIGHT, "it may rest on more than the equations before it"

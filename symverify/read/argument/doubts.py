@@ -8,6 +8,7 @@ from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
+from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.traverse import contains
 from symverify.read.argument import constants
 from symverify.read.argument.assertion import new_value, not_asserted
@@ -24,6 +25,7 @@ from symverify.read.argument.names import (
 )
 from symverify.read.argument.situation import Situation
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names.name import Name
 from symverify.read.prose.cues import DISOWNING, Cue
 
 _OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
@@ -31,7 +33,8 @@ _OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
 
 def doubts_about(first: FirstReading) -> tuple[Doubt, ...]:
     rules = (*ALWAYS, *(() if first.s.is_marked else UNMARKED))
-    return tuple(dict.fromkeys((*first.parse.doubts, *(doubt for rule in rules for doubt in rule(first)))))
+    own = (doubt for doubt in first.parse.doubts if not _is_about_another_function(doubt, first))
+    return tuple(dict.fromkeys((*own, *(doubt for rule in rules for doubt in rule(first)))))
 
 
 def mistyped_declaration(first: FirstReading) -> Iterator[Doubt]:
@@ -126,10 +129,12 @@ def loose_definition(first: FirstReading) -> Iterator[Doubt]:
 
 def unused_statement(first: FirstReading) -> Iterator[Doubt]:
     scope = first.s.scope
+    # Words that are not understood often hide an equation, but seldom a bound.
+    described = ArgumentDoubt.BOUND_IN_WORDS if first.relation.sign[0] in "<>" else ArgumentDoubt.DESCRIBED
     for letter in sorted(set(map(initial, first.names))) if not first.s.is_declared else ():
         for kind, places in (
             (ArgumentDoubt.UNUSED_STATEMENT, scope.unusable),
-            (ArgumentDoubt.DESCRIBED, scope.described),
+            (described, scope.described),
         ):
             if letter in places:
                 yield Doubt(kind, (shown([letter]),), "claim", first.with_letter(letter), places[letter])
@@ -143,6 +148,8 @@ def approximation(first: FirstReading) -> Iterator[Doubt]:
         yield Doubt(ArgumentDoubt.NEGLECTED)
     if s.link.sign == "approx" or contains(first.relation, (x.Order, x.BigO, x.Limit)) or s.is_arithmetic:
         return
+    if constants.has_constant(first.relation) and s.statement.vary:
+        return  # What is neglected is the constant.
     if s.has(Cue.NEGLECTS):
         yield Doubt(ArgumentDoubt.NEGLECTED)
     elif s.has(Cue.APPROXIMATES):
@@ -196,6 +203,13 @@ UNMARKED: tuple[Rule, ...] = (
     unused_reason,
     unclear_constant,
 )
+
+
+def _is_about_another_function(doubt: Doubt, first: FirstReading) -> bool:
+    """A property of `h` shares its constant with a step about `f`, and yet cannot bear on it."""
+    functions = {name for name in doubt.names if Name.of(name).arguments}
+    is_absent = functions.isdisjoint((*first.names, *first.s.uses))
+    return doubt.kind is NotationDoubt.UNFIT_ASSUMPTION and bool(functions) and is_absent
 
 
 def _is_unquantified(s: Situation) -> bool:

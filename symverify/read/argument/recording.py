@@ -18,6 +18,7 @@ from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
 from symverify.read.argument.stated import Stated
 from symverify.read.prose.cues import DISOWNING, Cue
+from symverify.read.prose.name_lists import without_arguments
 from symverify.read.scan.tokens import tokenize
 
 _CONDITIONS_KEPT = 24
@@ -207,7 +208,8 @@ def _pass_inexact(s: Situation) -> None:
     thread.is_exact &= s.link.sign == "propto"
     thread.is_broken = True
     if not s.continues:
-        s.scope.set_aside(s.left)
+        is_call = isinstance(s.parse.trees[0], x.Density | x.Apply)
+        s.scope.set_aside(without_arguments(s.left) if is_call else s.left)
     before, after = map(_leading_number, s.parse.trees)
     if s.link.sign == "propto" and before is not None and after is None and thread.dropped is None:
         thread.dropped = before, s.link.span

@@ -49,6 +49,8 @@ def marked_given(s: Situation) -> Decision | None:
     """`:=` and its other spellings define, and so does every step under `given`."""
     if not (s.link.defines or s.statement.marker == "given"):
         return None
+    if (found := recurrence(s)) and found.role is Role.DEFINES:
+        return found
     named = list(s.named_sides())
     new = [side for side in named if not s.scope.is_defined(side[0])]
     if new or (named and s.heads[0]):

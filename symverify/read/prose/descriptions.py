@@ -94,7 +94,8 @@ class Describer:
         if word.text in self._by_noun and start and words[start - 1].text in ("the", "this", "these"):
             is_named = start + 1 < len(words) and "SUBJECT" in words[start + 1].keys
             return ([], start) if is_named else (self._by_noun[word.text], start + 1)
-        candidates = self._subjects or earlier
+        is_apposed = start > 1 and words[start - 1].text == "," and "SUBJECT" in words[start - 2].keys
+        candidates = self._subjects[-1:] if is_apposed else self._subjects or earlier
         if len(candidates) == 1 and (after := known.end_of("PRONOUN", words, start)):
             return candidates[0], after
         return [], start
@@ -128,6 +129,8 @@ class Describer:
             and words[subject - 1].text in _JOINERS
         )
         if after is None and is_elided and any(word.text == "let" for word in words[:subject]):
+            after = start
+        if after is None and words[subject].text in ("neither", "none", "both"):
             after = start
         if after is None:
             # "x with mean zero" and "x has ..." have no copula, and go on only with complete phrases.
