@@ -95,13 +95,12 @@ class Settlement:
         step = decided = self._dependencies.steps[position]
         judgement, cause = self._first_judgement(position), None
         causes = {entry: found for entry in _offered(step) if (found := self._finding_behind(entry))}
-        if causes:
+        if causes and not self._is_a_second_slip(judgement, causes):
             decided, positions = _without(step, causes)
             again = self._judge(decided)
             # A false theorem is what a reader must see, also where its proof makes the same slip.
-            is_false_theorem = again.verdict in _FLAGGED and all(
-                self._follows(position, one) for one in causes
-            )
+            is_sure = again.verdict is Verdict.REFUTED or (again.verdict in _FLAGGED and bool(again.hint))
+            is_false_theorem = is_sure and all(self._follows(position, one) for one in causes)
             if not is_false_theorem and _depends_on_the_flagged(judgement, decided, again):
                 cause = causes[max(causes.keys() & _used(step, judgement) or causes)]
                 judgement = _folded(step, judgement, cause)
@@ -126,6 +125,12 @@ class Settlement:
         rests_on = tuple(sorted({reached for entry in used for reached in self._unproved_behind(entry)}))
         entries = tuple(self._ledger[entry] for entry in rests_on)
         return _Settled(Result(step, judgement, cause is not None, entries, cause), decided, so_far, rests_on)
+
+    def _is_a_second_slip(self, judgement: Judgement, entries: Iterable[int]) -> bool:
+        """Whether one small change makes it follow from lines that only carry an earlier slip along."""
+        before = [one.result for entry in entries for one in self._steps_of(entry)]
+        is_past_the_slip = not any(one.verdict in _FLAGGED for one in before)
+        return judgement.verdict is Verdict.SUSPECT and bool(judgement.hint) and is_past_the_slip
 
     def _follows(self, position: int, entry: int) -> bool:
         """Whether the statement stands later in the source than the step."""
@@ -207,7 +212,10 @@ def _depends_on_the_flagged(first: Judgement, reduced: Step, again: Judgement) -
         return False
     if first.verdict in _HOLDING or not reduced.readings:
         return True
-    return first.verdict in _FLAGGED and again.verdict not in _FLAGGED
+    if first.verdict not in _FLAGGED:
+        # A bare suspicion that comes only once the flagged statement is taken away is an echo of it too.
+        return again.verdict is Verdict.SUSPECT and not again.hint
+    return again.verdict not in _FLAGGED
 
 
 def _folded(step: Step, first: Judgement, cause: Span) -> Judgement:

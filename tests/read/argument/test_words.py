@@ -120,3 +120,15 @@ def test_a_name_that_is_random_elsewhere_is_random_outside_a_mean():
     text = r"Assume $y = x - g$ and $\mathbb{E}[g] = a$. Then \[ \mathbb{E}[y] = \mathbb{E}[x] - %s. \]"
     assert verdicts(text % "a") == "proved"
     assert verdicts(text % "g") not in ("proved", "tested")
+
+
+def test_a_second_slip_in_a_chain_that_repeats_its_first_side_is_a_second_finding():
+    rows = [
+        r"(a + b)^2 + c^2",
+        r"a^2 + ab + b^2 + c^2",
+        r"a (a + b) + b^2 + c^2",
+        r"a (a + b) + b^2 + %s c^2",
+    ]
+    text = r"\begin{align}" + r"\\".join(rf"\operatorname{{tr}}(P) &= {row}" for row in rows) + r"\end{align}"
+    assert verdicts(text % "3").split()[1:] == ["suspect", "unknown", "suspect"]
+    assert verdicts(text % "").split()[1:] == ["suspect", "unknown", "unknown"]
