@@ -24,10 +24,10 @@ from symverify.read.grammar import Glossary, Head, Parse
 from symverify.read.grammar.trees import name_of
 from symverify.read.prose.cues import DERIVING, IMPOSING, Cue
 from symverify.read.prose.statements import Statement
-from symverify.read.scan.stream import joined
 from symverify.read.syntax.chains import Side
 from symverify.read.syntax.signs import Arrow, Link
 
+_DERIVATIVES = (r"\partial", r"\nabla", r"\pdv", r"\dv", r"\grad", "∂", "∇")
 _OPERATIONS = (x.Binder, x.Derivative, x.Prime, x.Antiderivative, x.Expectation, x.Covariance, x.Order)
 
 
@@ -56,8 +56,7 @@ class Thread:
 
     @property
     def is_derivative(self) -> bool:
-        text = joined(self.opener)
-        is_written_so = r"\partial" in text or r"\nabla" in text
+        is_written_so = any(token.text in _DERIVATIVES for token in self.opener)
         return is_written_so or isinstance(self.first_tree, x.Derivative | x.Prime)
 
 
