@@ -21,6 +21,8 @@ class ArgumentDoubt(DoubtKind):
     FOR_SOME = Weight.SILENCING, "the text claims it for some value only"
     ABSURD = Weight.SILENCING, "it equates two plain numbers, as the end of a proof by contradiction does"
     OTHER_BASE = Weight.SILENCING, "its numbers may be written in another base"
+    ANOTHER_CASE = Weight.SILENCING, "it may open another case of the solution"
+    OTHER_MEANING = Weight.SILENCING, "{0} may be {1}"
     NEGLECTED = Weight.SILENCING, "the text neglects some terms"
     TERMS_VANISH = Weight.SILENCING, "the text gives a reason for dropping a term, which could not be used"
     UNUSED_PROPERTY = Weight.SILENCING, "the text gives {0} a property that could not be used"

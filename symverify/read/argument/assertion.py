@@ -54,6 +54,16 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     yield Doubt(ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED)
 
 
+def another_case(first: FirstReading) -> Iterator[Doubt]:
+    """A solution tries values in turn, so a name that was given one in passing may have lost it."""
+    s = first.s
+    if not s.scope.has_task or s.is_arithmetic or s.is_even:
+        return
+    is_premise = s.statement.next_arrow is not None and s.arrow is None and not s.can_be_worked_out
+    if not s.scope.loose.isdisjoint(s.uses) or (is_premise and not s.continues):
+        yield Doubt(ArgumentDoubt.ANOTHER_CASE)
+
+
 def new_value(first: FirstReading) -> Iterator[Doubt]:
     """`x = 3` after `x = 2` opens another case more often than it contradicts the first."""
     s, earlier = first.s, first.context.restated
@@ -100,8 +110,7 @@ def _may_start_afresh(first: FirstReading) -> bool:
     trees = (one.tree for one in s.constraints if one.tree and s.heads[0] and not s.arrow)
     has_cases = any(contains(tree, (x.Or, x.PlusMinus)) for tree in trees)
     has_grounds = first.premises.grounds or any(one.role is Role.SUPPOSES for one in first.premises.facts)
-    is_premise = s.statement.next_arrow is not None and s.arrow is None
-    return is_picked or is_repeated or has_cases or is_premise or not has_grounds
+    return is_picked or is_repeated or has_cases or not has_grounds
 
 
 def _names_come_or_go(first: FirstReading) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from symverify.core import expr as x
@@ -11,7 +12,7 @@ from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.traverse import contains
 from symverify.read.argument import constants
-from symverify.read.argument.assertion import new_value, not_asserted
+from symverify.read.argument.assertion import another_case, new_value, not_asserted
 from symverify.read.argument.first_reading import FirstReading
 from symverify.read.argument.folding import needed_definitions
 from symverify.read.argument.names import (
@@ -27,7 +28,11 @@ from symverify.read.argument.situation import Situation
 from symverify.read.grammar.trees import is_counter
 from symverify.read.names.name import Name
 from symverify.read.prose.cues import DISOWNING, Cue
+from symverify.read.scan.stream import joined
 
+_TOTIENT = re.compile(r"\\(?:var)?phi(?:\\left)?\(")
+_ANALYSIS = re.compile(r"\\(?:pi|Phi|exp|int|partial)|e\^|['.]|\{d")
+_FRACTIONAL_PART = re.compile(r"\\\{\\?[A-Za-z]+(?:\\right)?\\\}")
 _OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
 
 
@@ -74,6 +79,16 @@ def denial(first: FirstReading) -> Iterator[Doubt]:
 def other_base(first: FirstReading) -> Iterator[Doubt]:
     if first.s.has(Cue.OTHER_BASE) and first.s.is_arithmetic:
         yield Doubt(ArgumentDoubt.OTHER_BASE)
+
+
+def number_theory(first: FirstReading) -> Iterator[Doubt]:
+    """Among whole numbers, φ(n) is no normal density, and beside a floor, {x} is no bracket."""
+    s = first.s
+    text = joined([*s.left, *s.right])
+    if _TOTIENT.search(text) and not _ANALYSIS.search(text) and not contains(first.relation, x.Apply):
+        yield Doubt(ArgumentDoubt.OTHER_MEANING, ("φ", "Euler's function"))
+    if _FRACTIONAL_PART.search(text) and r"\lfloor" in text:
+        yield Doubt(ArgumentDoubt.OTHER_MEANING, ("{·}", "the fractional part"))
 
 
 def undefined_name(first: FirstReading) -> Iterator[Doubt]:
@@ -193,7 +208,9 @@ ALWAYS: tuple[Rule, ...] = (mistyped_declaration, uncertain_rows, lost_premise)
 UNMARKED: tuple[Rule, ...] = (
     denial,
     other_base,
+    number_theory,
     not_asserted,
+    another_case,
     new_value,
     undefined_name,
     unknown_function,

@@ -87,7 +87,12 @@ DOUBTS = {
     doubts.lost_premise: (r"\[ a = \frac{b \] \[ \implies a^2 + b^2 = 2ab \]", "could not be read"),
     doubts.denial: ("A common mistake is " + WRONG, "denies"),
     doubts.other_base: (r"In binary, \[ 11 + 1 = 100 \]", "another base"),
+    doubts.number_theory: (r"\[ \phi(2) + \phi(4) = 1 + 2 \]", "Euler"),
     doubts.not_asserted: (r"On the curve \[ x^2 + 1 = 3x \]", "new equation"),
+    doubts.another_case: (
+        r"Find $y$. Let $y = 2x$. Now let $y = 3x$. Hence \[ y^2 = 4x^2 \]",
+        "another case",
+    ),
     doubts.new_value: (r"\[ y = 2x \] A new sentence. \[ y = 3x \]", "new value"),
     doubts.undefined_name: (r"\[ y = (a + b)^2 = c^2 + 1 \]", "never defined"),
     doubts.unknown_function: (r"\[ y = f(a + b) + 1 = f(a) + f(b) + 1 \]", "nothing is known"),
