@@ -108,3 +108,17 @@ def test_roots_are_alternatives(display):
 def test_a_chain_keeps_its_quantifier(display, quantifier, names):
     [chain] = chains(display)
     assert (joined(chain.tokens()), chain.quantifier, joined(chain.quantified)) == ("a=b", quantifier, names)
+
+
+@pytest.mark.parametrize(
+    ("display", "is_kept"),
+    [
+        (r"a = P(\text{no rain})", True),
+        (r"a = n(\text{red cards})", True),
+        (r"a = 2 \times (\text{red cards})", True),
+        (r"a = b \; (\text{by symmetry})", False),
+        (r"a = 2(\text{by symmetry})", False),
+    ],
+)
+def test_words_in_a_bracket_are_an_argument_or_a_remark(display, is_kept):
+    assert ("text" in joined(chains(display)[0].sides[1])) == is_kept

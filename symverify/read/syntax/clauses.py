@@ -54,8 +54,8 @@ def clauses_of(row: list[Mark]) -> Iterator[Clause]:
         elif (
             isinstance(mark, list)
             and isinstance(last, list)
-            and not is_operator(last)
             and _is_remark(mark, apart=False)
+            and not _belongs_to(last, mark, row[position - 1])
         ):
             mark, separates = Words(spell(mark)), True
         if separates and last is not None:
@@ -134,6 +134,15 @@ def _lists_names(piece: Sequence[Mark]) -> bool:
     return (
         is_name and isinstance(sign, Link) and sign.sign != "=" and (not sign.sign or len(piece) < first + 3)
     )
+
+
+def _belongs_to(operand: list[Token], bracket: list[Token], previous: Mark) -> bool:
+    """Whether words in a bracket are a factor or an argument, as in `P(no rain)`."""
+    last = operand[-1].text
+    is_name = last[-1].isalpha() or (last == "}" and not operand[-2].text.isdigit())
+    is_touching = previous is operand and not bracket[0].spaced
+    is_probability = last in ("P", r"\Pr") or (last == "}" and operand[-2].text in ("P", "r"))
+    return is_operator(operand) or is_probability or (is_name and is_touching and bracket[1].text == r"\text")
 
 
 def _is_remark(operand: list[Token], *, apart: bool) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Container, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from symverify.core.source import Span
@@ -187,20 +186,6 @@ def _source(item: Item) -> str:
             name = "cases" if item.text == "cases" else "bmatrix"
             return rf"\begin{{{name}}}" + r" \\ ".join(rows) + rf"\end{{{name}}}"
     return item.text
-
-
-def plain_letter(letter: str) -> str:
-    """The letter without its accents, in its font."""
-    accent, _, rest = letter.partition("{")
-    return plain_letter(rest[:-1]) if accent in v.ACCENTS else letter
-
-
-@lru_cache(maxsize=4096)
-def kin(name: str) -> str:
-    """The name without accents, superscripts and primes, which seldom change a shape."""
-    bare = re.sub(r"\^\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|'", "", name)
-    letter = re.match(r"(?:\\[A-Za-z]+\{)+[^{}]*\}+", bare)
-    return plain_letter(letter[0]) + bare[letter.end() :] if letter else bare
 
 
 def stem(items: Items, position: int) -> str:
