@@ -14,6 +14,7 @@ from symverify.core.claim import Claim
 from symverify.core.expr import Relation, Sign
 from symverify.core.fitting import fit
 from symverify.core.ledger import Role
+from symverify.core.reasons.argument import ArgumentDoubt
 from symverify.core.source import InputError, Span
 from symverify.core.step import Reading, Source, Step
 from symverify.core.verdict import Judgement, Result, Verdict
@@ -99,7 +100,8 @@ class Settlement:
             decided, positions = _without(step, causes)
             again = self._judge(decided)
             # A false theorem is what a reader must see, also where its proof makes the same slip.
-            is_sure = again.verdict is Verdict.REFUTED or (again.verdict in _FLAGGED and bool(again.hint))
+            needs_grounds = any(doubt.kind is ArgumentDoubt.MORE_GROUNDS for doubt in step.doubts)
+            is_sure = again.verdict in _FLAGGED and not needs_grounds
             is_false_theorem = is_sure and all(self._follows(position, one) for one in causes)
             if not is_false_theorem and _depends_on_the_flagged(judgement, decided, again):
                 cause = causes[max(causes.keys() & _used(step, judgement) or causes)]
@@ -213,8 +215,8 @@ def _depends_on_the_flagged(first: Judgement, reduced: Step, again: Judgement) -
     if first.verdict in _HOLDING or not reduced.readings:
         return True
     if first.verdict not in _FLAGGED:
-        # A bare suspicion that comes only once the flagged statement is taken away is an echo of it too.
-        return again.verdict is Verdict.SUSPECT and not again.hint
+        # A new line that seems wrong only once its grounds are taken away is an echo too.
+        return again.verdict is Verdict.SUSPECT and not reduced.continues
     return again.verdict not in _FLAGGED
 
 
