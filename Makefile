@@ -6,7 +6,6 @@ BIN := $(VENV)/bin
 .PHONY: verify test lint install clean
 
 verify: install
-	@$(BIN)/python -m compileall -q symverify
 	$(BIN)/symverify check derivations
 
 test: $(VENV)/.installed-test
@@ -19,6 +18,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 
 install: $(VENV)/.installed
+	@$(BIN)/python -m compileall -q symverify
 
 clean:
 	rm -rf $(VENV) build dist .mypy_cache .ruff_cache .pytest_cache .hypothesis

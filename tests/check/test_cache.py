@@ -118,7 +118,7 @@ def test_a_message_that_cites_a_line_moves_with_it(tmp_path):
 
 
 def test_a_result_that_was_cut_short_is_not_kept(tmp_path):
-    source = source_of(*steps_of(r"\sum_{n=1}^\infty n^{-2} = \frac{\pi^2}{6}"))
+    source = source_of(*steps_of(r"\int_0^\infty \frac{\sin x^3}{1+e^x}dx = \sum_{n=1}^\infty n^{-n}"))
     assert "time limit" in run(tmp_path, source, seconds=1e-4)[0][0].judgement.message
     assert run(tmp_path, source)[1:] == (1, 0)
 

@@ -40,7 +40,7 @@ def test_killing_a_worker_of_the_cluster_loses_no_step(loopback):
 
 
 def test_a_cluster_keeps_the_limits(loopback):
-    source = source_of(*steps_of(r"\sum_{n=1}^\infty n^{-2} = \frac{\pi^2}{6}"))
+    source = source_of(*steps_of(r"\int_0^\infty \frac{\sin x^3}{1+e^x}dx = \sum_{n=1}^\infty n^{-n}"))
     with Checker(Settings(scheduler=loopback.scheduler_address, seconds=1e-4)) as checker:
         [[result]] = checker.check([source])
     assert result.judgement.message == "stopped at the time limit of 0.0001 s"

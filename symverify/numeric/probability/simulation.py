@@ -46,7 +46,7 @@ def mean_of(body: Expr, values: Mapping[str, Array], samples: int, seed: int) ->
     point = Point(Style(), seed)
     ev = Evaluator(PreparedClaim(Claim(x.Relation(body, "=", body))), point, Work(10**15))
     try:
-        estimate = _estimate(ev, body, scope, samples, seed)
+        estimate, _ = _estimate(ev, body, scope, samples, seed)
     except EvaluationError as error:
         raise ValueError(str(error)) from None
     if point.values:
@@ -78,26 +78,30 @@ def simulated(ev: Evaluator, body: Expr, scope: Scope, samples: int) -> Value:
     """Balls that reach `STANDARD_ERRORS` either side of the estimate."""
     if any(isinstance(node, x.Random) and node.law == "Cauchy" for node in walk(body)):
         raise UnsupportedError("an expectation has no closed form, and may have no mean to simulate")
-    mean, error = _estimate(ev, body, scope, samples, ev.point.seed)
+    (mean, error), is_heavy_tailed = _estimate(ev, body, scope, samples, ev.point.seed)
+    if is_heavy_tailed:
+        raise UnsupportedError("a few extreme draws decide a simulation")
     ev.work.estimated(SIMULATION)
     radii = STANDARD_ERRORS * error + 1e-7 * abs(mean) + 1e-12
     return m.build(len(mean), len(mean[0]), lambda i, j: arb(float(mean[i, j]), float(radii[i, j])))
 
 
-def _estimate(ev: Evaluator, body: Expr, scope: Scope, samples: int, seed: int) -> Estimate:
+def _estimate(ev: Evaluator, body: Expr, scope: Scope, samples: int, seed: int) -> tuple[Estimate, bool]:
+    """And whether one batch of several holds nearly all of a sum of squares, which the error then rests on."""
     random = np.random.Generator(np.random.SFC64(seed))
-    total = squares = np.zeros(())
+    total = squares = largest = np.zeros(())
     with np.errstate(all="ignore"):
         for size in _batch_sizes(samples):
             try:
                 first, second = _sums(Batch(ev, random, size), body, scope)
             except np.linalg.LinAlgError:
                 raise UnsupportedError("a simulation met a singular matrix") from None
-            total, squares = total + first, squares + second
+            total, squares, largest = total + first, squares + second, np.maximum(largest, second)
         if not np.isfinite(squares).all():
             raise UnsupportedError("a simulation met values that are undefined or too large")
         mean = total / samples
-        return Estimate(mean, np.sqrt(np.maximum(squares / samples - mean**2, 0) / max(samples - 1, 1)))
+        error = np.sqrt(np.maximum(squares / samples - mean**2, 0) / max(samples - 1, 1))
+        return Estimate(mean, error), samples > 4 * _BATCH and bool((largest > 0.9 * squares).any())
 
 
 def _batch_sizes(samples: int) -> Iterator[int]:
