@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from symverify.check.decide.answers import Status
 from symverify.check.decide.earlier import with_sound_results
 from symverify.check.decide.inquiry import Candidate, Inquiry
+from symverify.check.decide.real_unknowns import over_the_reals
 from symverify.check.decide.tied_variables import Tie, free_to_vary, tie_that_matters
 from symverify.check.decide.tolerances import as_equation
 from symverify.core.reasons import Doubt, Guess
@@ -17,6 +21,7 @@ def admit_readings(inquiry: Inquiry) -> None:
         candidate = _made_exact(Candidate(reading, position), inquiry)
         if candidate is None:
             continue
+        candidate = _solvable(candidate, inquiry)
         # A converse has the step itself as a premise, which ties nothing.
         own = candidate.claims[:1] if reading.is_equivalence else candidate.claims
         tie = next(filter(None, (tie_that_matters(claim, inquiry.judges) for claim in own)), None)
@@ -44,6 +49,18 @@ def _made_exact(candidate: Candidate, inquiry: Inquiry) -> Candidate | None:
     if candidate.position == 0:
         inquiry.doubts.append(Doubt(TrialDoubt.NO_LIMIT))
     return None
+
+
+def _solvable(candidate: Candidate, inquiry: Inquiry) -> Candidate:
+    real = (
+        over_the_reals(candidate.claims[0]) if inquiry.step.unmarked and len(candidate.claims) == 1 else None
+    )
+    if real is None or inquiry.look(candidate) is not Status.OPEN or inquiry.attempt(candidate).is_witnessed:
+        return candidate
+    inquiry.doubts.append(Doubt(TrialDoubt.WHOLE_UNKNOWNS))
+    moved = dict(zip(candidate.claims[0].facts, real.facts, strict=False))
+    uses = (replace(use, facts=tuple(moved.get(f, f) for f in use.facts)) for use in candidate.reading.uses)
+    return candidate._replace(reading=replace(candidate.reading, claims=(real,), uses=tuple(uses)))
 
 
 def _as_doubt(tie: Tie) -> Doubt:

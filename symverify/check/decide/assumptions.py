@@ -31,7 +31,7 @@ _INDICES = tuple(Symbol(name, domain=Domain.INTEGER) for name in "ijklmn")
 _ORTHOGONAL_LETTERS = "OPQRUVW"
 _UNIT_LETTERS = "enquvw"
 _LABEL_LETTERS = "tyz"
-_USUAL_UNKNOWN = "x"
+_USUAL_UNKNOWNS = frozenset("x")
 
 _WITH_BRANCHES = (x.Root, x.Norm, x.Integral, x.Limit, x.Optimum, x.Eigenvalue, x.Random, x.Order, x.BigO)
 _ENTIRE = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid", "normal_cdf", "normal_pdf", "erf")
@@ -241,10 +241,13 @@ def _slips_of_sign(claim: Claim, excluded: Collection[Expr]) -> dict[str, TrialG
     nodes = (node for part in (unfold(claim.relation), *_premises(claim)) for node in walk(part))
     moduli = (node for node in nodes if isinstance(node, x.Call) and node.function == "abs")
     slips = {name: TrialGuess.SIGN_IN_MODULUS for modulus in moduli for name in free_symbols(modulus)}
+    roots = (premise for premise in _premises(claim) if isinstance(premise, x.Or))
+    sought = {name for one in roots if _are_roots(one) for name in free_symbols(one)}
+    slips |= dict.fromkeys(sorted(sought & _USUAL_UNKNOWNS), TrialGuess.SIGN_OF_ROOT)
     equations = [
         premise for premise in _premises(claim) if isinstance(premise, Relation) and premise.sign == "="
     ]
-    unknowns = {_USUAL_UNKNOWN, *(one.name for one in excluded if isinstance(one, Symbol))}
+    unknowns = {*_USUAL_UNKNOWNS, *(one.name for one in excluded if isinstance(one, Symbol))}
     for side in claim.relation.children if claim.relation.sign == "=" else ():
         if (
             isinstance(side, Symbol)
@@ -254,6 +257,10 @@ def _slips_of_sign(claim: Claim, excluded: Collection[Expr]) -> dict[str, TrialG
             slips[side.name] = TrialGuess.SIGN_OF_ROOT
             break
     return slips
+
+
+def _are_roots(either: x.Or) -> bool:
+    return all(isinstance(part, Relation) and part.sign == "=" for part in either.parts)
 
 
 def _fraction_names(node: Expr) -> Iterable[str]:

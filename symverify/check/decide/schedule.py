@@ -28,6 +28,7 @@ from symverify.check.decide.repairs import (
     stray_factor,
     telling_repair,
 )
+from symverify.check.decide.standing import weigh_standing
 from symverify.check.decide.verdict import Ground, StepEvidence, verdict
 from symverify.core import expr as x
 from symverify.core.claim import Claim
@@ -217,6 +218,7 @@ def _seek_stray_factor(inquiry: Inquiry) -> None:
 
 def _seek_repair(inquiry: Inquiry) -> None:
     """Round 5. Beside a doubt that bears, a repair decides the verdict; otherwise it is only the hint."""
+    weigh_standing(inquiry)
     step, judges, evidence = inquiry.step, inquiry.judges, inquiry.evidence()
     first = evidence.first
     if verdict(evidence).ground is Ground.UNDECIDED:

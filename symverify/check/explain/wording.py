@@ -71,7 +71,7 @@ def _upheld(judgement: Judgement, step: Step, attempt: Attempt) -> Judgement:
         conditions=_distinct([*map(_as_condition, attempt.reading.guesses), *conditions]),
         trials=found.trials if found.finding is Finding.AGREED else 0,
         simulation=found.simulation,
-        used=_used(step, attempt),
+        used=_used(attempt),
     )
     if attempt.status is not Status.PROVED:
         return judgement
@@ -98,13 +98,13 @@ def _as_condition(guess: Guess) -> str:
     return rf"\text{{{guess.text.translate(_ESCAPES)}}}"
 
 
-def _used(step: Step, attempt: Attempt) -> tuple[tuple[int, int], ...]:
+def _used(attempt: Attempt) -> tuple[tuple[int, int], ...]:
     """What is built into the trees, and the facts that a proof cited or that trials had to meet."""
     facts = (one.proof.facts if isinstance(one.proof, Proof) else one.claim.facts for one in attempt.answers)
     needed = {fact.statement for some in facts for fact in some}
     return tuple(
         (attempt.position, number)
-        for number, use in enumerate(step.readings[attempt.position].uses)
+        for number, use in enumerate(attempt.reading.uses)
         if not use.facts or any(fact.statement in needed for fact in use.facts)
     )
 

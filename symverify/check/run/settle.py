@@ -20,6 +20,7 @@ from symverify.core.step import Reading, Source, Step
 from symverify.core.verdict import Judgement, Result, Verdict
 
 _FLAGGED = (Verdict.REFUTED, Verdict.SUSPECT)
+_DERIVED = (ArgumentDoubt.MORE_GROUNDS, ArgumentDoubt.MORE_GIVENS)
 _HOLDING = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -100,7 +101,7 @@ class Settlement:
             decided, positions = _without(step, causes)
             again = self._judge(decided)
             # A false theorem is what a reader must see, also where its proof makes the same slip.
-            needs_grounds = any(doubt.kind is ArgumentDoubt.MORE_GROUNDS for doubt in step.doubts)
+            needs_grounds = any(doubt.kind in _DERIVED for doubt in step.doubts)
             is_sure = again.verdict in _FLAGGED and not needs_grounds
             is_false_theorem = is_sure and all(self._follows(position, one) for one in causes)
             if not is_false_theorem and _depends_on_the_flagged(judgement, decided, again):

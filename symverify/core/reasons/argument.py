@@ -46,5 +46,6 @@ class ArgumentDoubt(DoubtKind):
     LOOSE_DEFINITION = Weight.SLIGHT, "{0} may no longer be as defined {at}"
     AFTER_APPROXIMATION = Weight.SLIGHT, "it follows an approximation"
     MORE_GROUNDS = Weight.SLIGHT, "it may rest on more than the equations before it"
+    MORE_GIVENS = Weight.SLIGHT, "it may rest on more of the problem than the equations before it"
     LOOSE_CONSTANT = Weight.SLIGHT, "the constant may hold more than was assumed"
     ONE_INDEX = Weight.SLIGHT, "{0} is stated for one {1} only; for all of them, use ForAll"

@@ -31,6 +31,7 @@ class TrialDoubt(DoubtKind):
     LIKELY = Weight.SLIGHT, "it is a guess that {0}"
     OTHER_READING = Weight.SLIGHT, "it could also be read as {0}, which was not refuted"
 
+    WHOLE_UNKNOWNS = Weight.SLIGHT, "no whole numbers were found that meet its premises"
     GUESSED = Weight.SERIOUS, "it is only a guess that {0}"
     BOTH_VANISH = Weight.SERIOUS, "both sides are 0 if {0}"
 

@@ -87,7 +87,7 @@ def simulated(ev: Evaluator, body: Expr, scope: Scope, samples: int) -> Value:
 
 
 def _estimate(ev: Evaluator, body: Expr, scope: Scope, samples: int, seed: int) -> tuple[Estimate, bool]:
-    """And whether one batch of several holds nearly all of a sum of squares, which the error then rests on."""
+    """And whether one batch of several holds nearly all of a sum of squares."""
     random = np.random.Generator(np.random.SFC64(seed))
     total = squares = largest = np.zeros(())
     with np.errstate(all="ignore"):

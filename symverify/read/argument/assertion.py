@@ -51,7 +51,24 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
         if is_sure and (is_said or not s.statement.has_lead):
             return
     is_sure = is_sure or (first.has_values and not (s.scope.has_task or s.is_imposed or s.heads[0]))
-    yield Doubt(ArgumentDoubt.MORE_GROUNDS if is_sure else ArgumentDoubt.NOT_ASSERTED)
+    if not is_sure:
+        yield Doubt(ArgumentDoubt.NOT_ASSERTED)
+    elif s.scope.has_task and s.stance is not Cue.REWRITES and not _keeps_a_side(first):
+        yield Doubt(ArgumentDoubt.MORE_GIVENS)
+    else:
+        yield Doubt(ArgumentDoubt.MORE_GROUNDS)
+
+
+def _keeps_a_side(first: FirstReading) -> bool:
+    """Whether the text works on one side of the equation before it, and copies the other."""
+    s, grounds = first.s, first.premises.grounds
+    before = grounds[0].tree if len(grounds) == 1 and grounds[0].is_equation else None
+    if before is None or not s.is_equation or not s.has(Cue.REWRITES, Cue.SIMPLIFIES):
+        return False
+    pairs = list(zip(before.children, s.parse.trees, strict=True))
+    return any(old == new for old, new in pairs) and all(
+        names_in(old).keys() == names_in(new).keys() for old, new in pairs
+    )
 
 
 def another_case(first: FirstReading) -> Iterator[Doubt]:
@@ -60,6 +77,7 @@ def another_case(first: FirstReading) -> Iterator[Doubt]:
     if not s.scope.has_task or s.is_arithmetic or s.is_even:
         return
     is_premise = s.statement.next_arrow is not None and s.arrow is None and not s.can_be_worked_out
+    is_premise = is_premise or (s.has(Cue.OTHER_CASE) and not s.statement.alternatives)
     if not s.scope.loose.isdisjoint(s.uses) or (is_premise and not s.continues):
         yield Doubt(ArgumentDoubt.ANOTHER_CASE)
 
@@ -74,6 +92,7 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
     is_slight = any(len(quantities_in(tree)) < 2 for tree in before) and not s.is_in_same_display
     is_solved = s.is_derived and any(one is not earlier for one in first.premises.grounds)
     is_rewritten = s.heads[0] and s.heads[0].arguments and s.has(Cue.REWRITES, Cue.CONCLUDES)
+    is_rewritten = is_rewritten or first.context.is_simplified
     if is_slight and not (is_solved or is_rewritten) and (not s.is_derived or is_number(s.parse.trees[1])):
         yield Doubt(ArgumentDoubt.NEW_VALUE, (s.parse.trees[0],), "given")
 
@@ -81,8 +100,12 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     """An equation that only adds to the earlier ones may come from the story, whatever leads into it."""
     s, context = first.s, first.context
+    if context.is_simplified:
+        return True
     if s.scope.has_task and _may_start_afresh(first):
         return False
+    if _keeps_a_side(first):
+        return True
     if context.cited and s.has(Cue.OPERATES) and not set(first.one_sided) - first.tied:
         return not s.scope.has_task or first.is_settled
     if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):

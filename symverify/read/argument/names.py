@@ -12,11 +12,13 @@ from symverify.core.sizes import is_hole
 from symverify.core.source import Span
 from symverify.core.traverse import free_symbols, walk
 from symverify.read.grammar.trees import is_counter
+from symverify.read.names.letters import UNKNOWNS
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token, tokenize
 from symverify.read.syntax.items import embolden
 
 _GREEK = frozenset(token.text for token in tokenize("αβγδεϵζηθϑικλμνξπρϱστυφϕχψωΓΔΘΛΞΠΣΥΦΨΩℓ"))
+_NUMBERED = (x.Symbol, x.Random, x.Event, x.Entry, x.Ranged, x.Use, x.Delta)
 _DECORATION = re.compile(r"\^\{?(?:\*|\\star|\\ast)\}?|[_^]\{(?:\\[a-z]+\{)?[A-Za-z]{2,}\}?\}")
 _ACCENT = re.compile(r"\\(?:wide)?hat\{(?P<inner>(?:[^{}]|\{[^{}]*\})*)\}(?P<rest>.*)")
 
@@ -40,7 +42,16 @@ def names_in(expr: Expr) -> dict[str, Expr]:
 
 def quantities_in(expr: Expr) -> dict[str, Expr]:
     """`names_in`, less the sizes and indices."""
-    return {name: node for name, node in names_in(expr).items() if not is_counter(node)}
+    return {name: node for name, node in names_in(expr).items() if not _counts(node, expr)}
+
+
+def _counts(node: Expr, expr: Expr) -> bool:
+    """A whole `x` is the unknown of a problem, unless it is seen to number something."""
+    if not is_counter(node):
+        return False
+    assert isinstance(node, x.Symbol)
+    numbered = (one for one in walk(expr) if isinstance(one, _NUMBERED) and one != node)
+    return node.name not in UNKNOWNS or any(node.name in free_symbols(one) for one in numbered)
 
 
 def is_unknown_quantity(node: Expr) -> bool:

@@ -73,6 +73,10 @@ class Context:
         facts = [*self._premises, *(one for one in self.cited if _is_usable(one))]
         if s.continues and s.thread.first_tree is not None and is_number(s.thread.first_tree):
             facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
+        renewed = {joined(one.sides[0]) for one in grounds if one.sides and not one.head}
+        facts = [
+            one for one in facts if not (one.sides and joined(one.sides[0]) in renewed and one not in grounds)
+        ]
         matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
         facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
         named = self.cited if self.decision.follows and s.has(Cue.OPERATES) else ()
@@ -220,12 +224,20 @@ class Context:
         return afar if afar and is_unknown and s.scope.may_borrow(afar) else None
 
     @property
+    def is_simplified(self) -> bool:
+        """Whether the text says that it is the equation just before, with the same first side, tidied up."""
+        s = self.s
+        is_next = s.previous is not None and self.restated in s.previous.states
+        return is_next and s.has(Cue.SIMPLIFIES) and s.is_derived and s.statement.is_first
+
+    @property
     def _goes_on_from_previous(self) -> bool:
         s, earlier = self.s, self.restated
         if earlier is None or not s.scope.may_use(earlier) or not s.is_equation:
             return False
         is_next = s.previous is not None and earlier in s.previous.states
-        return (is_next and not is_number(s.parse.trees[1])) or (earlier in self._known and s.is_conclusion)
+        is_next = is_next and (self.is_simplified or not is_number(s.parse.trees[1]))
+        return is_next or (earlier in self._known and s.is_conclusion)
 
     def _as_next_link(self, own: Premises) -> Iterator[Premises]:
         """`P = a` and then `P = b` are a chain with its first side repeated: what is new is `a = b`."""

@@ -92,6 +92,16 @@ def before_an_arrow(s: Situation) -> Decision | None:
     return Decision(Role.SUPPOSES, "a premise", follows=not s.is_marked and _rearranges(s))
 
 
+def one_of_the_cases(s: Situation) -> Decision | None:
+    """After "A or B", a line that says just A takes up that case."""
+    if s.is_marked or s.continues or s.arrow or s.statement.alternatives:
+        return None
+    either = (one.tree for one in s.scope.about(s.names) if isinstance(one.tree, x.Or))
+    is_taken_up = s.statement.next_arrow is not None or s.heads[0] is None
+    is_case = any(s.relation(s.parse) in tree.parts for tree in either)
+    return Decision(Role.SUPPOSES, "a case", may_hold=False) if is_case and is_taken_up else None
+
+
 def marked_claim(s: Situation) -> Decision | None:
     return Decision(Role.CLAIMS) if s.statement.marker == "claim" else None
 
@@ -294,6 +304,7 @@ RULES: tuple[Callable[[Situation], Decision | None], ...] = (
     marked_given,
     imposed_by_its_sign,
     after_an_arrow,
+    one_of_the_cases,
     before_an_arrow,
     marked_claim,
     disowned,

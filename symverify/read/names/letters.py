@@ -65,3 +65,5 @@ INDICATORS = _letters(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathrm{I} I
 
 LABELS = _letters("ML LS MAP MLE OLS old new opt min max true obs est pred ref")
 """Raised runs of plain letters that are a label rather than a product."""
+UNKNOWNS = frozenset("abcxyz")
+"""Letters that are solved for, also where they are whole numbers."""

@@ -32,6 +32,10 @@ class Cue(enum.Enum):
     # Cues of a whole sentence.
     OPERATES = "operates"
     """It names an operation on what came before: "dividing by 3"."""
+    SIMPLIFIES = "simplifies"
+    """That operation changes no value: "expanding the left side"."""
+    OTHER_CASE = "other_case"
+    """A lone "or" joins its formulas to those before."""
     ASSUMES = "assumes"
     """What it lays down is one case, even where that looks like a definition."""
     CONSTRAINS = "constrains"

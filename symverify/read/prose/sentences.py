@@ -78,7 +78,9 @@ class SentenceReader:
             return
         is_direct = words[position - 1].text in _LEADS_TO and not earlier.chain.aside and not earlier.marker
         # "The point (x, y) becomes (x, -y)" speaks of a change, and "1/n must be whole" of a condition.
-        is_change = earlier.is_in_passing and words[position - 1].text.startswith("become")
+        is_change = earlier.is_in_passing and any(
+            word.text.startswith("become") for word in words[max(position - 2, 0) : position]
+        )
         is_direct = is_direct and not is_change and not statement.chain.trail.strip()
         is_last = all(word.text in (".", ",") for word in words[position + 1 : position + 2])
         is_whole = is_last or not statement.is_in_passing

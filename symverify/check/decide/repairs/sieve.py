@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
@@ -10,11 +10,13 @@ from typing import TypeVar
 from symverify.check.decide.judges import Judges
 from symverify.core import expr as x
 from symverify.core.claim import Claim
+from symverify.core.conditions import is_whole
 from symverify.core.expr import Relation
-from symverify.core.traverse import contains
+from symverify.core.traverse import contains, free_symbols
 from symverify.numeric import Probe
 
 _POINTS = (0, 1)
+_MORE_POINTS = range(5)
 _TOLERANCE = 1e-7
 _LARGEST_PART = 1000
 """Of a factor's numerator and denominator."""
@@ -41,7 +43,7 @@ class Sieve:
 
     @cached_property
     def _probe(self) -> Probe:
-        return Probe(self._claim, len(_POINTS), self._judges.left)
+        return Probe(self._claim, len(_MORE_POINTS), self._judges.left)
 
     def _paid(self, answer: _T) -> _T:
         owed, self._charged = self._probe.spent - self._charged, self._probe.spent
@@ -51,9 +53,9 @@ class Sieve:
     def _sides(self, relation: Relation, point: int) -> tuple[_Entries, _Entries] | None:
         return self._paid(self._probe.sides(relation, point))
 
-    def _failures(self) -> Iterator[tuple[int, _Entries, _Entries]]:
+    def _failures(self, points: Iterable[int] = _POINTS) -> Iterator[tuple[int, _Entries, _Entries]]:
         """The sides at each point where the claim is seen to fail. A point is drawn once it is needed."""
-        for point in _POINTS if self._applies else ():
+        for point in points if self._applies else ():
             if point not in self._original:
                 self._original[point] = self._sides(self._claim.relation, point)
             if (sides := self._original[point]) and not _agree(*sides):
@@ -69,6 +71,18 @@ class Sieve:
         """Whether both sides have the same values at its points."""
         values = [left + right for _, left, right in self._failures()]
         return len(values) > 1 and _agree(values[0], values[-1])
+
+    @property
+    def gap_varies(self) -> bool:
+        """Whether the sides differ by more amounts than the two roots of an equation would give."""
+        amounts = _count([_minus(left, right) for _, left, right in self._failures(_MORE_POINTS)])
+        # A whole number is drawn from two values only.
+        has_whole = any(map(is_whole, free_symbols(self._claim.relation).values()))
+        return amounts > (1 if has_whole else 2)
+
+    @property
+    def sides_vary(self) -> bool:
+        return _count([left + right for _, left, right in self._failures(_MORE_POINTS)]) > 2
 
     def passes(self, relation: Relation) -> bool:
         if relation.sign != "=" or not self.has_values:
@@ -107,6 +121,11 @@ class Sieve:
         """Right over left, if that is one simple fraction."""
         ratios = [_common_ratio(right, left) for _, left, right in self._failures()]
         return ratios[0] if len(ratios) > 1 and len(set(ratios)) == 1 else None
+
+
+def _count(values: list[_Entries]) -> int:
+    """Of the different ones."""
+    return sum(not any(_agree(one, other) for other in values[:i]) for i, one in enumerate(values))
 
 
 def _minus(first: _Entries, second: _Entries) -> _Entries:
