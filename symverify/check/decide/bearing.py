@@ -40,7 +40,10 @@ def names_that_matter(answers: Answers) -> frozenset[str]:
         names = names_in(answers.proof.difference).union(*map(names_in, hiding))
     # What the step follows from decides at which points its sides are compared.
     premises = [fact.statement for fact in claim.facts if fact.basis in (Basis.PREMISE, Basis.RESULT)]
-    return names.union(*map(names_in, premises))
+    while linked := [one for one in premises if names_in(one) & (names | names_in(claim.relation))]:
+        names = names.union(*map(names_in, linked))
+        premises = [one for one in premises if one not in linked]
+    return names
 
 
 def _uncancelled(relation: Relation) -> list[Expr]:

@@ -53,28 +53,16 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     is_sure = is_sure or (first.has_values and not (s.scope.has_task or s.is_imposed or s.heads[0]))
     if not is_sure:
         yield Doubt(ArgumentDoubt.NOT_ASSERTED)
-    elif s.scope.has_task and s.stance is not Cue.REWRITES and not _keeps_a_side(first):
+    elif s.scope.has_task and s.stance is not Cue.REWRITES and not first.context.is_reworked:
         yield Doubt(ArgumentDoubt.MORE_GIVENS)
     else:
         yield Doubt(ArgumentDoubt.MORE_GROUNDS)
 
 
-def _keeps_a_side(first: FirstReading) -> bool:
-    """Whether the text works on one side of the equation before it, and copies the other."""
-    s, grounds = first.s, first.premises.grounds
-    before = grounds[0].tree if len(grounds) == 1 and grounds[0].is_equation else None
-    if before is None or not s.is_equation or not s.has(Cue.REWRITES, Cue.SIMPLIFIES):
-        return False
-    pairs = list(zip(before.children, s.parse.trees, strict=True))
-    return any(old == new for old, new in pairs) and all(
-        names_in(old).keys() == names_in(new).keys() for old, new in pairs
-    )
-
-
 def another_case(first: FirstReading) -> Iterator[Doubt]:
     """A solution tries values in turn, so a name that was given one in passing may have lost it."""
     s = first.s
-    if not s.scope.has_task or s.is_arithmetic or s.is_even:
+    if not s.scope.has_task or (s.is_arithmetic and not s.uses) or s.is_even:
         return
     is_premise = s.statement.next_arrow is not None and s.arrow is None and not s.can_be_worked_out
     is_premise = is_premise or (s.has(Cue.OTHER_CASE) and not s.statement.alternatives)
@@ -100,15 +88,15 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     """An equation that only adds to the earlier ones may come from the story, whatever leads into it."""
     s, context = first.s, first.context
-    if context.is_simplified:
+    if context.is_simplified or context.is_reworked:
         return True
     if s.scope.has_task and _may_start_afresh(first):
         return False
-    if _keeps_a_side(first):
-        return True
     if context.cited and s.has(Cue.OPERATES) and not set(first.one_sided) - first.tied:
         return not s.scope.has_task or first.is_settled
-    if _names_come_or_go(first) or (s.has(Cue.REASON, Cue.REFERS) and not context.cited and not s.arrow):
+    is_written = first.is_settled and any(one.stance is Cue.REASON for one in first.premises.grounds)
+    has_reason = s.has(Cue.REASON, Cue.REFERS) and not (context.cited or s.arrow or is_written)
+    if _names_come_or_go(first) or has_reason:
         return False
     is_next_row = s.is_in_same_display and not s.has(Cue.LISTS) and s.previous is not None
     is_operation = s.arrow is not None or s.has(Cue.OPERATES, Cue.SOLVES) or s.stance is Cue.REWRITES

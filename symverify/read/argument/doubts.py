@@ -52,6 +52,7 @@ def mistyped_declaration(first: FirstReading) -> Iterator[Doubt]:
 def uncertain_rows(first: FirstReading) -> Iterator[Doubt]:
     s = first.s
     is_resumed = s.statement.is_inline and s.statement.has_lead and s.left is not s.thread.opener
+    is_resumed = is_resumed and not s.has(Cue.SIMPLIFIES)
     if s.statement.chain.uncertain or (
         is_resumed and s.right is s.statement.chain.sides[1] and not s.statement.chain.sides[0]
     ):
@@ -151,7 +152,7 @@ def unused_statement(first: FirstReading) -> Iterator[Doubt]:
             (ArgumentDoubt.UNUSED_STATEMENT, scope.unusable),
             (described, scope.described),
         ):
-            if letter in places:
+            if letter in places and not (kind is ArgumentDoubt.DESCRIBED and first.context.is_reworked):
                 yield Doubt(kind, (shown([letter]),), "claim", first.with_letter(letter), places[letter])
 
 

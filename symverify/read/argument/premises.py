@@ -58,6 +58,8 @@ class Context:
         """The first is the one to judge the step by, if its shapes fit."""
         own = self.own
         found = [own, *self._with_claims(own)]
+        if self.is_reworked and any(one.is_equation and len(one.names) > 1 for one in own.facts):
+            found.insert(0, replace(own, facts=tuple(one for one in own.facts if len(one.names) < 2)))
         if not self.s.is_marked and (self.decision.role is Role.CLAIMS or self.decision.formula):
             found += [*self._with_formulas(own), *self._with_cases(found[-1])]
         links = list(self._as_next_link(own))
@@ -222,6 +224,16 @@ class Context:
         afar = s.ledger.equations.get(text)
         is_unknown = bool(s.one_sided) and not s.can_be_worked_out and not s.is_arithmetic
         return afar if afar and is_unknown and s.scope.may_borrow(afar) else None
+
+    @cached_property
+    def is_reworked(self) -> bool:
+        """Whether it is said to be the equation before it in another form, and no name comes or goes."""
+        s, grounds = self.s, self.own.grounds
+        is_said = s.has(Cue.SIMPLIFIES) and s.is_derived and s.statement.is_first
+        is_of_another = s.has(Cue.REASON, Cue.REFERS) or bool(s.statement.cites)
+        if not is_said or is_of_another or s.continues or not s.is_equation or s.heads[0]:
+            return False
+        return len(grounds) == 1 and grounds[0].is_equation and grounds[0].names == s.names
 
     @property
     def is_simplified(self) -> bool:

@@ -267,7 +267,7 @@ def _bound(stated: Stated) -> tuple[x.Expr, str, float] | None:
         (tree.right, tree.left, {"<": ">", ">": "<", "=": "="}[tree.sign[0]]),
     ):
         if isinstance(name, x.Symbol) and (value := rational_value(number)) is not None:
-            return x.Symbol(name.name), sign, float(value) if abs(value) < 10**99 else 0.0
+            return x.Symbol(name.name, name.indices), sign, float(value) if abs(value) < 10**99 else 0.0
     return None
 
 
