@@ -26,6 +26,7 @@ _SYMBOLS = {
         )
     ),
     **dict(zip(("sum", "prod", "int", "partial", "nabla", "infty", "ell"), "ΣΠ∫∂∇∞ℓ", strict=True)),
+    **dict.fromkeys(("emptyset", "varnothing"), "∅"),
     **dict(
         zip(("cdot", "odot", "times", "top", "lfloor", "rfloor", "lceil", "rceil"), "·⊙×ᵀ⌊⌋⌈⌉", strict=True)
     ),

@@ -69,6 +69,8 @@ class Step:
     """The name by which an exported step is cited."""
     quantified: Expr | None = None
     """The whole statement, where `written` is only the body of its "for all"."""
+    totals: tuple[Claim, ...] = ()
+    """If it lays down a density: that this sums to 1, over each range that could be meant."""
     tentative: bool = False
     """Whether it is listed only if it is decided, as a lone inline equation is."""
 

@@ -24,6 +24,7 @@ from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedErro
 from symverify.check.decide.repairs import (
     defining_repair,
     likeliest_repair,
+    normalising_repair,
     small_repair,
     stray_factor,
     telling_repair,
@@ -72,6 +73,7 @@ def investigate(step: Step) -> StepEvidence:
         inquiry.is_complete = True
         if not is_settled:
             guarded(lambda: (_seek_repair if is_claim else _seek_stray_factor)(inquiry), lambda _: None)
+            guarded(lambda: _check_totals(inquiry), lambda _: None)
     _show(inquiry)
     return inquiry.evidence()
 
@@ -79,7 +81,7 @@ def investigate(step: Step) -> StepEvidence:
 def _limits(step: Step) -> Limits:
     if not step.unmarked:
         return MARKED
-    claim = step.readings[0].claims[0]
+    claim = step.readings[0].claims[0] if step.readings else step.totals[0]
     has_hypotheses = any(contains(fact.statement, (x.Trait, x.Every)) for fact in claim.facts)
     return BOUNDS if has_hypotheses or _is_order(claim) else UNMARKED
 
@@ -214,6 +216,12 @@ def _seek_stray_factor(inquiry: Inquiry) -> None:
     if inquiry.step.unmarked and all(doubt.kind is ArgumentDoubt.NEW_VALUE for doubt in silencing):
         failed = map(inquiry.attempt, rescues.failing(inquiry))
         inquiry.repair = stray_factor(failed, inquiry.step, inquiry.judges)
+
+
+def _check_totals(inquiry: Inquiry) -> None:
+    is_silenced = any(doubt.kind is ArgumentDoubt.DENIED for doubt in inquiry.doubts)
+    if inquiry.step.totals and not is_silenced and not verdict(inquiry.evidence()).ground.is_alarm:
+        inquiry.repair = normalising_repair(inquiry.step, inquiry.judges)
 
 
 def _seek_repair(inquiry: Inquiry) -> None:

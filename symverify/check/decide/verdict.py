@@ -29,6 +29,8 @@ class Repair:
     """The right side over the left, if that is the same number everywhere."""
     guesses: tuple[Guess, ...] = ()
     """What must be assumed, if the relation itself needs no change."""
+    is_of_total: bool = False
+    """Whether what fails is not the step, but that its density sums to 1."""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ def message(ruling: Ruling, evidence: StepEvidence) -> str:
             return shortened(f"it holds if {listed(_costing(attempt, Cost.CONSTRAINT))}, which is not stated")
         case Ground.SLIP:
             return shortened(f"it holds only if {listed(_costing(attempt, Cost.SLIP))}")
+        case Ground.REPAIR if evidence.repair and evidence.repair.is_of_total:
+            return "it is given as a density, but does not sum or integrate to 1"
         case Ground.REPAIR if evidence.role is not Role.CLAIMS:
             return f"it would follow but for one factor, although it may be {ROLES[evidence.role]}"
         case Ground.REPAIR if status is Status.OPEN and attempt.worst.evidence:

@@ -13,7 +13,7 @@ TOO_DEEP = Judgement(Verdict.UNKNOWN, "it is nested too deeply once its definiti
 
 def without_judges(step: Step) -> Judgement | None:
     """`None` if the step has to be judged."""
-    if step.readings:
+    if step.readings or (step.totals and step.obstacle is None):
         return None
     reading = latex(step.written) if step.written else ""
     if step.role is not Role.CLAIMS:

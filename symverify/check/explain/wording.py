@@ -52,7 +52,7 @@ def worded(step: Step, evidence: StepEvidence) -> Judgement:
 
 def _as_read(step: Step, attempt: Attempt | None) -> str:
     """The front end's reading, not the exact claims that stand for a rounding or an approximation."""
-    if attempt is not None:
+    if attempt is not None and step.readings:
         return latex(step.readings[attempt.position].claims[0].relation)
     return latex(step.written) if step.written else ""
 

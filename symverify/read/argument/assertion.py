@@ -20,6 +20,7 @@ from symverify.read.argument.stated import Stated
 from symverify.read.prose.cues import Cue
 from symverify.read.scan.stream import joined
 
+_MANY_NAMES = 5
 _POLYNOMIAL = (x.Symbol, x.Number, x.Add, x.Neg, x.Mul, x.Div, x.Power, x.Relation)
 
 
@@ -53,7 +54,9 @@ def not_asserted(first: FirstReading) -> Iterator[Doubt]:
     is_sure = is_sure or (first.has_values and not (s.scope.has_task or s.is_imposed or s.heads[0]))
     if not is_sure:
         yield Doubt(ArgumentDoubt.NOT_ASSERTED)
-    elif s.scope.has_task and s.stance is not Cue.REWRITES and not first.context.is_reworked:
+    elif s.scope.has_task and not (
+        s.stance is Cue.REWRITES or first.context.is_reworked or _drops_one_of_many(first)
+    ):
         yield Doubt(ArgumentDoubt.MORE_GIVENS)
     else:
         yield Doubt(ArgumentDoubt.MORE_GROUNDS)
@@ -88,7 +91,7 @@ def new_value(first: FirstReading) -> Iterator[Doubt]:
 def _is_worked_from_what_precedes(first: FirstReading) -> bool:
     """An equation that only adds to the earlier ones may come from the story, whatever leads into it."""
     s, context = first.s, first.context
-    if context.is_simplified or context.is_reworked:
+    if context.is_simplified or context.is_reworked or _drops_one_of_many(first):
         return True
     if s.scope.has_task and _may_start_afresh(first):
         return False
@@ -127,10 +130,36 @@ def _may_start_afresh(first: FirstReading) -> bool:
 def _names_come_or_go(first: FirstReading) -> bool:
     """An unknown can be eliminated only by a further equation."""
     equations = [one for one in first.premises.statements if one.is_equation == first.s.is_equation]
-    own = quantities_in(first.relation).keys()
-    gone = frozenset[str]().union(*(one.quantities for one in first.premises.grounds)) - own
-    gone = frozenset(name for name in gone if not all(_cancels(name, one) for one in first.premises.grounds))
+    gone = _names_gone(first)
     return (bool(gone) and len(gone) >= len(equations)) or bool(set(first.one_sided) - first.tied)
+
+
+def _names_gone(first: FirstReading) -> set[str]:
+    grounds, own = first.premises.grounds, quantities_in(first.relation)
+    before = (name for one in grounds for name in one.quantities if name not in own)
+    return {name for name in before if not all(_cancels(name, one) for one in grounds)}
+
+
+def _drops_one_of_many(first: FirstReading) -> bool:
+    """Whoever solves a long equation for one name would say so, were another to be 0."""
+    s, grounds = first.s, first.premises.grounds
+    is_solved = s.heads[0] is not None and len(grounds) == 1 and grounds[0].head is None and s.is_derived
+    is_silent = not s.has(Cue.REASON, Cue.REFERS, Cue.NEGLECTS, Cue.VANISHES, Cue.APPROXIMATES, Cue.ASSUMES)
+    earlier = s.previous.statement if s.previous else None
+    # In "since ..., A, which gives B" the reason is for A.
+    is_silent = is_silent or (
+        earlier is not None and earlier.cues is s.statement.cues and not earlier.is_inline
+    )
+    if not is_solved or not is_silent or len(s.names) < _MANY_NAMES:
+        return False
+    before, after = map(_members, (grounds[0].tree or first.relation, s.relation(s.parse)))
+    gone = [name for name, indices in before - after if indices or not _cancels(name, grounds[0])]
+    return after < before and len(gone) == 1
+
+
+def _members(tree: Expr) -> set[tuple[str, tuple[Expr, ...]]]:
+    names = quantities_in(tree)
+    return {(one.name, one.indices) for one in walk(tree) if isinstance(one, x.Symbol) and one.name in names}
 
 
 def _looks_like_an_identity(first: FirstReading) -> bool:

@@ -64,6 +64,8 @@ class ChainReader:
         made: list[Made] = []
         for position, link in enumerate(chain.links):
             left, thread.last = thread.last, chain.sides[position + 1]
+            if _passes_zero(thread, left, link):
+                left = thread.opener
             if link.sign is None:
                 self._pass_sign(statement, thread)
             else:
@@ -231,6 +233,12 @@ class ChainReader:
         if not thread.length and statement.stance not in DISOWNING:
             self.scope.set_aside(sides[0] if head else [*sides[0], *sides[1]])
         thread.states, thread.is_broken = [], True
+
+
+def _passes_zero(thread: Thread, side: Side, link: Link) -> bool:
+    """In `∂L/∂w = 0 = ...` the derivative is set to zero, and then worked out."""
+    is_set = thread.length == 1 and all(one.role is Role.SUPPOSES for one in thread.states)
+    return is_set and thread.is_derivative and link.sign == "=" and joined(side) in ("0", r"\mathbf{0}")
 
 
 def _orders_a_family(statement: Statement) -> bool:

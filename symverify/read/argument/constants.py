@@ -31,7 +31,7 @@ def variables(s: Situation, reading: Parse, relation: Relation) -> tuple[Symbol,
     """Those named by `vary`, else the arguments of the quantity that opens the chain, before any bar."""
     if reading.vary or not has_constant(relation):
         return reading.vary
-    before, after = _arguments(s.thread.first_tree or relation.left)
+    before, after = _arguments(s.thread.first_tree or s.parse.trees[0])
     named = _among(relation, before)
     # A constant that is free only of what the step does not mention would make any step true.
     if s.is_marked or not named or _occur(named, relation):
@@ -50,7 +50,7 @@ def other_readings(s: Situation, first: Reading) -> Iterator[Reading]:
         if (lettered := _with_lettered_constant(s, first)) is not None:
             yield from (lettered, *other_readings(s, lettered))
         return
-    opener = s.thread.first_tree or relation.left
+    opener = s.thread.first_tree or s.parse.trees[0]
     before, after = (_among(relation, arguments) for arguments in _arguments(opener))
     choices = [(claim, first.guesses)]
     for vary in [after, *((one,) for one in (*before, *after)[:4] or _in_every_term(relation))]:
@@ -92,7 +92,7 @@ def _in_every_term(relation: Relation) -> list[Symbol]:
             terms = [free_symbols(term) for term in side.terms if not isinstance(term, x.Const)]
             shared = (
                 {
-                    Name.of(name).kin: one
+                    Name.of(name).letter: one
                     for name, one in terms[0].items()
                     if all(name in term for term in terms)
                 }

@@ -13,19 +13,21 @@ from symverify.core.plaintext import plain_text
 from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.traverse import contains, walk
-from symverify.read.argument import borrowing, members, values
+from symverify.read.argument import borrowing, constants, members, values
 from symverify.read.argument.names import letters_of, quantities_in, undecorated, with_relatives
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
 from symverify.read.argument.stated import Stated
 from symverify.read.grammar import Glossary
 from symverify.read.prose.cues import Cue
-from symverify.read.scan.stream import joined
+from symverify.read.scan.stream import fill, joined
 from symverify.read.scan.tokens import spell
 from symverify.read.syntax.chains import Side
 
 _MOST_PREMISES = 10
 _MOST_CLAIMS = 5
+_LOGARITHMS = (r"\log", r"\ln", r"-\log", r"-\ln")
+_CALLS = (x.Density, x.Apply)
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Context:
             found.insert(0, replace(own, facts=tuple(one for one in own.facts if len(one.names) < 2)))
         if not self.s.is_marked and (self.decision.role is Role.CLAIMS or self.decision.formula):
             found += [*self._with_formulas(own), *self._with_cases(found[-1])]
+        found = [*self._from_proportion(own), *found]
         links = list(self._as_next_link(own))
         return [*links, *found] if self._goes_on_from_previous else [*found, *links]
 
@@ -264,6 +267,21 @@ class Context:
         link = self.from_side(earlier.body, earlier.tree.children[1] if earlier.tree else None)
         guesses = () if is_here else (_as_said(earlier),)
         yield replace(link, built_in=(*own.built_in, earlier), guesses=link.guesses + guesses)
+
+    def _from_proportion(self, own: Premises) -> Iterator[Premises]:
+        """After `P ∝ a`, both `P ∝ b` and `log P = b + const` are claims about `a`."""
+        s = self.s
+        if s.continues or s.is_marked or not constants.has_constant(s.relation(s.parse)):
+            return
+        for thread in s.before:
+            stated, start = thread.proportion, len(s.left) - len(thread.opener)
+            if start >= 0 and thread.opener and joined(s.left[start:]) == joined(thread.opener):
+                is_fit = joined(s.left[:start]) in (_LOGARITHMS if s.is_equation else ("",))
+                if stated and stated.tree and is_fit and isinstance(stated.tree.children[0], _CALLS):
+                    left = [*s.left[:start], *fill(r"\left( #1 \right)", s.left[start], stated.body)]
+                    link = self.from_side(left, stated.tree.children[1])
+                    yield replace(link, built_in=(*own.built_in, stated))
+                return
 
     def from_side(self, left: Side, tree: x.Expr | None) -> Premises:
         """The step with another side in the place of its first."""

@@ -45,6 +45,7 @@ def record(s: Situation, decision: Decision, entry: int, offered: Iterable[State
         _end_refuted_supposition(s)
         return None
     scope.met.update(s.names)
+    thread.proportion = _as_proportion(s, decision, entry)
     if s.link.sign in ("approx", "propto"):
         _pass_inexact(s)
         return None
@@ -66,6 +67,17 @@ def record(s: Situation, decision: Decision, entry: int, offered: Iterable[State
         if not s.statement.alternatives and not (s.statement.next_arrow and s.statement.marker == "claim"):
             _enter(s, stated)
     return stated
+
+
+def _as_proportion(s: Situation, decision: Decision, entry: int) -> Stated | None:
+    earlier = s.thread.proportion or next(iter(s.thread.states), None) if s.continues else None
+    is_joined = not s.continues or s.thread.proportion or (earlier and earlier.is_equation)
+    is_proportion = s.link.sign == "propto" or (s.is_equation and s.thread.proportion)
+    if not is_joined or not is_proportion or s.is_conclusion or not s.thread.is_exact:
+        return None
+    tree = x.Relation(s.thread.first_tree or s.parse.trees[0], "propto", s.parse.trees[1])
+    entries = (*(earlier.entries if earlier else ()), entry)
+    return Stated([], s.link.span, decision.role, entries, tree, s.names, sides=(s.thread.opener, s.right))
 
 
 def _end_refuted_supposition(s: Situation) -> None:
@@ -159,6 +171,11 @@ def _enter(s: Situation, stated: Stated) -> None:
 
 def _extend(s: Situation, decision: Decision, link: Stated) -> None:
     thread = s.thread
+    if s.left is thread.opener:
+        # Only together do `∂L/∂w = 0` and the derivative's formula say where it vanishes.
+        thread.states, thread.is_broken = [*thread.states, link], True
+        s.scope.add(link)
+        return
     whole = None if thread.is_broken else _joined(s, link)
     thread.is_broken = whole is None
     for earlier in thread.states:

@@ -127,6 +127,8 @@ def recurrence(s: Situation) -> Decision | None:
     head = s.heads[0]
     if head is None or not head.indices or s.is_conclusion:
         return None
+    if s.is_derived and _rearranges(s) and any(letter.isupper() for letter in head.letters):
+        return None  # In `b_N = b_0 + ...` the index is a label.
     members = [node for node in walk(inline(s.parse.trees[1])) if name_of(node) == head.name]
     if not members or s.parse.trees[0] in members:
         return None
@@ -146,6 +148,7 @@ def set_to_zero(s: Situation) -> Decision | None:
         return Decision(Role.SUPPOSES, "set to zero") if is_set else None
     is_derivative = any(isinstance(tree, x.Derivative | x.Prime) for tree in s.parse.trees)
     is_set = s.has(Cue.SETS_ZERO) and s.statement.is_first and not (s.is_derived and _rearranges(s))
+    is_set = is_set or (is_derivative and not s.is_last and is_zero(s.parse.trees[1]))
     if is_set or (is_derivative and s.stance not in _ASSERTING and not s.has(Cue.GENERALISES)):
         return Decision(Role.SUPPOSES, "set to zero", follows=_rearranges(s))
     return None

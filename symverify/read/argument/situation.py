@@ -48,6 +48,8 @@ class Thread:
     """What it says as a whole: its first side against its last, or the parts that were imposed."""
     grounds: list[Stated] = field(default_factory=list)
     """The statements that it is to follow from."""
+    proportion: Stated | None = None
+    """What its first side is proportional to, where a `∝` joins its ends."""
     dropped: tuple[Expr, Span] | None = None
     """The number that a `∝` in it left out, and where."""
     is_exact: bool = True

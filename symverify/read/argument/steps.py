@@ -20,6 +20,7 @@ from symverify.read.argument.recording import record
 from symverify.read.argument.roles import Decision, decide
 from symverify.read.argument.situation import Situation
 from symverify.read.argument.stated import Stated
+from symverify.read.argument.totals import totals
 from symverify.read.grammar import Glossary, Parse
 from symverify.read.prose.cues import DISOWNING, Cue
 from symverify.read.prose.statements import Statement
@@ -56,7 +57,7 @@ def understood(step: Step, s: Situation) -> Made | None:
     )
     offered: list[Stated] = []
     if is_listed:
-        step = replace(step, origins=_origins(s))
+        step = replace(step, origins=_origins(s), totals=totals(s))
         if decision.may_hold:
             step, offered = with_readings(step, s, decision)
     stated = record(s, decision, entry, offered or s.thread.grounds)

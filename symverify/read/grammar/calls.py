@@ -43,11 +43,17 @@ _SPECIAL_FUNCTIONS = {
 }
 
 
+_DOTS = x.Use(x.Definition(r"\dots", (), x.ZERO))
 _VALUES = frozenset({Sort.NUMBER, Sort.VECTOR, Sort.MATRIX, Sort.CONSTANT})
 
 
 def is_bracket(item: Item) -> bool:
     return item.kind is Kind.GROUP and item.text in ("(", "[") and bool(item.children)
+
+
+def has_dots(bracket: Item) -> bool:
+    """A formula for `L(p_1, …, p_n)` holds for just those arguments, which are then part of its name."""
+    return has(bracket.children, (r"\dots",))
 
 
 def signature(bracket: Item) -> tuple[str, list[Items]]:
@@ -61,9 +67,7 @@ def signature(bracket: Item) -> tuple[str, list[Items]]:
 def arguments(p: Parser, parts: list[Items]) -> tuple[Expr, ...]:
     """`x_1, …, x_n` counts as one argument."""
     found = [_argument(p, part) for part in parts]
-    if not any(isinstance(argument, ellipses.Dots) for argument in found):
-        return tuple(found)
-    return tuple(x.ZERO if isinstance(argument, ellipses.Dots) else argument for argument in found)
+    return tuple(_DOTS if isinstance(argument, ellipses.Dots) else argument for argument in found)
 
 
 def _argument(p: Parser, part: Items) -> Expr:
@@ -86,6 +90,11 @@ def known_call(p: Parser) -> Expr | None:
     for name in name_matching.spellings(p.items, start):
         if name.length < shortest.length and p.peek(name.length).text != "'":
             continue
+        literal = name.text + source([bracket]) if has_dots(bracket) and start + name.length == end else ""
+        if literal and isinstance(listed := state.meaning(literal), Defined):
+            p.position = end + 1
+            state.used.add(literal)
+            return definitions.use(p, NameMatch(literal), listed, ())
         meaning = state.meaning(name.text + suffix) or state.meaning(name.text + "(" + suffix[1:-1] + ")")
         if meaning is None and isinstance(state.meaning(name.text), Function):
             meaning = state.meaning(name.text)

@@ -39,6 +39,7 @@ _JOINS: tuple[tuple[tuple[str, ...], type[x.And | x.Or]], ...] = (
     ((r"\cap", r"\land", "and", ",", r"\setminus"), x.And),
 )
 _COMPLEMENTS = ("c", "C", r"\mathrm{c}", r"\mathsf{c}", r"\mathrm{C}", r"\complement")
+_EMPTY_SETS = (r"\emptyset", r"\varnothing")
 _COMPARISONS = ("<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\notin")
 _BIG: dict[str, type[x.Ranged]] = {r"\bigcup": x.Exists, r"\bigcap": x.ForAll}
 _OPERATIONS = (r"\cup", r"\cap", r"\setminus", r"\neg", r"\land", r"\lor", *_BIG)
@@ -72,7 +73,7 @@ def probability(p: Parser) -> Expr | None:
 def _shows_event(p: Parser, items: Items, is_plain: bool) -> bool:
     """Whether it could not be the argument of a density."""
     state = p.state
-    if has(items, (*_COMPARISONS, *_OPERATIONS)):
+    if has(items, (*_COMPARISONS, *_OPERATIONS, *_EMPTY_SETS)):
         return True
     for part in split(items):
         left, *values = split(part, ("=",))
@@ -164,6 +165,8 @@ def _single(p: Parser, items: Items) -> Expr | None:
         return x.And(known) if len(known) == len(units(items)) else None
     if first.kind is Kind.LETTER and Name.of(first.text).accents[:1] == (r"\bar",):
         return _complement(event(p, [first.children[0], *items[1:]]))
+    if len(items) == 1 and first.text in _EMPTY_SETS:
+        return x.Use(x.Definition(r"\emptyset", (), x.Relation(x.ZERO, "=", x.ONE)), span=first.span)
     if first.kind not in (Kind.LETTER, Kind.WORD, Kind.PROSE) or first.text == r"\Omega":
         return None
     name = name_matching.guessed_name(p.state, items, 0)

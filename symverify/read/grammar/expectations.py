@@ -9,10 +9,10 @@ from symverify.core.expr import Expr
 from symverify.core.fitting import likely_shape
 from symverify.core.plaintext import plain_text
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
-from symverify.core.traverse import free_symbols
+from symverify.core.traverse import contains, free_symbols, substitute
 from symverify.read.grammar import densities, events, opaque
 from symverify.read.grammar.surroundings import Notice
-from symverify.read.grammar.trees import name_of, names_within, nodes_within
+from symverify.read.grammar.trees import is_counter, name_of, names_within, nodes_within
 from symverify.read.names import letters
 from symverify.read.names.glossary import RandomVariable
 from symverify.read.names.name import Name
@@ -32,6 +32,9 @@ from symverify.read.syntax.items import (
 
 if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
+
+
+_NOT_COUNTS = (x.Random, x.Use, x.Apply, x.Event, x.Density, x.Binder)
 
 
 def expectation(p: Parser) -> Expr:
@@ -73,12 +76,23 @@ def average(p: Parser, inner: Items, lowered: Items, start: int) -> Expr:
         if constant := sorted(names_within(body) & state.undeclared.keys() & free_symbols(body).keys()):
             state.doubt(NotationDoubt.CONSTANT_IN_AVERAGE, Name.of(constant[0]))
         return x.Mean(body, under)
-    body = p.read(operand)
+    body = _with_random_counts(p, p.read(operand))
     given = _given(p, [body], conditions, lowered)
     if given is None:
         rest = [item for part in conditions for item in part]
         return opaque.written(p, start, [body, *opaque.mentioned(p, [*rest, *lowered])], likely_shape(body))
     return x.Expectation(body, given)
+
+
+def _with_random_counts(p: Parser, body: Expr) -> Expr:
+    """In `E[m]` the letter is a random variable, even where a sum around it counts with that letter."""
+    state, symbols = p.state, free_symbols(body)
+    is_fixed = any(not is_counter(one) or state.is_declared(name) for name, one in symbols.items())
+    if len(symbols) != 1 or is_fixed or state.expanding or contains(body, _NOT_COUNTS):
+        return body
+    [name] = symbols
+    state.doubt(NotationDoubt.UNKNOWN_AVERAGE, Name.of(name))
+    return substitute(body, {name: x.Random(name)})
 
 
 def _has_entries_only(body: Expr, under: x.Density) -> bool:
@@ -103,7 +117,7 @@ def covariance(p: Parser, arity: int) -> Expr:
     p.state.notice(Notice.AVERAGE)
     lowered, raised = p.script("_"), p.script("^")
     operand, *conditions = split(_operand(p, may_hold_power=False), (r"\mid",))
-    parts = list(map(p.read, split(operand)))
+    parts = [_with_random_counts(p, p.read(part)) for part in split(operand)]
     if (
         arity == 2
         and len(units(operand)) == 2
@@ -182,7 +196,8 @@ def _given(p: Parser, bodies: list[Expr], conditions: list[Items], lowered: Item
     state.drawn.update(averaged if is_named else ())
     label = " ".join(sorted(averaged)) if is_named and _is_bare_or_p(lowered) else source(lowered)
     state.notice(Notice.AVERAGE_UNDER, label)
-    is_bound = any(letter in state.bound for letter in letters_in(lowered))
+    is_own_parameter = bool(state.expanding) and is_named and is_one_name(lowered)
+    is_bound = not is_own_parameter and any(letter in state.bound for letter in letters_in(lowered))
     if state.has_noticed(Notice.SEVERAL_AVERAGES) or is_bound or any(_has_law(body) for body in bodies):
         return None
     state.doubt(

@@ -19,7 +19,7 @@ from symverify.read.names.glossary import Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Item, Items, Kind, is_one_name, letters_in, span_of
+from symverify.read.syntax.items import Item, Items, Kind, is_one_name, letters_in, source, span_of
 
 _REDEFINABLE_WORDS = frozenset({"erf", "erfc", "sigmoid", "softplus", "logit", "relu", "sign", "softmax"})
 _BUILT_IN = (r"\mathbf{0}", r"\mathbf{1}", r"\mathbf{I}", r"\mathrm{i}", r"\mathbb{E}", r"\mathbb{V}")
@@ -54,7 +54,7 @@ def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
     head = head_of(items, _with_numbers_as_labels(items, name))
     if head is None or glossary.is_defined(head.name):
         return head
-    if head.arguments and (
+    if len(items) > name.length and (
         first.text == "O" or densities.is_density_letter(state, first) or name.text.endswith("'")
     ):
         return None
@@ -87,6 +87,11 @@ def head_of(items: Items, name: NameMatch) -> Head | None:
     """`None` unless `items` are the name and at most a bracket, with a different letter in each place."""
     rest, text = items[name.length :], name.text
     arguments: list[Items] = []
+    if len(rest) == 1 and calls.is_bracket(rest[0]) and calls.has_dots(rest[0]):
+        is_plain = all(
+            is_one_name(part) or part[0].text == r"\dots" for part in calls.signature(rest[0])[1] if part
+        )
+        return Head(text + source(rest), (), span_of(items)) if is_plain and not name.indices else None
     if len(rest) == 1 and calls.is_bracket(rest[0]):
         suffix, arguments = calls.signature(rest[0])
         text += suffix

@@ -55,6 +55,8 @@ ALSO_VARIABLES = _letters(r"\sigma \pi")
 
 # Probability.
 DENSITIES = _letters(r"p q P \mathbb{P} \mathrm{P} \mathrm{Pr} \mathrm{p}")
+DENSITY_FUNCTIONS = _letters(r"f g p q \phi \varphi \rho")
+"""Where the text speaks of a density."""
 PROBABILITIES = _letters(r"P \mathbb{P} \mathrm{P} \mathbf{P} \mathrm{Pr} \mathrm{Prob}")
 EXPECTATIONS = _letters(r"E \mathbb{E} \mathrm{E} \mathbf{E} \mathcal{E}")
 RANDOM = _letters("X Y Z")

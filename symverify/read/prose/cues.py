@@ -55,6 +55,8 @@ class Cue(enum.Enum):
     """What it supposes holds beside what was supposed before."""
     GENERALISES = "generalises"
     DIFFERENTIATES = "differentiates"
+    DENSITY = "density"
+    """It speaks of a distribution, so that `f(x) = ...` may give its density."""
     EXISTS = "exists"
     OTHER_BASE = "other_base"
     APPROXIMATES = "approximates"

@@ -9,6 +9,7 @@ from itertools import pairwise
 from symverify.read.scan.stream import Stream, fill, joined
 from symverify.read.scan.tokens import Token, spell
 from symverify.read.syntax import vocabulary as v
+from symverify.read.syntax.maps import with_named_map
 from symverify.read.syntax.numerals import with_commas_in_braces
 
 _INFIX = {
@@ -36,7 +37,7 @@ _NO_OPERAND = frozenset(
 
 
 def respelled(tokens: Sequence[Token]) -> Sequence[Token]:
-    tokens = _with_escaped_braces(with_commas_in_braces(tokens))
+    tokens = with_named_map(_with_escaped_braces(with_commas_in_braces(tokens)))
     if _TRIGGERS.isdisjoint([token.text for token in tokens]):
         return tokens
     stream, found = Stream(tokens), list[Token]()

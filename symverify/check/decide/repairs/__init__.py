@@ -3,9 +3,17 @@
 from symverify.check.decide.repairs.search import (
     defining_repair,
     likeliest_repair,
+    normalising_repair,
     small_repair,
     stray_factor,
     telling_repair,
 )
 
-__all__ = ["defining_repair", "likeliest_repair", "small_repair", "stray_factor", "telling_repair"]
+__all__ = [
+    "defining_repair",
+    "likeliest_repair",
+    "normalising_repair",
+    "small_repair",
+    "stray_factor",
+    "telling_repair",
+]

@@ -33,7 +33,7 @@ def lost_number(site: Site, _: Vocabulary) -> Proposals:
 
 def lost_name(site: Site, words: Vocabulary) -> Proposals:
     for atom in words.lost(site):
-        if isinstance(site.node, x.Add):
+        if isinstance(site.node, x.Add) or (site.path == (1,) and site.node.children):
             yield from with_term(site, atom)
         elif isinstance(site.node, x.Symbol) and site.shape == shape_if_any(atom) and site.is_value:
             yield instead(site, atom)
@@ -108,15 +108,13 @@ def lost_factor(site: Site, words: Vocabulary) -> Proposals:
 
 
 def lost_constant(site: Site, words: Vocabulary) -> Proposals:
+    logarithms = [x.call("log", base) for base in words.bases]
+    if len(site.path) == 2 and isinstance(site.parent, x.Add):
+        yield from (with_factor(site, factor) for one in logarithms for factor in (one, 1 / one))
     if len(site.path) == 1 and site.node != x.ZERO:
         roots = (x.Root(x.TWO), x.Root(x.PI), x.Root(2 * x.PI))
-        bases = (
-            part.arguments[0]
-            for part in walk(site.parent)
-            if isinstance(part, x.Call) and part.function == "logbase"
-        )
         sizes = (x.Root(size) for size in words.counters(site))
-        for factor in (*(x.call("log", base) for base in bases), x.PI, 2 * x.PI, *roots, *sizes):
+        for factor in (*logarithms, x.PI, 2 * x.PI, *roots, *sizes):
             yield from (with_factor(site, factor), with_factor(site, 1 / factor))
         if x.IMAGINARY_UNIT in walk(site.parent):
             yield with_factor(site, x.IMAGINARY_UNIT)

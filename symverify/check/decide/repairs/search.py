@@ -26,7 +26,7 @@ from symverify.core.fitting import fit
 from symverify.core.limits import OverBudgetError
 from symverify.core.reasons import Cost
 from symverify.core.source import InputError
-from symverify.core.step import Step
+from symverify.core.step import Reading, Step
 from symverify.core.traverse import contains, free_symbols, rational_value
 from symverify.core.unfold import node_count, unfold
 from symverify.numeric import Effort
@@ -63,7 +63,11 @@ def small_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | None:
     """Beside a moderate doubt, any common change to the right side will do, unless it restates the left."""
     with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS // 2):
         search = RepairSearch(attempt, step, judges)
-        return search.on_the_right((slips.extra_term, *slips.COMMON)) if search.may_be_telling else None
+        return (
+            search.on_the_right((slips.extra_term, omissions.lost_name, *slips.COMMON))
+            if search.may_be_telling
+            else None
+        )
     return None
 
 
@@ -103,6 +107,23 @@ def stray_factor(attempts: Iterable[Attempt], step: Step, judges: Judges) -> Rep
     return None
 
 
+def normalising_repair(step: Step, judges: Judges) -> Repair | None:
+    """For a density that sums to 1 over no usual range: a sign or a number with which it does."""
+    with suppress(ExhaustedError), judges.limited_to(2 * _HINT_UNITS):
+        if any(judges.look(claim) >= Status.AGREEING for claim in step.totals):
+            return None
+        for claim in [claim for claim in step.totals if judges.answers(claim).status.fails][:1]:
+            search = RepairSearch(Attempt(Reading((claim,)), (judges.answers(claim),)), step, judges)
+            edits, sites = search.edits, search.edits.on(RIGHT)
+            inside = [site for site in sites if site.path[1:2] == (0,)]
+            # A wrong exponent can often be made up for in the constant, but not the other way round.
+            inside.sort(key=lambda site: not _is_within_an_exponent(claim.relation, site.path))
+            numbers = edits.of((slips.wrong_sign, omissions.lost_number, slips.wrong_number), inside)
+            if repair := search.first(chain(numbers, edits.of([omissions.lost_constant], sites))):
+                return replace(repair, factor=None, is_of_total=True)
+    return None
+
+
 def defining_repair(attempt: Attempt, judges: Judges) -> Repair | None:
     """For a plain formula that no trial finds defined: a sign or function without which it is, and holds."""
     claim, evidence = attempt.worst.claim, attempt.worst.evidence
@@ -122,6 +143,15 @@ def defining_repair(attempt: Attempt, judges: Judges) -> Repair | None:
                     return None
                 return Repair(attempt, edit.relation, edit.words(), edit.site.path, edit.replacement)
     return None
+
+
+def _is_within_an_exponent(relation: Relation, path: Path) -> bool:
+    around = (node_at(relation, path[:length]) for length in range(1, len(path)))
+    return any(
+        (isinstance(node, x.Power) and node.base == x.E)
+        or (isinstance(node, x.Call) and node.function == "exp")
+        for node in around
+    )
 
 
 def _is_within_a_logarithm_or_root(relation: Relation, path: Path) -> bool:
@@ -172,15 +202,15 @@ class RepairSearch:
         elif not self.step.continues and self._holds_with_next_side(self.relation.right):
             order = (BOTH,)  # Only a change to the left keeps the next step true.
         return (
-            self._first(edits.other_signs(_NEARBY_SIGNS.get(self.relation.sign, ())))
-            or self._first(
+            self.first(edits.other_signs(_NEARBY_SIGNS.get(self.relation.sign, ())))
+            or self.first(
                 edits.of((slips.wrong_sign, omissions.lost_number), edits.on(RIGHT)) if self._ratio else ()
             )
-            or self._first(
+            or self.first(
                 chain.from_iterable(edits.of(early, edits.on(sides)) for sides in order), self._is_no_copy
             )
             or self._assumption()
-            or self._first(
+            or self.first(
                 chain.from_iterable(edits.of(late, edits.on(sides)) for sides in order), self._is_no_copy
             )
             or self._inequality()
@@ -205,7 +235,7 @@ class RepairSearch:
     def _joined(self) -> Repair | None:
         if self.next_side is None or rational_value(self.next_side) in (0, 1):
             return None
-        return self._first(self.edits.joined_with(self.next_side), _does_work)
+        return self.first(self.edits.joined_with(self.next_side), _does_work)
 
     def _is_no_copy(self, edit: Edit) -> bool:
         """To make the sides the same is a repair only where the right one is a faulty copy of the left."""
@@ -228,15 +258,15 @@ class RepairSearch:
 
     def telling(self, kinds: tuple[proposals.Slip, ...]) -> Repair | None:
         edits = (self._telling_edits(side, telling.kinds_for(self.relation, side, kinds)) for side in BOTH)
-        return self._first(chain.from_iterable(edits), self._is_telling)
+        return self.first(chain.from_iterable(edits), self._is_telling)
 
     def on_the_right(self, kinds: Iterable[proposals.Slip]) -> Repair | None:
-        return self._first(self.edits.of(kinds, self.edits.on(RIGHT)), _does_work)
+        return self.first(self.edits.of(kinds, self.edits.on(RIGHT)), _does_work)
 
     def telling_factor(self, is_odd: Callable[[Fraction], bool] = bool) -> Repair | None:
         """On the right side, or on one of its terms."""
         sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
-        return self._first(self.edits.fitted_factors(sites, is_odd), self._is_telling)
+        return self.first(self.edits.fitted_factors(sites, is_odd), self._is_telling)
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
@@ -270,6 +300,8 @@ class RepairSearch:
         if not self._holds_with_next_side(self.relation.left):
             lost = (omissions.lost_term, omissions.lost_piece) if telling.is_worked_out(self.relation) else ()
             return self._joined() or self.on_the_right(lost)
+        if telling.own_names(self.claim)[1]:
+            return None
         return self.on_the_right(slips.COMMON + slips.USUAL + slips.RARE)
 
     def _holds_with_next_side(self, side: Expr) -> bool:
@@ -300,7 +332,7 @@ class RepairSearch:
             is not Status.FALSE
         ):
             return None
-        return self._first(self.edits.other_signs(("<=", ">=")))
+        return self.first(self.edits.other_signs(("<=", ">=")))
 
     def _assumption(self) -> Repair | None:
         if not self.fits or len(self.attempt.answers) > 1:
@@ -313,7 +345,7 @@ class RepairSearch:
                 return Repair(self.attempt, self.relation, guesses=tuple(one.guess for one in package))
         return None
 
-    def _first(
+    def first(
         self, edits: Iterable[Edit], is_wanted: Callable[[Edit], bool] = lambda _: True
     ) -> Repair | None:
         for edit in edits:

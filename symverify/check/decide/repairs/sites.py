@@ -151,6 +151,9 @@ class Vocabulary:
         premises = [fact.statement for fact in claim.facts if fact.basis is Basis.PREMISE]
         self._free = {name for part in (relation, *premises) for name in free_symbols(part)}
         self._sides = [set(free_symbols(side)) for side in (relation.left, relation.right)]
+        self._written = set(walk(inline(relation)))
+        calls = (node for node in walk(inline(relation)) if isinstance(node, x.Call))
+        self.bases = list(dict.fromkeys(one.arguments[0] for one in calls if one.function == "logbase"))
         wholes = [relation, *premises, inline(relation), *([x.Neg(next_side)] if next_side else [])]
         sites = [site for whole in wholes for site in _below(Site(whole, whole, ()))]
         named = [site.node for site in sites if isinstance(site.node, _NAMED)]
@@ -177,11 +180,12 @@ class Vocabulary:
         return [piece for piece in self._in_scope(self._pieces, site) if piece != site.node][:_MOST_PIECES]
 
     def lost(self, site: Site) -> list[Expr]:
-        """The atoms that the other side has and this one lacks."""
+        """The atoms that the other side or a premise has, and this side lacks."""
         missing = self._sides[1 - site.path[0]] - self._sides[site.path[0]]
         atoms = self._in_scope(self._atoms, site)
         lost: list[Expr] = [atom for atom in atoms if isinstance(atom, x.Symbol) and atom.name in missing]
-        return lost[:3]
+        absent = [atom for atom in atoms if isinstance(atom, x.Symbol) and atom not in self._written]
+        return lost[:3] + (absent[:3] if len(site.path) == 1 else [])
 
     def _in_scope(self, candidates: Sequence[Expr], site: Site) -> list[Expr]:
         known = self._free.union(symbol.name for symbol in site.bound)

@@ -143,6 +143,10 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
         new = node_at(edit.relation, edit.site.path)
         return _are_alike(old, new) and any(node == new for node in walk(before))
+    if edit.kind is omissions.lost_factor and not quantities(before) <= quantities(
+        failing.children[1 - side]
+    ):
+        return False
     # A name that is 0 or 1 would be gone from the whole side.
     return side == 0 or edit.kind is omissions.lost_size or quantities(after) <= quantities(before)
 
