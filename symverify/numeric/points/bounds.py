@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Property, Symbol
-from symverify.core.shapes import shape_of
+from symverify.core.shapes import is_scalar, shape_of
 from symverify.core.traverse import contains, free_symbols, rational_value
 from symverify.numeric.points.caveats import unaveraged
 from symverify.numeric.points.patterns import (
@@ -60,8 +60,20 @@ def _stated(statement: Expr, ranges: Ranges) -> Iterator[Stated]:
         case x.Relation(left, "<" | "<=" | ">" | ">=" as sign, right):
             small, large = (left, right) if "<" in sign else (right, left)
             yield from _limits([*signed_terms(large), *signed_terms(small, -1)], "=" not in sign, ranges)
+    if isinstance(statement, x.Has) and statement.property is Property.POSITIVE_DEFINITE:
+        statement = statement.replace(matrix=_unscaled(statement.matrix))
     if (found_property := stated_property(statement)) and (pattern := pattern_of(found_property[0], ranges)):
         yield Stated(pattern, properties=found_property[1])
+
+
+def _unscaled(matrix: Expr) -> Expr:
+    """For `(τP)⁻¹` to be positive definite, it is as good a try as any that `P` is."""
+    match matrix:
+        case x.Power(base=inner, exponent=x.Neg(operand=x.ONE)) | x.Div(numerator=inner):
+            return _unscaled(inner)
+        case x.Mul() if len(others := [one for one in matrix.factors if not is_scalar(one)]) == 1:
+            return _unscaled(others[0])
+    return matrix
 
 
 def _choices(options: tuple[Expr, ...]) -> tuple[Member, tuple[Expr, ...]] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from symverify.core import expr as x
@@ -149,8 +150,24 @@ def _candidates(s: Situation, name: str) -> Iterator[_Formula]:
     for head, twin in twins(s, name):
         guess = Guess(ArgumentGuess.SAME_NAME, (shown([name]), shown([twin])), names=frozenset({name}))
         yield _Formula(head, tokenize(with_letters(twin)), guess)
+    yield from _the_only_law(s, name)
     if mean := _sample_mean(s, name):
         yield _Formula(*mean, Guess(ArgumentGuess.SAMPLE_MEAN, (shown([name]),), _declaration(*mean)))
+
+
+def _the_only_law(s: Situation, name: str) -> Iterator[_Formula]:
+    """A bare `p(x | μ)`, where the text has defined just one density with those arguments."""
+    nodes = (node for tree in s.parse.trees for node in walk(tree) if isinstance(node, x.Density))
+    letters = {tuple(one.variable for one in (*node.of, *node.given)) for node in nodes if node.name == name}
+    laws = [
+        (one.head, one)
+        for one in s.scope.definitions.values()
+        if one.head and r"(# \mid" in one.head.name and {one.head.letters} == letters
+    ]
+    for head, one in laws if len(laws) == 1 else ():
+        own = replace(head, name=name + head.name[head.name.index("(#") :])
+        guess = Guess(ArgumentGuess.SAME_LAW, (shown([name]), shown([head.name])), at=head.span)
+        yield _Formula(own, one.body, guess, one)
 
 
 def _as_defined(head: Head, body: Side) -> Guess:

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.reasons import Doubt
-from symverify.core.reasons.argument import ArgumentDoubt
+from symverify.core.reasons.argument import ArgumentDoubt, ArgumentGuess
 from symverify.core.reasons.notation import NotationDoubt
 from symverify.core.traverse import contains
-from symverify.read.argument import constants
+from symverify.read.argument import chain_rule, constants
 from symverify.read.argument.assertion import another_case, new_value, not_asserted
 from symverify.read.argument.first_reading import FirstReading
 from symverify.read.argument.folding import needed_definitions
@@ -25,7 +25,7 @@ from symverify.read.argument.names import (
     shown,
 )
 from symverify.read.argument.situation import Situation
-from symverify.read.grammar.trees import is_counter
+from symverify.read.grammar.trees import is_counter, name_of
 from symverify.read.names.name import Name
 from symverify.read.prose.cues import DISOWNING, Cue
 from symverify.read.scan.stream import joined
@@ -39,7 +39,10 @@ _OPERATIONS = (x.Binder, x.Expectation, x.Covariance, x.Derivative, x.Transpose)
 def doubts_about(first: FirstReading) -> tuple[Doubt, ...]:
     rules = (*ALWAYS, *(() if first.s.is_marked else UNMARKED))
     own = (doubt for doubt in first.parse.doubts if not _is_about_another_function(doubt, first))
-    return tuple(dict.fromkeys((*own, *(doubt for rule in rules for doubt in rule(first)))))
+    doubts = dict.fromkeys((*own, *(doubt for rule in rules for doubt in rule(first))))
+    if _is_by_the_chain_rule(first):
+        return tuple(doubt for doubt in doubts if not any(map(chain_rule.is_supplied, doubt.names)))
+    return tuple(doubts)
 
 
 def mistyped_declaration(first: FirstReading) -> Iterator[Doubt]:
@@ -197,6 +200,15 @@ def unused_reason(first: FirstReading) -> Iterator[Doubt]:
         yield Doubt(ArgumentDoubt.UNUSED_REASON)
 
 
+def other_routes(first: FirstReading) -> Iterator[Doubt]:
+    """Names with no formula may be tied in any way, as by `F(x, y) = 0`."""
+    variables = {name_of(one.variable) for one in first.s.parse.derivatives}
+    if _is_by_the_chain_rule(first) and any(
+        name_of(one.body) in variables for one in first.s.parse.derivatives
+    ):
+        yield Doubt(ArgumentDoubt.OTHER_ROUTES)
+
+
 def unclear_constant(first: FirstReading) -> Iterator[Doubt]:
     s = first.s
     if constants.has_constant(first.relation) and not first.parse.vary and not s.is_declared:
@@ -219,8 +231,13 @@ UNMARKED: tuple[Rule, ...] = (
     unused_statement,
     approximation,
     unused_reason,
+    other_routes,
     unclear_constant,
 )
+
+
+def _is_by_the_chain_rule(first: FirstReading) -> bool:
+    return any(guess.kind is ArgumentGuess.ONLY_THROUGH for guess in first.premises.guesses)
 
 
 def _is_about_another_function(doubt: Doubt, first: FirstReading) -> bool:

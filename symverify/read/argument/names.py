@@ -78,6 +78,10 @@ def letters_of(tokens: Iterable[Token]) -> list[str]:
     return [t.text for t in tokens if t.text in _GREEK or (len(t.text) == 1 and t.text.isalpha())]
 
 
+def is_greek(name: str) -> bool:
+    return initial(name) in _GREEK
+
+
 def initial(name: str) -> str:
     """The letter that a name is built on: `x` for `\\hat{x}_{#}`."""
     return next(iter(letters_of(tokenize(name))), name)

@@ -13,7 +13,7 @@ from symverify.core.plaintext import plain_text
 from symverify.core.reasons import Guess
 from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.traverse import contains, walk
-from symverify.read.argument import borrowing, constants, members, values
+from symverify.read.argument import borrowing, chain_rule, constants, members, values
 from symverify.read.argument.names import letters_of, quantities_in, undecorated, with_relatives
 from symverify.read.argument.roles import Decision
 from symverify.read.argument.situation import Situation, is_number
@@ -64,7 +64,7 @@ class Context:
             found.insert(0, replace(own, facts=tuple(one for one in own.facts if len(one.names) < 2)))
         if not self.s.is_marked and (self.decision.role is Role.CLAIMS or self.decision.formula):
             found += [*self._with_formulas(own), *self._with_cases(found[-1])]
-        found = [*self._from_proportion(own), *found]
+        found = [*self._from_proportion(own), *self._by_the_chain_rule(own), *found]
         links = list(self._as_next_link(own))
         return [*links, *found] if self._goes_on_from_previous else [*found, *links]
 
@@ -78,10 +78,6 @@ class Context:
         facts = [*self._premises, *(one for one in self.cited if _is_usable(one))]
         if s.continues and s.thread.first_tree is not None and is_number(s.thread.first_tree):
             facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
-        renewed = {joined(one.sides[0]) for one in grounds if one.sides and not one.head}
-        facts = [
-            one for one in facts if not (one.sides and joined(one.sides[0]) in renewed and one not in grounds)
-        ]
         matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
         facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
         named = self.cited if self.decision.follows and s.has(Cue.OPERATES) else ()
@@ -267,6 +263,13 @@ class Context:
         link = self.from_side(earlier.body, earlier.tree.children[1] if earlier.tree else None)
         guesses = () if is_here else (_as_said(earlier),)
         yield replace(link, built_in=(*own.built_in, earlier), guesses=link.guesses + guesses)
+
+    def _by_the_chain_rule(self, own: Premises) -> Iterator[Premises]:
+        s = self.s
+        is_open = len(s.parse.derivatives) > 1 and not s.is_marked and self.decision.role is Role.CLAIMS
+        if is_open and (found := chain_rule.with_routes(s, own.glossary)):
+            bounds = tuple(one for one in own.facts if not one.is_equation)
+            yield Premises(found[0], s.left, facts=bounds, built_in=own.built_in, guesses=found[1])
 
     def _from_proportion(self, own: Premises) -> Iterator[Premises]:
         """After `P ∝ a`, both `P ∝ b` and `log P = b + const` are claims about `a`."""

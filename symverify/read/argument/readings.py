@@ -16,7 +16,7 @@ from symverify.core.reasons.notation import NotationGuess
 from symverify.core.source import InputError
 from symverify.core.step import Reading, Reliance
 from symverify.core.traverse import contains
-from symverify.read.argument import constants, members
+from symverify.read.argument import averages, constants, members
 from symverify.read.argument.expansions import in_the_limit
 from symverify.read.argument.folding import abstracted, agrees, folded, needed_definitions
 from symverify.read.argument.names import definitions_in, names_in, quantities_in
@@ -65,6 +65,9 @@ class Readings:
             self._add(self._reading(*other))
         for reading in (*constants.other_readings(s, self.found[0]), *self._without_the_factor(context)):
             self._add(reading)
+        for whole in [] if s.is_marked or s.is_declared or not is_claim else self.found[:3]:
+            for reading in averages.by_the_density(whole):
+                self._add(reading)
         for pair in fitting:
             for view in self._views(*pair):
                 self._add(view)

@@ -16,6 +16,7 @@ from symverify.read.grammar import dependence, name_matching, opaque
 from symverify.read.grammar.state import unknown_size
 from symverify.read.grammar.surroundings import Notice
 from symverify.read.grammar.trees import is_counter, name_of, names_within
+from symverify.read.names import letters
 from symverify.read.names.glossary import Function
 from symverify.read.names.name import Name
 from symverify.read.syntax import vocabulary as v
@@ -37,7 +38,8 @@ if TYPE_CHECKING:
     from symverify.read.grammar.parser import Parser
 
 _MARKS = (*v.DIFFERENTIALS, r"\partial")
-OPENERS = frozenset({*_MARKS, r"\nabla", r"\frac", r"\pdv", r"\dv", "("})
+_HESSIANS = ("H", r"\mathbf{H}")
+OPENERS = frozenset({*_MARKS, *_HESSIANS, r"\nabla", r"\frac", r"\pdv", r"\dv", "("})
 _HIGHEST_ORDER = 8
 
 
@@ -45,6 +47,8 @@ def derivative(p: Parser) -> Expr | None:
     item, start = p.peek(), p.position
     if item.kind is Kind.SIGN and item.text in (r"\nabla", r"\partial"):
         return _slashed(p) or _gradient(p)
+    if item.text in _HESSIANS:
+        return _hessian(p)
     if item.kind is Kind.LETTER:
         return _slashed(p) if item.text in _MARKS and not p.state.knows(item.text) else None
     if item.text == r"\frac" and _is_quotient(p, *(part.children for part in item.children)):
@@ -230,7 +234,11 @@ def _unnamed_gradient(p: Parser, body: Expr, order: int, start: int) -> Expr | N
             a for a in body.arguments if isinstance(a, Symbol) and a.shape == x.SCALAR and not a.indices
         ]
         is_several = len(set(scalars)) == len(body.arguments) > 1 and "_" not in name and "mid" not in name
-        if is_several and order == 1 and not any(one.name in state.clues.gradients for one in scalars):
+        is_several = is_several and not any(one.name in state.clues.gradients for one in scalars)
+        if is_several and order == 2:
+            rows = (tuple(_differentiated(p, body, [a, b], start) for b in scalars) for a in scalars)
+            return x.Blocks(tuple(rows))
+        if is_several and order == 1:
             partials = [_differentiated(p, body, [scalar], start) for scalar in scalars]
             return x.Blocks(
                 (tuple(partials),)
@@ -248,6 +256,21 @@ def _unnamed_gradient(p: Parser, body: Expr, order: int, start: int) -> Expr | N
     return _differentiated(p, body, free * order, start) if len(free) == 1 and not free[0].indices else None
 
 
+def _hessian(p: Parser) -> Expr | None:
+    """`H f(x, y)` or `H_f(x, y)`."""
+    start, sign, name, bracket = p.position, p.peek(), p.peek(1), p.peek(2)
+    name = name.children[0] if name.text == "_" and len(name.children) == 1 else name
+    is_call = name.text in letters.SIGNALS and bracket.text == "(" and len(split(bracket.children)) > 1
+    if not is_call or p.state.knows(sign.text) or not all(map(is_one_name, split(bracket.children))):
+        return None
+    if p.state.otherwise(NotationGuess.VARIABLE, Name.of(sign.text)):
+        return None
+    p.position += 3
+    p.state.guess(NotationGuess.HESSIAN, Name.of(sign.text))
+    body = p.read([name, bracket])
+    return _unnamed_gradient(p, body, 2, start) or opaque.written(p, start, [body])
+
+
 def _gradient_at(p: Parser) -> Expr | None:
     """`(∇f)(a)`."""
     inner = p.peek().children
@@ -261,6 +284,8 @@ def _gradient_at(p: Parser) -> Expr | None:
 
 def _differentiated(p: Parser, body: Expr, variables: Sequence[Expr], start: int) -> Expr:
     state, found = p.state, body
+    if len(variables) > 1:
+        state.notice(Notice.HIGHER_DERIVATIVE)
     for variable in variables:
         if is_counter(variable) and isinstance(variable, Symbol) and not state.is_settled(variable.name):
             state.notice(Notice.CONTINUOUS, variable.name)

@@ -62,7 +62,9 @@ def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
         return head
     tree = passes.expression(state, items)
     is_taken = isinstance(tree, x.Entry | x.Expectation | x.Covariance | x.NormalDensity | x.Mean | x.Prime)
-    is_taken = is_taken or isinstance(tree, x.Probability | x.Eigenvalue | x.SingularValue | x.Derivative)
+    is_taken = is_taken or isinstance(
+        tree, x.Probability | x.Eigenvalue | x.SingularValue | x.Derivative | x.Blocks
+    )
     is_taken = is_taken or (isinstance(tree, x.Order) and tree.kind != "Omega")
     return None if is_taken or tree == x.PI or head.name == r"\Gamma(#)" else head
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
+from symverify.core.fitting import likely_shape
 from symverify.core.limits import DISPLAY_DEPTH
 from symverify.core.plaintext import plain_text
 from symverify.core.reasons.notation import NotationDoubt, NotationGuess
@@ -174,7 +175,17 @@ class Parser:
         terms = [self._signed_term(stop)]
         while self.at_sign(*v.ADDING) and len(self.items) - self.position > left:
             terms.append(self._signed_term(stop))
-        return terms[0] if len(terms) == 1 else ellipses.total(self, terms, self.since(start))
+        return terms[0] if len(terms) == 1 else ellipses.total(self, self._widened(terms), self.since(start))
+
+    def _widened(self, terms: list[Expr]) -> list[Expr]:
+        """`X - μ`, as in array code. A number that is added to a matrix has more likely lost its `I`."""
+        shapes = [likely_shape(term) for term in terms if term != x.ZERO and not isinstance(term, x.Const)]
+        if len(shapes) != 2 or shapes[0].columns != x.ONE or shapes[0] == x.SCALAR or shapes[1] != x.SCALAR:
+            return terms
+        if len(terms) != 2 or not self.state.otherwise(NotationGuess.ADDED_TO_EACH, against_rule=True):
+            return terms
+        ones = x.Filled(1, shapes[0])
+        return [terms[0], terms[1].map(ones.__rmul__) if isinstance(terms[1], x.Neg) else terms[1] * ones]
 
     def _signed_term(self, stop: Callable[[], bool] | None) -> Expr:
         start, signs = self.position, []

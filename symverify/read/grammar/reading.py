@@ -21,7 +21,7 @@ from symverify.read.grammar import passes, randomness, ranges
 from symverify.read.grammar.drafts import Pass, Text
 from symverify.read.grammar.inference import Boldness
 from symverify.read.grammar.statements import relation
-from symverify.read.grammar.surroundings import Choice
+from symverify.read.grammar.surroundings import Choice, Notice
 from symverify.read.grammar.trees import is_counter, names_within
 from symverify.read.names import letters
 from symverify.read.names.clues import Habit, clues_in
@@ -39,7 +39,7 @@ _MOST_ALTERNATIVES = 4
 _VERBS = (*v.RELATIONS, *v.DEFINING, r"\in", r"\sim")
 
 
-_LAST_RESORTS = (NotationGuess.ROWS, NotationGuess.LOOSE_SIZES)
+_LAST_RESORTS = (NotationGuess.ADDED_TO_EACH, NotationGuess.ROWS, NotationGuess.LOOSE_SIZES)
 """Choices that are taken only where the shapes do not fit otherwise."""
 _INFORMAL = (
     NotationGuess.DECIMAL_COMMA,
@@ -59,7 +59,7 @@ _OF_SHAPES = frozenset(
     for name in (
         "BLOCK DERIVATIVE_LONG DERIVATIVE_SHORT ENTRY_OF_RESULT ENTRYWISE_BARS FACTOR FUNCTION LOOSE_SIZES "
         "MARK_GROUPS NO_ENTRY NOT_SHORT ONES_MATRIX OWN_VECTOR PRIME_NAMES PRODUCT_SHORT RAISED_EXPONENT "
-        "RAISED_TRANSPOSE ROWS SLASH_SHORT ARGUMENT_SHORT SUM_TAKES_ONE VARIABLE"
+        "RAISED_TRANSPOSE ROWS SLASH_SHORT ARGUMENT_SHORT SUM_TAKES_ONE VARIABLE ADDED_TO_EACH"
     ).split()
 )
 _FIRST = (NotationGuess.LOOSE_SIZES, NotationGuess.AS_LABELLED, NotationGuess.MODULO)
@@ -88,6 +88,9 @@ class Parse:
         self.doubts = tuple(found.state.doubts)
         self.undeclared = found.state.undeclared
         self.mismatch = found.mismatch
+        self.derivatives = tuple(found.state.derivatives)
+        """As written, also those that are taken as unknown quantities."""
+        self.has_higher_derivatives = (Notice.HIGHER_DERIVATIVE, "") in found.state.noticed
 
     @property
     def _is_declared(self) -> bool:

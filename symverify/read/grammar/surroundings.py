@@ -40,6 +40,7 @@ class Notice(enum.IntEnum):
     SEVERAL_VARIABLES = enum.auto()
     """Two members of this family stand in one density."""
     EVENTS = enum.auto()
+    HIGHER_DERIVATIVE = enum.auto()
     FROBENIUS = enum.auto()
     VECTOR_ARGUMENT = enum.auto()
     MATRIX_ARGUMENT = enum.auto()

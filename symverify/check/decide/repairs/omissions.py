@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
+from symverify.check.decide.bearing import names_in
 from symverify.check.decide.repairs.proposals import (
     Proposals,
     instead,
@@ -87,6 +88,8 @@ def lost_operator(site: Site, words: Vocabulary) -> Proposals:
     """A sum, mean, trace or derivative that the step has elsewhere."""
     if site.is_term and not isinstance(site.node, x.Number):
         for operator in words.operators:
+            if isinstance(operator, x.Derivative) and not names_in(operator.variable) <= names_in(site.node):
+                continue  # It would only make the term 0.
             wrapped = operator.replace(**{operator.field_names[0]: site.node})
             yield instead(site, wrapped)
             if isinstance(operator, x.Sum) and operator.lower == x.ONE and operator.upper != x.INFINITY:

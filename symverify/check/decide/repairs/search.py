@@ -25,6 +25,7 @@ from symverify.core.expr import Expr, Relation
 from symverify.core.fitting import fit
 from symverify.core.limits import OverBudgetError
 from symverify.core.reasons import Cost
+from symverify.core.reasons.argument import ArgumentGuess
 from symverify.core.source import InputError
 from symverify.core.step import Reading, Step
 from symverify.core.traverse import contains, free_symbols, rational_value
@@ -75,6 +76,8 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
     """One that makes a step suspect although a doubt bears on it."""
     failing = {one.worst.claim: one for one in attempts if not one.fails_only_in_converse}
     usable = [one for one in failing.values() if not one.worst.has_shape_clash]
+    # The further claims of a reading that cannot refute are only what it needs.
+    usable = [one for one in usable if one.reading.can_refute or one.worst is one.answers[0]]
     # A formula that is dear to evaluate gets more, so that the likeliest changes are still tried.
     glance = max((one.worst.evidence.work for one in usable if one.worst.evidence), default=0)
     with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS + 4 * glance):
@@ -88,6 +91,8 @@ def telling_repair(attempts: Iterable[Attempt], step: Step, judges: Judges) -> R
             if repair := search.telling((omissions.lost_name,)) or search.telling(telling.OF_NUMBERS):
                 return repair
         for search in searches[:1]:
+            if any(one.kind is ArgumentGuess.ONLY_THROUGH for one in search.attempt.reading.guesses):
+                return None  # A route that was not seen would look like any change but that of a number.
             return search.confirmed_otherwise() or search.telling(telling.OF_OPERATIONS + telling.OF_NAMES)
     return None
 
