@@ -177,7 +177,8 @@ class Context:
 
     def _with_formulas(self, own: Premises) -> Iterator[Premises]:
         # The unknowns of an equation that is being solved take no value from its solution.
-        solved = frozenset[str]().union(*(one.names for one in own.grounds))
+        grounds = () if self.s.continues and self.s.is_equation else own.grounds
+        solved = frozenset[str]().union(*(one.names for one in grounds))
         for glossary, taken, guesses in (
             () if self.s.is_even else borrowing.glossaries(self.s, own.glossary, solved)
         ):

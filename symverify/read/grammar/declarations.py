@@ -116,6 +116,7 @@ class _Declaration:
         passes.statement(state, items)
         state.used -= state.quantified
         last = [letter for _, ends in listed_families(items) for letter in ends if has(items, (r"\dots",))]
+        last += [letter for what, letter in state.noticed if what is Notice.SIZE]
         free = tuple(
             letter
             for letter in state.indexed

@@ -71,6 +71,9 @@ def random_names(
         if any(isinstance(variable, x.Random) and variable.law != "Arbitrary" for variable in variables):
             # A matrix beside a variable with a stated law is its coefficient.
             names -= {variable.name for variable in variables if x.ONE not in variable.shape}
+        if any(isinstance(variable, x.Random) for variable in variables):
+            # Beside the noise of a model, its coefficients are fixed.
+            names -= {name for name in names if Name.of(name).letter in letters.COEFFICIENTS}
         found |= {name for name in names - outside if Name.of(name).letter not in letters.NOT_RANDOM}
         if (
             not found & names

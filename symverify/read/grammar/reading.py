@@ -62,7 +62,12 @@ _OF_SHAPES = frozenset(
         "RAISED_TRANSPOSE ROWS SLASH_SHORT ARGUMENT_SHORT SUM_TAKES_ONE VARIABLE ADDED_TO_EACH"
     ).split()
 )
-_FIRST = (NotationGuess.LOOSE_SIZES, NotationGuess.AS_LABELLED, NotationGuess.MODULO)
+_FIRST = (
+    NotationGuess.ADDED_TO_EACH,
+    NotationGuess.LOOSE_SIZES,
+    NotationGuess.AS_LABELLED,
+    NotationGuess.MODULO,
+)
 _UNSETTLED = (
     NotationGuess.LOG_BASE,
     NotationGuess.DERIVATIVE_LONG,

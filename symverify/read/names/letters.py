@@ -61,6 +61,7 @@ PROBABILITIES = _letters(r"P \mathbb{P} \mathrm{P} \mathbf{P} \mathrm{Pr} \mathr
 EXPECTATIONS = _letters(r"E \mathbb{E} \mathrm{E} \mathbf{E} \mathcal{E}")
 RANDOM = _letters("X Y Z")
 NOT_RANDOM = _letters(r"\mu \sigma \lambda \alpha \gamma \eta \Sigma a b c")
+COEFFICIENTS = _letters(r"\theta \beta")
 EVENTS = _letters(r"A B C D E F G H \mathcal{A} \mathcal{B} \mathcal{E}")
 PASTS = _letters(r"\mathcal{F} \mathscr{F} \mathcal{G} \mathcal{H} \mathfrak{F}")
 INDICATORS = _letters(r"\mathbb{1} \mathbf{1} \mathbb{I} \mathbf{I} \mathrm{I} I 1")
