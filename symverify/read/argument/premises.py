@@ -78,7 +78,11 @@ class Context:
         facts = [*self._premises, *(one for one in self.cited if _is_usable(one))]
         if s.continues and s.thread.first_tree is not None and is_number(s.thread.first_tree):
             facts += [one for one in s.thread.states if _is_usable(one) and not s.is_marked]
-        matched = values.matching(s, s.left, [one for one in facts if one not in grounds])
+        # The logarithm of a likelihood that was just given is worked out, not solved for.
+        inside = [one for one in grounds if values.stands_inside(one, s.parse.trees[0])]
+        grounds = [one for one in grounds if one not in inside]
+        matched = values.matching(s, s.left, [*inside, *(one for one in facts if one not in grounds)])
+        grounds += [one for one in inside if one not in matched]
         facts = [one for one in facts if one not in matched or values.is_a_moment(one)]
         named = self.cited if self.decision.follows and s.has(Cue.OPERATES) else ()
         certain = [*matched, *named, *(grounds if self.decision.rearranges else ())]

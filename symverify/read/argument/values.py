@@ -34,6 +34,12 @@ def may_match(stated: Stated, names: Collection[str]) -> bool:
     return not stated.head and bool(own := quantities_in(tree.left)) and all(name in names for name in own)
 
 
+def stands_inside(stated: Stated, side: Expr) -> bool:
+    """Whether it gives a density that is a part of this side, but not all of it."""
+    left = stated.tree.children[0] if stated.tree and stated.is_equation else None
+    return isinstance(left, x.Density) and left != side and left in walk(side)
+
+
 def is_a_moment(stated: Stated) -> bool:
     """It also says something of the averages that are not written just so."""
     kinds = (x.Expectation, x.Covariance, x.Probability)

@@ -87,6 +87,15 @@ class Edits:
                         replaced(self._relation, site.path, new), words, omissions.lost_number, site, new
                     )
 
+    def fitted_constant(self) -> Iterator[Edit]:
+        """A factor such as `√(2/π)` that the right side would need."""
+        site, surd = self.on(RIGHT)[0], self._sieve.surd()
+        if surd is not None and surd[1] and site.is_value:
+            square, power = proposals.number(surd[0]), x.PI if abs(surd[1]) == 1 else x.PI**2
+            factor = x.Root(square * power if surd[1] > 0 else square / power)
+            new, words = proposals.with_factor(site, factor)
+            yield Edit(replaced(self._relation, site.path, new), words, omissions.lost_number, site, new)
+
     def other_value(self) -> Iterator[Edit]:
         """In place of a side that is one number, the value of the other side: as a fraction, then rounded."""
         for site in (site for site in self.sites if len(site.path) == 1):

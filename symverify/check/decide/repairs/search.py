@@ -271,7 +271,8 @@ class RepairSearch:
     def telling_factor(self, is_odd: Callable[[Fraction], bool] = bool) -> Repair | None:
         """On the right side, or on one of its terms."""
         sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
-        return self.first(self.edits.fitted_factors(sites, is_odd), self._is_telling)
+        constants = self.edits.fitted_constant() if sites and is_odd is bool else ()
+        return self.first(chain(self.edits.fitted_factors(sites, is_odd), constants), self._is_telling)
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
+from math import pi
 from typing import TypeVar
 
 from symverify.check.decide.judges import Judges
@@ -116,6 +117,23 @@ class Sieve:
         values = [sides[side] for _, *sides in self._failures()]
         is_number = values and len(values[0]) == 1 and not values[0][0].imag and _agree(values[0], values[-1])
         return values[0][0].real if is_number else None
+
+    def surd(self) -> tuple[Fraction, int] | None:
+        """`q` and `k`, where the left side is everywhere the right times the root of `q` and `π^k`."""
+        pairs = [(left, right) for _, left, right in self._failures()]
+        for power in (0, 1, -1, 2, -2) if len(pairs) > 1 else ():
+            # Times 3, since a ratio of 1 counts as none.
+            squares = {
+                _common_ratio([one**2 * 3 / pi**power for one in left], [one**2 for one in right])
+                for left, right in pairs
+            }
+            if (
+                len(squares) == 1
+                and (thrice := squares.pop())
+                and 0 < thrice.numerator * thrice.denominator <= 100
+            ):
+                return thrice / 3, power
+        return None
 
     def ratio(self) -> Fraction | None:
         """Right over left, if that is one simple fraction."""
