@@ -64,7 +64,8 @@ def fit(found: Pass) -> None:
             shape_of(joined)
         except ShapeError as error:
             found.mismatch = error
-    if sum(map(is_anonymous, sizes.holes_in(joined))) > 1:
+    holes = list(sizes.holes_in(joined))
+    if len(holes) > 1 and any(map(is_anonymous, holes)):
         state.doubt(NotationDoubt.UNFIXED_SIZES)
     if found.mismatch is None and (node := _collapsed(state, fitter)):
         found.mismatch = ShapeError(f"{Name.of(name_of(node)).shown} would have to be a number here", node)

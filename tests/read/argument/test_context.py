@@ -100,6 +100,10 @@ DOUBTS = {
     doubts.unused_statement: (r"Here $b \ll a$. " + WRONG, "could not be used"),
     doubts.approximation: ("Neglecting the cross term, " + WRONG, "neglects"),
     doubts.unused_reason: ("Using (2.4), " + WRONG, "refers to"),
+    doubts.other_routes: (
+        r"\[ \frac{\partial u}{\partial t} = -\frac{\partial u}{\partial x} \frac{\partial x}{\partial t} \]",
+        "depend on each other",
+    ),
     doubts.unclear_constant: (r"\[ y = a x^2 \propto x^2 \]", "constant"),
 }
 

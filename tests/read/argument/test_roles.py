@@ -30,6 +30,10 @@ CASES = {
         (REALS + CLAIM + r"\[ x^2 = 1 \implies x = 1 \text{ or } x = -1 \]", "given proved proved"),
         (r"\[ 2\theta - a = 0 \Rightarrow \hat{\theta} = a/2 \]", "given proved"),
     ],
+    roles.one_of_the_cases: [
+        (r"Suppose \[ x - 4 = 0 \text{ or } x + 3 = 0 \] Then \[ x + 3 = 0 \]", "given given given"),
+        (r"Suppose \[ x - 4 = 0 \text{ or } x + 3 = 0 \] Then \[ x^2 - x = 12 \]", "given given proved"),
+    ],
     roles.before_an_arrow: [
         (REALS + CLAIM + r"\[ 0 < x < 1 \implies x^2 < x \]", "given given proved"),
         (REALS + CLAIM + r"\[ x = 1 \implies x^2 = 1 \]" + CLAIM + r"\[ x^2 = x \]", "given proved refuted"),

@@ -16,9 +16,10 @@ ROWS = [row for table in ("phrase", "attribute", "fact", "caption") for row in r
 
 def words(sentence):
     found = []
-    for position, part in enumerate(sentence.split("$")):
+    is_displayed = "$$" in sentence
+    for position, part in enumerate(sentence.replace("$$", "$").split("$")):
         if position % 2:
-            formula = Formula(tuple(tokenize(part)), Span("", 1, 1, 1, 1), False)
+            formula = Formula(tuple(tokenize(part)), Span("", 1, 1, 1, 1), is_displayed)
             found += [formula_word(Statement(chain, formula)) for chain in chains_of(formula.tokens)]
         else:
             found += words_of(part)
