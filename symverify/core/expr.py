@@ -23,11 +23,12 @@ from symverify.core.source import Span
 _Node = TypeVar("_Node", bound="type[Expr]")
 
 
-@dataclass_transform(frozen_default=True, eq_default=False)
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def _node(cls: _Node) -> _Node:
     # Without a docstring, `dataclass` spends most of its time making one.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    dataclass(frozen=True, eq=False, repr=False)(cls)
+    # Frozen for the type checker alone: a frozen instance takes three times as long to build.
+    dataclass(eq=False, repr=False)(cls)
     cls.field_names = tuple(name for name in cls.__dataclass_fields__ if name not in ("span", "field_names"))
     return cls
 
@@ -42,7 +43,7 @@ class _Children:
         return found
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_node
 class Expr:
     """Equality, hashing and `repr` ignore `span`; `repr` is the same in every process."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
+from itertools import chain, repeat
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
@@ -12,15 +13,19 @@ from symverify.core.limits import NUMBER_BITS
 
 def walk(expr: Expr) -> Iterator[Expr]:
     """Every node, parents first. It does not enter the bodies of definitions."""
-    pending = [expr]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += node.children[::-1]
+    below: list[Expr] | None = expr.__dict__.get("_below")
+    if below is None:
+        below, pending = [], list(expr.children[::-1])
+        while pending:
+            node = pending.pop()
+            below.append(node)
+            pending += node.children[::-1]
+        expr.__dict__["_below"] = below
+    return chain((expr,), below)
 
 
 def contains(expr: Expr, kind: type[Expr] | tuple[type[Expr], ...]) -> bool:
-    return any(issubclass(found, kind) for found in _kinds(expr))
+    return any(map(issubclass, _kinds(expr), repeat(kind)))
 
 
 def _kinds(expr: Expr) -> frozenset[type]:
@@ -205,7 +210,16 @@ def instantiate(use: x.Use, body: Expr) -> Expr:
 
 def inline(expr: Expr) -> Expr:
     """Replace each defined name by its body, and keep the other notation."""
-    return rewrite(expr, lambda n: instantiate(n, inline(n.definition.body)) if isinstance(n, x.Use) else n)
+    known: Expr | None = expr.__dict__.get("_inlined")
+    if known is None:
+        if not contains(expr, x.Use):
+            return expr
+        known = expr.__dict__["_inlined"] = rewrite(expr, _written_out)
+    return known
+
+
+def _written_out(node: Expr) -> Expr:
+    return instantiate(node, inline(node.definition.body)) if isinstance(node, x.Use) else node
 
 
 def rational_value(expr: Expr) -> Fraction | None:

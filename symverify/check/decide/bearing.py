@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from symverify.check.decide.answers import Answers
 from symverify.core import expr as x
-from symverify.core.claim import Basis
+from symverify.core.claim import Basis, Claim
 from symverify.core.evidence import NoProof
 from symverify.core.expr import Expr, Relation
-from symverify.core.traverse import walk
+from symverify.core.traverse import contains, inline, walk
 
 _NAMED = (x.Symbol, x.Random, x.Apply, x.Density, x.Event)
 _OPERATORS = (x.Binder, x.Derivative, x.Antiderivative, x.Prime, x.Expectation, x.Covariance, x.Mean)
@@ -44,6 +44,28 @@ def names_that_matter(answers: Answers) -> frozenset[str]:
         names = names.union(*map(names_in, linked))
         premises = [one for one in premises if one not in linked]
     return names
+
+
+def has_a_stray_name(claim: Claim) -> bool:
+    """Whether an equation has, just once, a number or function of which no fact speaks.
+
+    It could then hold only through a factor that is 0, which no sign or matrix property brings about.
+    """
+    relation = inline(claim.relation)
+    if claim.relation.sign != "=" or contains(relation, (x.Const, x.Order, x.BigO, x.OneOf)):
+        return False
+    counts = Counter(node.name for node in walk(relation) if isinstance(node, _NAMED))
+    stated = (fact.statement for fact in claim.facts if fact.basis is not Basis.CONDITION)
+    known = frozenset().union(*map(names_in, stated))
+    return any(counts[name] == 1 and name not in known for name in _plain_names(relation))
+
+
+def _plain_names(expr: Expr) -> Iterator[str]:
+    if isinstance(expr, x.Relation | x.Add | x.Neg | x.Mul | x.Div):
+        for child in expr.children:
+            yield from _plain_names(child)
+    elif isinstance(expr, x.Apply) or (isinstance(expr, x.Symbol) and expr.domain is x.Domain.REAL):
+        yield expr.name
 
 
 def _uncancelled(relation: Relation) -> list[Expr]:

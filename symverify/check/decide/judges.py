@@ -129,11 +129,12 @@ class Judges:
                 return status
         return status
 
-    def simplify_difference(self, claim: Claim) -> None:
+    def simplify_difference(self, claim: Claim, units: int = BRIEF_PROOF) -> None:
         """Has the prover write down the difference of the sides of a claim that fails."""
         known = self.answers(claim)
-        if known.proof is None and known.status is Status.FALSE and claim.relation.sign == "=":
-            self._note(replace(known, proof=self._ask_prover(claim, BRIEF_PROOF)))
+        is_asked = known.proof is not None and self._proof_units.get(claim, units) >= units
+        if not is_asked and known.status is Status.FALSE and claim.relation.sign == "=":
+            self._note(replace(known, proof=self._ask_prover(claim, units)))
 
     def show(self, claim: Claim) -> Status:
         """Makes the evidence fit to be shown: small, and confirmed. That can withdraw a counterexample."""

@@ -8,6 +8,7 @@ from itertools import islice
 
 from symverify.check.decide import assumptions
 from symverify.check.decide.answers import Status
+from symverify.check.decide.bearing import has_a_stray_name
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.symmetric_derivatives import other_conventions
 from symverify.check.decide.tolerances import close_readings, rounded_readings
@@ -40,7 +41,7 @@ def with_tolerance(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate
 
 def with_signs(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candidate]:
     claim, step = inquiry.attempt(candidate).worst.claim, inquiry.step
-    if not step.unmarked:
+    if not step.unmarked or has_a_stray_name(claim):
         return
     packages = assumptions.permitted(
         assumptions.usual_signs(claim, step.undeclared, step.excluded), claim, step.excluded
@@ -68,7 +69,7 @@ def with_constraints(inquiry: Inquiry, candidate: Candidate) -> Iterator[Candida
     claim, step = inquiry.attempt(candidate).worst.claim, inquiry.step
     for guess, other in other_conventions(claim):
         yield candidate.changed([other], [guess])
-    if step.unmarked:
+    if step.unmarked and not has_a_stray_name(claim):
         usual = assumptions.usual_constraints(claim, step.undeclared)
         packages = assumptions.permitted(usual, claim, step.excluded)
         yield from map(candidate.assuming, assumptions.those_that_help(claim, packages, inquiry.judges))

@@ -19,6 +19,7 @@ from typing import NamedTuple
 from symverify.check.decide import assumptions, earlier, rescues
 from symverify.check.decide.admission import admit_readings
 from symverify.check.decide.answers import Status
+from symverify.check.decide.bearing import has_a_stray_name
 from symverify.check.decide.inquiry import Candidate, Inquiry
 from symverify.check.decide.judges import BRIEF_PROOF, PROOF_UNIT, ExhaustedError, Judges, guarded
 from symverify.check.decide.repairs import (
@@ -138,6 +139,8 @@ def _worth_a_search(inquiry: Inquiry, candidates: list[Candidate], units: int) -
             agreeing.append(guesses)
             yield candidate
         elif status in (Status.OPEN, Status.DOUBTFUL) and undecided > 0:
+            if step.unmarked and has_a_stray_name(candidate.claims[0]):
+                continue
             undecided -= 1
             if is_brief or not step.unmarked or inquiry.attempt(candidate).is_witnessed:
                 yield candidate
@@ -235,7 +238,7 @@ def _seek_repair(inquiry: Inquiry) -> None:
         if first and inquiry.repair is None:
             inquiry.repair = defining_repair(first, judges)
         if first and inquiry.repair is None and all(doubt.names for doubt in evidence.bearing):
-            judges.simplify_difference(first.worst.claim)
+            judges.simplify_difference(first.worst.claim, BRIEF_PROOF // 3)
             if first.status.fails and not inquiry.evidence().bearing and not first.fails_only_in_converse:
                 inquiry.repair = small_repair(first, step, judges)
     if not verdict(inquiry.evidence()).ground.is_alarm:

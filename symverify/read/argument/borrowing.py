@@ -112,7 +112,9 @@ def _with_formulas(
                     define(trial, formula.head, formula.body)
                     added[name] = formula
         try:
-            reading = parse(trial, s.link.sides(s.left, s.right)) if added else None
+            # Formulas that fit only if the step is read in another way are of other things.
+            mends = s.parse.is_mended or s.parse.mismatch is not None
+            reading = parse(trial, s.link.sides(s.left, s.right), mends=mends) if added else None
         except InputError:
             break
         if reading is None or reading.mismatch is not None:

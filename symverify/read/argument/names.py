@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.plaintext import plain_text
 from symverify.core.sizes import is_hole
 from symverify.core.source import Span
-from symverify.core.traverse import free_symbols, walk
+from symverify.core.traverse import contains, free_symbols, walk
 from symverify.read.grammar.trees import is_counter
 from symverify.read.names.letters import UNKNOWNS
 from symverify.read.names.name import Name
@@ -64,7 +65,7 @@ def is_unknown_quantity(node: Expr) -> bool:
 def definitions_in(expr: Expr) -> dict[str, x.Use]:
     """The defined names that it uses, directly or not."""
     found: dict[str, x.Use] = {}
-    pending = [expr]
+    pending = [expr] if contains(expr, x.Use) else []
     while pending:
         for node in walk(pending.pop()):
             if isinstance(node, x.Use) and node.definition.name not in found:
@@ -82,6 +83,7 @@ def is_greek(name: str) -> bool:
     return initial(name) in _GREEK
 
 
+@lru_cache(maxsize=4096)
 def initial(name: str) -> str:
     """The letter that a name is built on: `x` for `\\hat{x}_{#}`."""
     return next(iter(letters_of(tokenize(name))), name)

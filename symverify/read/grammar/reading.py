@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import islice
 from operator import or_
 
@@ -30,7 +30,7 @@ from symverify.read.names.glossary import Clues, Defined, Glossary
 from symverify.read.names.name import Name
 from symverify.read.scan.tokens import Token
 from symverify.read.syntax import vocabulary as v
-from symverify.read.syntax.items import Items, Kind, every_item, has, span_of, split
+from symverify.read.syntax.items import Items, Kind, every_item, has, split
 from symverify.read.syntax.signs import Link
 
 _MOST_CHOICES = 8
@@ -148,10 +148,17 @@ class Parse:
             )
         return other
 
+    @property
+    def is_mended(self) -> bool:
+        return bool(self._surroundings.taken) or self._boldness != "all clues"
+
+    @property
     def mended(self) -> Parse:
         """A reading whose guessed shapes fit, if this one's do not and there is one."""
-        if self.mismatch is None or self._is_declared:
-            return self
+        return self if self.mismatch is None or self._is_declared else self._fitting or self
+
+    @cached_property
+    def _fitting(self) -> Parse | None:
         candidates = [self]
         if self._surroundings.inferred.ranks:
             with suppress(InputError):
@@ -160,7 +167,7 @@ class Parse:
         for candidate in candidates[1:]:
             if candidate.mismatch is None:
                 return candidate
-        return next((other for one in candidates for other in one._others(at_a_loss=True)), self)
+        return next((other for one in candidates for other in one._others(at_a_loss=True)), None)
 
     def for_all(self, statement: Expr) -> Expr:
         """The statement for every value of its undeclared indices."""
@@ -197,10 +204,19 @@ def _space(shape: x.Shape) -> str:
 
 
 def parse(
-    glossary: Glossary, sides: Sequence[Sequence[Token]], statements: Sequence[Sequence[Token]] = ()
+    glossary: Glossary,
+    sides: Sequence[Sequence[Token]],
+    statements: Sequence[Sequence[Token]] = (),
+    *,
+    mends: bool = True,
 ) -> Parse:
     """The sides of a step, with statements that share its names. Raises `InputError` for a bad side."""
-    return _parse(_Same(glossary), tuple(map(tuple, sides)), tuple(map(tuple, statements)))
+    try:
+        first = _parse(_Same(glossary), tuple(map(tuple, sides)), tuple(map(tuple, statements)))
+        return first.mended if mends else first
+    except RecursionError:
+        span = sides[0][0].span.through(sides[0][-1].span)
+        raise InputError("this is nested too deeply once its definitions are expanded", span) from None
 
 
 class _Same:
@@ -231,12 +247,7 @@ def _parse(key: _Same, sides: tuple[Sequence[Token], ...], statements: tuple[Seq
             stated.append(items)
             clues.insert(0, found)
     text = Text(key.glossary, tuple(items for items, _ in own), tuple(stated), reduce(or_, clues, Clues()))
-    try:
-        return Parse(text, passes.settled(text)).mended()
-    except RecursionError:
-        raise InputError(
-            "this is nested too deeply once its definitions are expanded", span_of(text.sides[0])
-        ) from None
+    return Parse(text, passes.settled(text))
 
 
 def learn(glossary: Glossary, formulas: Iterable[Sequence[Token]]) -> None:

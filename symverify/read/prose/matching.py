@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from symverify.read.prose.words import CLAUSE_BREAKS, Word
@@ -145,8 +146,18 @@ def _sequence(parts: list[Pattern]) -> Pattern:
 def _either(options: list[Pattern]) -> Pattern:
     if len(options) == 1:
         return options[0]
+
+    @lru_cache(maxsize=1024)
+    def opened_by(keys: tuple[str, ...]) -> list[_Ends]:
+        starts = {key[:length] for key in keys for length in range(1, _KEY_LENGTH + 1)}
+        return [one.ends for one in options if one.may_be_empty or not one.openers.isdisjoint(starts)]
+
+    def ends(words: Sequence[Word], at: int) -> Iterable[int]:
+        keys = words[at].keys if at < len(words) else ()
+        return [end for option in opened_by(keys) for end in option(words, at)]
+
     return Pattern(
-        lambda words, at: [end for option in options for end in option.ends(words, at)],
+        ends,
         frozenset[str]().union(*(option.openers for option in options)),
         any(option.may_be_empty for option in options),
     )
