@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from symverify.cli.arguments import parse
 from symverify.cli.output import UsageError, complain, prepare_streams
-from symverify.core.limits import YOUNG_OBJECTS
+from symverify.core.limits import GC_THRESHOLDS
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def program() -> int:
     """`main`, in a process that does nothing else."""
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(*GC_THRESHOLDS)
     # Starting the threads of a BLAS costs more than our small arrays could gain from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()

@@ -9,8 +9,8 @@ EXPANDED_NODES = 20_000
 NUMBER_BITS = 100_000
 STEP_SECONDS = 10.0
 STEP_MEMORY_BYTES = 1 << 30
-YOUNG_OBJECTS = 50_000
-"""Between collections of garbage in our own processes. Trees make many objects and few cycles."""
+GC_THRESHOLDS = (200_000, 4, 4)
+"""For collecting garbage in our own processes. Trees make many objects and few cycles."""
 
 
 class OverBudgetError(Exception):

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from symverify.check.run.settings import RECURSION_LIMIT
-from symverify.core.limits import YOUNG_OBJECTS
+from symverify.core.limits import GC_THRESHOLDS
 
 _STARTING = threading.Lock()
 _LONGEST_SECONDS = 1e6
@@ -93,7 +93,7 @@ def prepare_worker(memory: int, modules: Iterable[str] = ()) -> None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(*GC_THRESHOLDS)
     for module in modules:
         import_module(module)
     gc.freeze()

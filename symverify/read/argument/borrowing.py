@@ -27,7 +27,7 @@ from symverify.read.argument.names import (
 from symverify.read.argument.situation import Situation
 from symverify.read.argument.spellings import twins
 from symverify.read.argument.stated import Stated
-from symverify.read.grammar import Glossary, Head, define, parse, read_head
+from symverify.read.grammar import Glossary, Head, Parse, define, parse, read_head
 from symverify.read.names.name import Name
 from symverify.read.prose.cues import Cue
 from symverify.read.prose.statements import Statement
@@ -55,8 +55,9 @@ def glossaries(s: Situation, glossary: Glossary, free: Collection[str]) -> Itera
     undefined = [name for name in s.parse.undeclared if name not in free]
     needy = [name for name in undefined if name in s.one_sided or "(#" in name]
     taken: list[list[str]] = [[]]
+    tried: dict[frozenset[str], tuple[Glossary, Parse | None]] = {}
     for names, rounds in ((needy, 1), ([*s.uses, *needy], 1), ([*s.uses, *undefined], _ROUNDS)):
-        wider, formulas = _with_formulas(s, glossary, names, rounds, free)
+        wider, formulas = _with_formulas(s, glossary, names, rounds, free, tried)
         if sorted(formulas) not in taken:
             taken.append(sorted(formulas))
             s.ledger.borrowed.update(one.later for one in formulas.values() if one.later)
@@ -98,8 +99,14 @@ def special_values(s: Situation, equations: Sequence[Stated]) -> tuple[Glossary,
 
 
 def _with_formulas(
-    s: Situation, glossary: Glossary, names: Collection[str], rounds: int, free: Collection[str]
+    s: Situation,
+    glossary: Glossary,
+    names: Collection[str],
+    rounds: int,
+    free: Collection[str],
+    tried: dict[frozenset[str], tuple[Glossary, Parse | None]],
 ) -> tuple[Glossary, dict[str, _Formula]]:
+    """`tried` keeps the reading with each set of formulas."""
     formulas: dict[str, _Formula] = {}
     used: dict[str, x.Use] = {}
     for _ in range(rounds if names else 0):
@@ -111,18 +118,26 @@ def _with_formulas(
                 with suppress(InputError):
                     define(trial, formula.head, formula.body)
                     added[name] = formula
-        try:
-            # Formulas that fit only if the step is read in another way are of other things.
-            mends = s.parse.is_mended or s.parse.mismatch is not None
-            reading = parse(trial, s.link.sides(s.left, s.right), mends=mends) if added else None
-        except InputError:
+        if not added:
             break
-        if reading is None or reading.mismatch is not None:
+        if (key := frozenset((*formulas, *added))) not in tried:
+            tried[key] = trial, _fitting(s, trial)
+        trial, reading = tried[key]
+        if reading is None:
             break
         used = {name: use for tree in reading.trees for name, use in definitions_in(tree).items()}
         glossary, names = trial, [n for n in reading.undeclared if n not in names and n not in free]
         formulas |= added
     return glossary, {name: formula for name, formula in formulas.items() if name in used}
+
+
+def _fitting(s: Situation, glossary: Glossary) -> Parse | None:
+    """Formulas that fit only if the step is read in another way are of other things."""
+    mends = s.parse.is_mended or s.parse.mismatch is not None
+    with suppress(InputError):
+        reading = parse(glossary, s.link.sides(s.left, s.right), mends=mends)
+        return reading if reading.mismatch is None else None
+    return None
 
 
 def _candidates(s: Situation, name: str) -> Iterator[_Formula]:

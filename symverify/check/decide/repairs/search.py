@@ -62,7 +62,7 @@ def likeliest_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | N
 
 def small_repair(attempt: Attempt, step: Step, judges: Judges) -> Repair | None:
     """Beside a moderate doubt, any common change to the right side will do, unless it restates the left."""
-    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS // 2):
+    with suppress(ExhaustedError), judges.limited_to(_TELLING_UNITS):
         search = RepairSearch(attempt, step, judges)
         return (
             search.on_the_right((slips.extra_term, omissions.lost_name, *slips.COMMON))
