@@ -13,6 +13,7 @@ class NotationGuess(GuessKind):
     MARK_GROUPS = Cost.USUAL, "a box, brace or line groups like brackets"
     SUM_TAKES_ONE = Cost.USUAL, "a sum covers its own term alone"
     PRODUCT_SHORT = Cost.USUAL, "a product ends with the last factor that has its index"
+    FACTORS_OUTSIDE = Cost.CONSTRAINT, "the factors without its index stand outside the product"
     PRODUCT_LONG = Cost.USUAL, "a product covers all the factors after it"
     SLASH_SHORT = Cost.USUAL, "a slash divides by the next factor alone"
     SLASH_LONG = Cost.USUAL, "a slash divides by all the factors after it"

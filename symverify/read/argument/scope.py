@@ -108,9 +108,11 @@ class Scope:
         self.declared += [tokens] * is_lasting
         return names
 
-    def head(self, side: Sequence[Token]) -> Head | None:
+    def head(self, side: Sequence[Token], *, may_be_p: bool = False) -> Head | None:
+        if not 0 < len(side) < _LONGEST_NAME:
+            return None
         try:
-            return read_head(self.glossary, side) if 0 < len(side) < _LONGEST_NAME else None
+            return read_head(self.glossary, side, may_be_p=may_be_p)
         except InputError:
             return None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from symverify.read.argument.ledger import Ledger
 from symverify.read.argument.names import (
     definitions_in,
     is_unknown_quantity,
+    letters_of,
     names_in,
     quantities_in,
     undecorated,
@@ -29,6 +30,7 @@ from symverify.read.syntax.signs import Arrow, Link
 
 _DERIVATIVES = (r"\partial", r"\nabla", r"\pdv", r"\dv", r"\grad", "∂", "∇")
 _OPERATIONS = (x.Binder, x.Derivative, x.Prime, x.Antiderivative, x.Expectation, x.Covariance, x.Order)
+_ARITHMETIC = (x.Symbol, x.Number, x.Add, x.Neg, x.Mul, x.Power)
 
 
 @dataclass(eq=False)
@@ -135,7 +137,9 @@ class Situation:
         """The sides that are only a name. A chain's middle side was the right side of the step before."""
         if not self.is_equation or self.statement.chain.modulus:
             return None, None
-        return None if self.continues else self.scope.head(self.left), self.scope.head(self.right)
+        is_function = _is_polynomial_in(letters_of(self.left[1:]), self.parse.trees[1])
+        left = None if self.continues else self.scope.head(self.left, may_be_p=is_function)
+        return left, self.scope.head(self.right)
 
     def relation(self, reading: Parse) -> x.Relation:
         """The step, with its sides as this reading has them."""
@@ -237,6 +241,17 @@ class Situation:
 
 def _named(tree: Expr) -> Iterator[x.Apply | x.Density | x.Random]:
     return (node for node in walk(tree) if isinstance(node, x.Apply | x.Density | x.Random))
+
+
+def _is_polynomial_in(arguments: Collection[str], tree: Expr) -> bool:
+    """With several terms and a power of an argument, as hardly a density is."""
+    powers = [node for node in walk(tree) if isinstance(node, x.Power)]
+    return (
+        isinstance(tree, x.Add)
+        and all(isinstance(node, _ARITHMETIC) for node in walk(tree))
+        and all(isinstance(one.exponent, x.Number) and one.exponent.value.denominator == 1 for one in powers)
+        and any(name_of(one.base) in arguments for one in powers)
+    )
 
 
 def is_zero(tree: Expr) -> bool:

@@ -181,6 +181,10 @@ def _product_end(p: Parser, bound: Collection[str]) -> Callable[[], bool]:
         if not rest or rest[0].text in v.ADDING or any(is_free_in(rest, letter) for letter in bound):
             return False
         is_operator = has(rest[:2], v.BIG_OPERATORS)
+        # A prior may follow a product of likelihoods. With `e^{-θ}` there, a power is more likely lost.
+        is_call = any(item.text == "(" for item in rest[1:4]) and rest[0].kind is Kind.LETTER
+        if not is_operator and not is_call:
+            return p.state.otherwise(NotationGuess.FACTORS_OUTSIDE, against_rule=True)
         return p.state.either(
             is_operator,
             NotationGuess.PRODUCT_SHORT,

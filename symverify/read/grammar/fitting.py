@@ -65,7 +65,7 @@ def fit(found: Pass) -> None:
         except ShapeError as error:
             found.mismatch = error
     holes = list(sizes.holes_in(joined))
-    if len(holes) > 1 and any(map(is_anonymous, holes)):
+    if (len(holes) > 1 or _has_ones(joined)) and any(map(is_anonymous, holes)):
         state.doubt(NotationDoubt.UNFIXED_SIZES)
     if found.mismatch is None and (node := _collapsed(state, fitter)):
         found.mismatch = ShapeError(f"{Name.of(name_of(node)).shown} would have to be a number here", node)
@@ -97,7 +97,7 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
         for name, node in free_symbols(tree).items()
         if name in letters.DIMENSIONS and _may_be_a_size(state, node)
     }
-    nodes = nodes_within(tree) if candidates and ranks.has_evidence(tree) else []
+    nodes = nodes_within(tree) if candidates and (ranks.has_evidence(tree) or _has_ones(tree)) else []
     # As a size, a letter that also counts terms would change inside their sum.
     candidates -= {node.variable.name for node in nodes if isinstance(node, x.Binder)}
     if not nodes or not candidates:
@@ -106,12 +106,12 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
     raised = {name for node in nodes if isinstance(node, x.Power) for name in free_symbols(node.exponent)}
     if has_volume and raised & candidates:
         candidates &= raised
-    else:
+    elif not _has_ones(tree):
         candidates &= set(names_within(tree.children[0])) ^ set(names_within(tree.children[-1]))
     rows = {
         fitter.resolve(node.shape.rows)
         for node in nodes
-        if isinstance(node, Symbol | x.Random) and node.shape != x.SCALAR
+        if isinstance(node, Symbol | x.Random | x.Filled) and node.shape != x.SCALAR
     }
     squares = {
         fitter.resolve(fitter.shape(n.children[-1]).rows) for n in nodes if isinstance(n, x.Determinant)
@@ -124,6 +124,11 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
         return tree
     fitter.unify(unnamed[0], size)
     return substitute(tree, {size.name: size})
+
+
+def _has_ones(tree: Expr) -> bool:
+    """Their number then matters, as in `I - 11ᵀ/n`."""
+    return holds([tree], x.Filled) and any(isinstance(n, x.Filled) and n.value for n in nodes_within(tree))
 
 
 def _may_be_a_size(state: ParseState, node: Symbol) -> bool:

@@ -35,8 +35,8 @@ class Head:
     arguments: tuple[Items, ...] = ()
 
 
-def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
-    """The name that these tokens are, if the text could be defining it."""
+def read_head(glossary: Glossary, tokens: Sequence[Token], *, may_be_p: bool = False) -> Head | None:
+    """The name that these tokens are, if the text could be defining it. `p(x)` is mostly a density."""
     items, clues = typeset_with_clues(tokens)
     first = items[0]
     if first.kind not in (Kind.LETTER, Kind.WORD) or first.text in _BUILT_IN or _is_operator(first):
@@ -55,7 +55,9 @@ def read_head(glossary: Glossary, tokens: Sequence[Token]) -> Head | None:
     if head is None or glossary.is_defined(head.name):
         return head
     if len(items) > name.length and (
-        first.text == "O" or densities.is_density_letter(state, first) or name.text.endswith("'")
+        first.text == "O"
+        or (densities.is_density_letter(state, first) and not may_be_p)
+        or name.text.endswith("'")
     ):
         return None
     if first.text.startswith(r"\Delta "):
