@@ -28,6 +28,10 @@ def contains(expr: Expr, kind: type[Expr] | tuple[type[Expr], ...]) -> bool:
     return any(map(issubclass, _kinds(expr), repeat(kind)))
 
 
+def consists_of(expr: Expr, kinds: tuple[type[Expr], ...]) -> bool:
+    return all(issubclass(found, kinds) for found in _kinds(expr))
+
+
 def _kinds(expr: Expr) -> frozenset[type]:
     known: frozenset[type] | None = expr.__dict__.get("_kinds")
     if known is None:

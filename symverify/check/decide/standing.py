@@ -15,7 +15,7 @@ from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
-from symverify.core.traverse import inline, walk
+from symverify.core.traverse import consists_of, inline
 
 _ADDING = (ArgumentDoubt.NOT_ASSERTED, ArgumentDoubt.DESCRIBED)
 """Further conditions on its names cannot mend such a step."""
@@ -45,7 +45,7 @@ def _is_impossible(claim: Claim, inquiry: Inquiry) -> bool:
     has_premises = any(fact.basis is Basis.PREMISE for fact in claim.facts)
     if has_premises and not inquiry.step.concludes:
         return False
-    if not all(isinstance(node, _ALGEBRA) for node in walk(inline(claim.relation))):
+    if not consists_of(inline(claim.relation), _ALGEBRA):
         return False
     if not Sieve(claim, True, inquiry.judges).sides_vary:
         return False

@@ -9,7 +9,7 @@ from symverify.core.expr import Expr
 from symverify.core.ledger import Role
 from symverify.core.reasons import Doubt
 from symverify.core.reasons.argument import ArgumentDoubt
-from symverify.core.traverse import contains, inline, walk
+from symverify.core.traverse import consists_of, contains, inline, walk
 from symverify.read.argument.first_reading import FirstReading
 from symverify.read.argument.names import (
     names_in,
@@ -173,7 +173,7 @@ def _looks_like_an_identity(first: FirstReading) -> bool:
 
 
 def _is_polynomial(relation: Expr) -> bool:
-    return all(isinstance(node, _POLYNOMIAL) for node in walk(inline(relation)))
+    return consists_of(inline(relation), _POLYNOMIAL)
 
 
 def _cancels(name: str, stated: Stated) -> bool:

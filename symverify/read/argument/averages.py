@@ -15,7 +15,7 @@ from symverify.core.shapes import is_scalar
 from symverify.core.sizes import is_hole
 from symverify.core.step import Reading
 from symverify.core.traverse import contains, free_symbols, rewrite, walk
-from symverify.read.argument.names import initial, is_greek, names_in
+from symverify.read.argument.names import has_parameters, initial, is_greek, names_in
 from symverify.read.names import letters
 
 _AVERAGES = (x.Expectation, x.Covariance)
@@ -79,7 +79,7 @@ def _is_density_of(factor: Expr, variable: Symbol, averaged: set[str]) -> bool:
             return factor.point == variable
         case x.Use(definition=x.Definition(name=name)) | x.Apply(name=name):
             is_plain = factor.arguments == (variable,) and initial(name) in letters.DENSITY_FUNCTIONS
-            is_law = isinstance(factor, x.Use) and r"(# \mid" in name and factor.arguments[0] == variable
+            is_law = isinstance(factor, x.Use) and has_parameters(name) and factor.arguments[0] == variable
             return is_law or (is_plain and name not in averaged and isinstance(factor, x.Apply))
     return False
 

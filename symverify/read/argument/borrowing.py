@@ -17,6 +17,7 @@ from symverify.core.source import InputError
 from symverify.core.traverse import walk
 from symverify.read.argument.names import (
     definitions_in,
+    has_parameters,
     initial,
     letters_of,
     names_in,
@@ -179,7 +180,7 @@ def _the_only_law(s: Situation, name: str) -> Iterator[_Formula]:
     laws = [
         (one.head, one)
         for one in s.scope.definitions.values()
-        if one.head and r"(# \mid" in one.head.name and {one.head.letters} == letters
+        if one.head and has_parameters(one.head.name) and {one.head.letters} == letters
     ]
     for head, one in laws if len(laws) == 1 else ():
         own = replace(head, name=name + head.name[head.name.index("(#") :])

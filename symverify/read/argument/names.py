@@ -79,6 +79,11 @@ def letters_of(tokens: Iterable[Token]) -> list[str]:
     return [t.text for t in tokens if t.text in _GREEK or (len(t.text) == 1 and t.text.isalpha())]
 
 
+def has_parameters(name: str) -> bool:
+    """Whether it takes one argument and then a bar, as `Bern(x | μ)` does."""
+    return r"(# \mid" in name
+
+
 def is_greek(name: str) -> bool:
     return initial(name) in _GREEK
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.source import Span
-from symverify.core.traverse import contains, inline, rational_value, walk
+from symverify.core.traverse import consists_of, contains, inline, rational_value, walk
 from symverify.read.argument.ledger import Ledger
 from symverify.read.argument.names import (
     definitions_in,
@@ -137,9 +137,10 @@ class Situation:
         """The sides that are only a name. A chain's middle side was the right side of the step before."""
         if not self.is_equation or self.statement.chain.modulus:
             return None, None
+        if self.continues:
+            return None, self.scope.head(self.right)
         is_function = _is_polynomial_in(letters_of(self.left[1:]), self.parse.trees[1])
-        left = None if self.continues else self.scope.head(self.left, may_be_p=is_function)
-        return left, self.scope.head(self.right)
+        return self.scope.head(self.left, may_be_p=is_function), self.scope.head(self.right)
 
     def relation(self, reading: Parse) -> x.Relation:
         """The step, with its sides as this reading has them."""
@@ -245,13 +246,11 @@ def _named(tree: Expr) -> Iterator[x.Apply | x.Density | x.Random]:
 
 def _is_polynomial_in(arguments: Collection[str], tree: Expr) -> bool:
     """With several terms and a power of an argument, as hardly a density is."""
+    if not isinstance(tree, x.Add) or not consists_of(tree, _ARITHMETIC):
+        return False
     powers = [node for node in walk(tree) if isinstance(node, x.Power)]
-    return (
-        isinstance(tree, x.Add)
-        and all(isinstance(node, _ARITHMETIC) for node in walk(tree))
-        and all(isinstance(one.exponent, x.Number) and one.exponent.value.denominator == 1 for one in powers)
-        and any(name_of(one.base) in arguments for one in powers)
-    )
+    are_whole = all(isinstance(p.exponent, x.Number) and p.exponent.value.denominator == 1 for p in powers)
+    return are_whole and any(name_of(p.base) in arguments for p in powers)
 
 
 def is_zero(tree: Expr) -> bool:

@@ -7,8 +7,16 @@ from collections.abc import Iterator
 from symverify.core import expr as x
 from symverify.core.claim import Basis, Claim, Fact
 from symverify.core.expr import Expr, Relation, Symbol
-from symverify.core.traverse import contains, free_symbols, inline, rational_value, substitute, walk
-from symverify.read.argument.names import initial
+from symverify.core.traverse import (
+    consists_of,
+    contains,
+    free_symbols,
+    inline,
+    rational_value,
+    substitute,
+    walk,
+)
+from symverify.read.argument.names import has_parameters, initial
 from symverify.read.argument.situation import Situation
 from symverify.read.argument.stated import Stated
 from symverify.read.names import letters
@@ -24,7 +32,7 @@ def totals(s: Situation) -> tuple[Claim, ...]:
         return ()
     formula = inline(s.parse.trees[1])
     symbols = free_symbols(formula)
-    is_plain = all(isinstance(node, _PLAIN) for node in walk(formula)) and isinstance(formula, x.Mul | x.Div)
+    is_plain = consists_of(formula, _PLAIN) and isinstance(formula, x.Mul | x.Div)
     if not is_plain or variable not in symbols or any(one.children for one in symbols.values()):
         return ()
     if any(_narrows(one) for one in s.scope.about([variable])):
@@ -42,7 +50,7 @@ def _variable(s: Situation) -> str | None:
     is_said = head is not None and s.has(Cue.DENSITY) and initial(head.name) in letters.DENSITY_FUNCTIONS
     if head is None or not is_said or head.indices or not head.arguments:
         return None
-    return head.letters[0] if len(head.letters) == 1 or r"(# \mid" in head.name else None
+    return head.letters[0] if len(head.letters) == 1 or has_parameters(head.name) else None
 
 
 def _narrows(stated: Stated) -> bool:

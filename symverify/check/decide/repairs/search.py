@@ -150,19 +150,22 @@ def defining_repair(attempt: Attempt, judges: Judges) -> Repair | None:
     return None
 
 
+def _around(relation: Relation, path: Path) -> Iterator[Expr | None]:
+    return (node_at(relation, path[:length]) for length in range(1, len(path)))
+
+
 def _is_within_an_exponent(relation: Relation, path: Path) -> bool:
-    around = (node_at(relation, path[:length]) for length in range(1, len(path)))
     return any(
         (isinstance(node, x.Power) and node.base == x.E)
         or (isinstance(node, x.Call) and node.function == "exp")
-        for node in around
+        for node in _around(relation, path)
     )
 
 
 def _is_within_a_logarithm_or_root(relation: Relation, path: Path) -> bool:
-    around = (node_at(relation, path[:length]) for length in range(1, len(path)))
     return any(
-        isinstance(node, x.Root) or (isinstance(node, x.Call) and node.function == "log") for node in around
+        isinstance(node, x.Root) or (isinstance(node, x.Call) and node.function == "log")
+        for node in _around(relation, path)
     )
 
 
@@ -268,11 +271,13 @@ class RepairSearch:
     def on_the_right(self, kinds: Iterable[proposals.Slip]) -> Repair | None:
         return self.first(self.edits.of(kinds, self.edits.on(RIGHT)), _does_work)
 
-    def telling_factor(self, is_odd: Callable[[Fraction], bool] = bool) -> Repair | None:
-        """On the right side, or on one of its terms."""
+    def telling_factor(self, is_odd: Callable[[Fraction], bool] | None = None) -> Repair | None:
+        """On the right side, or on one of its terms. With `is_odd`, only the fractions that it accepts."""
         sites = [] if any(self._stubborn) else [site for site in self.edits.on(RIGHT) if len(site.path) <= 2]
-        constants = self.edits.fitted_constant() if sites and is_odd is bool else ()
-        return self.first(chain(self.edits.fitted_factors(sites, is_odd), constants), self._is_telling)
+        constants = self.edits.fitted_constant() if sites and is_odd is None else ()
+        return self.first(
+            chain(self.edits.fitted_factors(sites, is_odd or bool), constants), self._is_telling
+        )
 
     def _telling_edits(self, side: int, kinds: tuple[proposals.Slip, ...]) -> Iterator[Edit]:
         sites = self.edits.on((side,))
