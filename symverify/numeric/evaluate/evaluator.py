@@ -147,7 +147,10 @@ class Evaluator:
         return True
 
     def whole(self, node: Expr, scope: Scope) -> int:
-        return 1 if node is x.ONE else s.whole(self.value(node, scope))
+        # Not by identity: equal trees share remembered results, so they must cost the same.
+        if type(node) is x.Number and node.value.denominator == 1:
+            return node.value.numerator
+        return s.whole(self.value(node, scope))
 
     def indices(self, node: x.Symbol | x.Random, scope: Scope) -> tuple[int, ...]:
         return tuple([self.whole(index, scope) for index in node.indices])

@@ -138,7 +138,7 @@ def _outline(tree: Expr) -> _Outline:
     ranges: list[Expr] = []
     for node in walk(tree):
         if isinstance(node, x.Symbol | x.Random | x.Apply | x.Filled):
-            if node.shape is not x.SCALAR:
+            if node.shape != x.SCALAR:
                 sizes.update(node.shape)
         elif isinstance(node, x.Identity | x.Stack):
             sizes.add(node.size)

@@ -95,7 +95,7 @@ def _written_children(node: Expr) -> list[tuple[int, bool]]:
         case x.Use():
             return [(n, _is_counter(parameter)) for n, parameter in enumerate(node.definition.parameters)]
         case x.Entry():
-            shown = [n for n in everything[1:] if node.children[n] is not x.ONE]
+            shown = [n for n in everything[1:] if node.children[n] != x.ONE]
             return [(n, True) for n in shown] + [(0, False)] * (not isinstance(node.matrix, x.Symbol))
         case x.Delta():
             return [(position, True) for position in everything]
