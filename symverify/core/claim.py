@@ -42,6 +42,6 @@ class Claim:
             return frozenset(symbol.name for symbol in self.vary)
         symbols = free_symbols(self.relation).values()
         random = (node.name for node in walk(inline(self.relation)) if isinstance(node, x.Random))
-        others = (node for node in walk(self.relation) if isinstance(node, x.Apply | x.Density | x.Random))
+        others = (node for node in walk(self.relation) if isinstance(node, (x.Apply, x.Density, x.Random)))
         scalars = (s for s in symbols if s.indices or s.domain is not x.Domain.NATURAL)
         return frozenset([*(s.name for s in scalars), *(node.name for node in others)]).union(random)

@@ -55,7 +55,7 @@ def is_whole(expr: Expr) -> bool:
             if expr.function in ("abs", "mod", "max", "min", "factorial", "binomial"):
                 return all(map(is_whole, expr.arguments))
             return expr.function in ("floor", "ceiling", "gcd", "lcm", "modular_inverse")
-    return isinstance(expr, x.Delta | x.Indicator)
+    return isinstance(expr, (x.Delta, x.Indicator))
 
 
 def is_symmetric(expr: Expr) -> bool:
@@ -77,12 +77,12 @@ def is_symmetric(expr: Expr) -> bool:
             )
         case x.Filled():
             return same_size(*expr.shape)
-    return isinstance(expr, x.Identity | x.Diag) and same_size(*shape_of(expr))
+    return isinstance(expr, (x.Identity, x.Diag)) and same_size(*shape_of(expr))
 
 
 def _unsymmetric_part(expr: Expr) -> Expr:
     doubtful = [part for part in expr.children if not is_symmetric(part)]
-    return _unsymmetric_part(doubtful[0]) if isinstance(expr, x.Add | x.Neg) and len(doubtful) == 1 else expr
+    return _unsymmetric_part(doubtful[0]) if isinstance(expr, (x.Add, x.Neg)) and len(doubtful) == 1 else expr
 
 
 def _matrix_factors(expr: Expr) -> list[Expr]:
@@ -221,7 +221,7 @@ def _is_positive(expr: Expr) -> bool:
             return _is_positive(expr.base) and not is_complex(expr)
         case x.Call():
             return expr.function in ("exp", "cosh", "normal_cdf", "normal_pdf") and not is_complex(expr)
-    return _is_size(expr) or isinstance(expr, x.Density | x.NormalDensity)
+    return _is_size(expr) or isinstance(expr, (x.Density, x.NormalDensity))
 
 
 def _is_obvious(condition: Expr) -> bool:

@@ -827,7 +827,7 @@ def is_statement(expr: Expr) -> bool:
     if isinstance(expr, Use):
         return is_statement(expr.definition.body)
     return isinstance(
-        expr, Relation | And | Or | Not | Has | Independent | Sample | ForAll | Exists | Every | Trait | Event
+        expr, (Relation, And, Or, Not, Has, Independent, Sample, ForAll, Exists, Every, Trait, Event)
     )
 
 

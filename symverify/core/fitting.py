@@ -180,7 +180,7 @@ def likely_shape(expr: Expr) -> Shape:
 
 
 def _likely_shape(expr: Expr) -> Shape:
-    if isinstance(expr, x.Add | x.Cases):
+    if isinstance(expr, (x.Add, x.Cases)):
         return next((shape for part in expr.children if (shape := likely_shape(part)) != SCALAR), SCALAR)
     try:
         return _LENIENT.shape(_bracket_scalars(expr, likely_shape) if isinstance(expr, x.Mul) else expr)

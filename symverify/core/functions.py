@@ -182,5 +182,5 @@ _PIECEWISE = frozenset(
 
 def is_piecewise(node: Expr) -> bool:
     """Whether the node itself changes from one formula to another."""
-    is_switch = isinstance(node, x.Cases | x.Indicator | x.Delta | x.Maximum | x.Minimum)
+    is_switch = isinstance(node, (x.Cases, x.Indicator, x.Delta, x.Maximum, x.Minimum))
     return is_switch or (isinstance(node, x.Call) and node.function in _PIECEWISE)

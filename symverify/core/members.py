@@ -26,12 +26,12 @@ def statements_of(claim: Claim) -> list[Expr]:
 
 def _least_indices(node: Expr, starts: Mapping[str, Expr]) -> Iterator[tuple[str, Expr]]:
     """For each use of a family, its name and a first value of an index."""
-    if isinstance(node, x.Symbol | x.Random):
+    if isinstance(node, (x.Symbol, x.Random)):
         for index in node.indices:
             first = substitute(index, dict(starts)) if starts else index
             if x.INFINITY not in walk(first):
                 yield node.name, first
-    if isinstance(node, x.Ranged | x.Stack):
+    if isinstance(node, (x.Ranged, x.Stack)):
         lower = substitute(node.lower, dict(starts)) if isinstance(node, x.Ranged) else x.ONE
         starts = {**starts, node.variable.name: lower}
     for child in node.children:
@@ -43,7 +43,7 @@ def _limited(node: Expr, uses: list[tuple[str, Expr]]) -> Expr:
         return node
     node = _inside_vectors(node)
     name = node.variable.name
-    members = [part for part in walk(node.body) if isinstance(part, x.Symbol | x.Random) and part.indices]
+    members = [part for part in walk(node.body) if isinstance(part, (x.Symbol, x.Random)) and part.indices]
     written = [(m.name, index) for m in members for index in m.indices if name in free_symbols(index)]
     shifts = {linear_form(index).get(x.ONE, 0) for _, index in written}
     if node.lower != _ENDLESS or not shifts or not (len(shifts) > 1 or _is_a_number_in(node.body, name)):
@@ -66,7 +66,7 @@ def _least_value(index: Expr) -> int | None:
 
 
 def _is_a_number_in(node: Expr, name: str) -> bool:
-    if isinstance(node, x.Symbol | x.Random):
+    if isinstance(node, (x.Symbol, x.Random)):
         return node.name == name
     children = [node.matrix] if isinstance(node, x.Entry) else node.children
     return any(_is_a_number_in(child, name) for child in children)

@@ -118,7 +118,7 @@ def _bracket(text: str, opening: str = "(", closing: str = ")") -> str:
 
 
 def _tightness(expr: Expr) -> int:
-    if x.is_statement(expr) and not isinstance(expr, x.Event | x.Use):
+    if x.is_statement(expr) and not isinstance(expr, (x.Event, x.Use)):
         return _STATEMENT
     match expr:
         case x.Add() | x.Neg() | x.PlusMinus() | x.Hadamard() | x.Kronecker():
@@ -186,7 +186,7 @@ def _product(factors: tuple[Expr, ...]) -> str:
 def _call(node: x.Call) -> str:
     if node.function == "factorial":
         (operand,) = node.arguments
-        is_call = isinstance(operand, x.Call | x.Trace | x.Determinant)
+        is_call = isinstance(operand, (x.Call, x.Trace, x.Determinant))
         return (_bracket(latex(operand)) if is_call else _within(operand, _ATOM)) + "!"
     if node.function in ("mod", "modular_inverse"):
         first, second = (_within(argument, _ATOM) for argument in node.arguments)
@@ -238,7 +238,7 @@ def _entry(entry: x.Entry) -> str:
     texts = [":" if index is None else latex(index) for index in indices]
     subscript = (" " if all(text.isalpha() and len(text) == 1 for text in texts) else ",").join(texts)
     matrix = latex(entry.matrix)
-    if not isinstance(entry.matrix, x.Symbol | x.Random | x.Use) or "_" in matrix or "(" in matrix:
+    if not isinstance(entry.matrix, (x.Symbol, x.Random, x.Use)) or "_" in matrix or "(" in matrix:
         return f"{_bracket(matrix, '[', ']')}_{{{subscript}}}"
     for bold in (r"\mathbf{", r"\boldsymbol{"):
         if matrix.startswith(bold) and matrix.index("}") == len(matrix) - 1 and None not in indices:
@@ -247,7 +247,7 @@ def _entry(entry: x.Entry) -> str:
 
 
 def _is_vector(matrix: Expr) -> bool:
-    return not isinstance(matrix, x.Symbol | x.Random) or matrix.shape.columns == x.ONE
+    return not isinstance(matrix, (x.Symbol, x.Random)) or matrix.shape.columns == x.ONE
 
 
 def _statement(expr: Expr) -> str:
@@ -293,15 +293,15 @@ def _statement(expr: Expr) -> str:
 
 def _is_set(expr: Expr) -> bool:
     """Whether it is made of named events, which are combined as sets."""
-    if isinstance(expr, x.ForAll | x.Exists):
+    if isinstance(expr, (x.ForAll, x.Exists)):
         return _is_set(expr.body)
     return isinstance(expr, x.Event) or (
-        isinstance(expr, x.And | x.Or | x.Not) and all(map(_is_set, expr.children))
+        isinstance(expr, (x.And, x.Or, x.Not)) and all(map(_is_set, expr.children))
     )
 
 
 def _set_operand(expr: Expr) -> str:
-    return latex(expr) if isinstance(expr, x.Event | x.Not) else _bracket(latex(expr))
+    return latex(expr) if isinstance(expr, (x.Event, x.Not)) else _bracket(latex(expr))
 
 
 def _continuous(expr: x.Continuous) -> str:
@@ -351,7 +351,7 @@ def _binder(expr: x.Binder) -> str:
             where = "" if expr.where is None else f", {latex(expr.where)}"
             if is_hole(expr.upper):
                 return f"{operator}_{{{variable}{where}}} {body}"
-            if isinstance(expr, x.Maximum | x.Minimum):
+            if isinstance(expr, (x.Maximum, x.Minimum)):
                 return f"{operator}_{{{_between(expr)}{where}}} {body}"
             return f"{operator}_{{{variable}={latex(expr.lower)}{where}}}^{{{latex(expr.upper)}}} {body}"
         case x.Stack():
@@ -393,7 +393,7 @@ def _analysis(expr: Expr) -> str:
             return r"\mathcal{N}" + _bracket(latex(expr.point) + _given((expr.mean, expr.covariance)))
         case x.Outcome():
             value = latex(expr.value)
-            is_member = "#" in expr.variable and isinstance(expr.value, x.Symbol | x.Entry | x.Use)
+            is_member = "#" in expr.variable and isinstance(expr.value, (x.Symbol, x.Entry, x.Use))
             variable = expr.variable.replace("#", r"\cdot")
             return value if value == variable or is_member else f"{variable} = {value}"
     assert isinstance(expr, x.Density)

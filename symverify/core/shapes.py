@@ -24,7 +24,7 @@ def shape_of(expr: Expr) -> Shape:
     """Raises `ShapeError` if the parts do not fit. A statement counts as a scalar."""
     known: Shape | None = expr.__dict__.get("_shape")
     if known is None:
-        known = expr.__dict__["_shape"] = ShapeRules(shape_of, same_size).shape(expr)
+        known = expr.__dict__["_shape"] = _STRICT.shape(expr)
     return known
 
 
@@ -44,6 +44,8 @@ class ShapeRules:
         self.match = match
 
     def shape(self, node: Expr) -> Shape:
+        if not node.children and type(node) is not x.Use:
+            return SCALAR
         match node:
             case x.Symbol() | x.Random() | x.Apply() | x.Filled():
                 return self._leaf(node)
@@ -107,7 +109,7 @@ class ShapeRules:
                 self._common(node, [node.variable, node.value])
                 return self.of(node.body)
             case x.Binder() | x.Expectation() | x.Mean() | x.Antiderivative():
-                if isinstance(node, x.Ranged | x.Integral):
+                if isinstance(node, (x.Ranged, x.Integral)):
                     self._scalars(node, [node.lower, node.upper])
                 return self.of(node.body)
             case x.Derivative():
@@ -142,7 +144,7 @@ class ShapeRules:
                 self.of(argument)
         elif isinstance(node, x.Random) and node.law == "Normal":
             self._normal(node, node.shape, *node.parameters)
-        if isinstance(node, x.Symbol | x.Random):
+        if isinstance(node, (x.Symbol, x.Random)):
             self._scalars(node, list(node.indices))
         return node.shape
 
@@ -153,7 +155,7 @@ class ShapeRules:
             self._equal(node, size, wanted, problem)
 
     def _equal(self, node: Expr, first: Expr, second: Expr, problem: str) -> None:
-        if not self.match(first, second):
+        if first is not second and not self.match(first, second):
             raise ShapeError(problem, node, (first, second))
 
     def _scalars(self, node: Expr, parts: list[Expr | None]) -> None:
@@ -167,10 +169,11 @@ class ShapeRules:
 
     def _common(self, node: Expr, parts: list[Expr]) -> Shape:
         shapes = [self.of(part) for part in parts] or [SCALAR]
-        what = "the two sides" if isinstance(node, x.Relation) else "the parts"
         for shape in shapes[1:]:
-            for first, second in zip(shapes[0], shape, strict=True):
-                self._equal(node, first, second, f"{what} have different shapes")
+            if shape is not shapes[0]:
+                what = "the two sides" if isinstance(node, x.Relation) else "the parts"
+                for first, second in zip(shapes[0], shape, strict=True):
+                    self._equal(node, first, second, f"{what} have different shapes")
         return SCALAR if isinstance(node, x.Relation) else shapes[0]
 
     def _product(self, node: Expr, left: Shape, right: Shape) -> Shape:
@@ -211,4 +214,7 @@ class ShapeRules:
 
 
 def _fits_any_shape(expr: Expr) -> bool:
-    return isinstance(expr.operand if isinstance(expr, x.Neg) else expr, x.Const | x.BigO | x.Order)
+    return isinstance(expr.operand if isinstance(expr, x.Neg) else expr, (x.Const, x.BigO, x.Order))
+
+
+_STRICT = ShapeRules(shape_of, same_size)

@@ -30,7 +30,7 @@ def congruent(left: Expr, right: Expr, modulus: Expr) -> x.Relation:
                 return inverse(node.denominator)
             case x.Div() if (value := rational_value(node)) is not None and value.denominator != 1:
                 return node.numerator * inverse(node.denominator)
-        return node.map(inverted) if isinstance(node, x.Add | x.Neg | x.Mul) else node
+        return node.map(inverted) if isinstance(node, (x.Add, x.Neg, x.Mul)) else node
 
     return x.Relation(x.call("mod", inverted(left), modulus), "=", x.call("mod", inverted(right), modulus))
 

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, repeat
+from typing import TypeVar
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
 from symverify.core.limits import NUMBER_BITS
+
+_T = TypeVar("_T")
+_BINDING = (x.Binder, x.Sample, x.Mean, x.Divergence, x.Use)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -35,8 +40,14 @@ def consists_of(expr: Expr, kinds: tuple[type[Expr], ...]) -> bool:
 def _kinds(expr: Expr) -> frozenset[type]:
     known: frozenset[type] | None = expr.__dict__.get("_kinds")
     if known is None:
-        known = expr.__dict__["_kinds"] = frozenset(map(type, walk(expr)))
+        known = expr.__dict__["_kinds"] = shared(frozenset(map(type, walk(expr))))
     return known
+
+
+@lru_cache(maxsize=4096)
+def shared(members: frozenset[_T]) -> frozenset[_T]:
+    """One object for equal sets. Many nodes remember the same one, and a set is larger than a node."""
+    return members
 
 
 def conjuncts(statement: Expr) -> list[Expr]:
@@ -64,7 +75,12 @@ def free_symbols(expr: Expr) -> Mapping[str, Symbol]:
 
 
 def _find_free(expr: Expr) -> dict[str, Symbol]:
-    found: dict[str, Symbol] = {}
+    found: dict[str, Symbol] = {expr.name: expr} if isinstance(expr, Symbol) else {}
+    if not isinstance(expr, _BINDING):
+        for child in expr.children:
+            for name, symbol in free_symbols(child).items():
+                found.setdefault(name, symbol)
+        return found
 
     def add(part: Expr | None, bound: Collection[str] = ()) -> None:
         for name, symbol in free_symbols(part).items() if part is not None else ():
@@ -78,24 +94,19 @@ def _find_free(expr: Expr) -> dict[str, Symbol]:
             for part in _blank_scope(expr).children:
                 for inner in part.children if part is expr.variable else (part,):
                     add(inner)
-        case x.Sample():
-            pass
         case x.Mean() | x.Divergence():
             bound = [symbol.name for symbol in averaged_symbols(expr)]
             for part in expr.children:
                 add(part, bound)
-        case _:
-            if isinstance(expr, Symbol):
-                found[expr.name] = expr
-            elif isinstance(expr, x.Use):
-                add(expr.definition.body, [parameter.name for parameter in expr.definition.parameters])
+        case x.Use():
+            add(expr.definition.body, [parameter.name for parameter in expr.definition.parameters])
             for part in expr.children:
                 add(part)
     return found
 
 
 def _scope(binder: x.Binder) -> list[Expr]:
-    if isinstance(binder, x.Ranged | x.Continuous) and binder.where is not None:
+    if isinstance(binder, (x.Ranged, x.Continuous)) and binder.where is not None:
         return [binder.body, binder.where]
     return [binder.body]
 

@@ -158,7 +158,7 @@ def _order(node: x.Order) -> Expr:
 
 
 def _prime(node: x.Prime) -> Expr:
-    assert isinstance(node.call, x.Apply | x.Use | x.Call)
+    assert isinstance(node.call, (x.Apply, x.Use, x.Call))
     *others, point = node.call.arguments
     variable = fresh_symbol(Symbol(r"\xi", shape=shape_of(point)), unfold(node.call))
     derivative: Expr = node.call.replace(arguments=(*others, variable))
@@ -198,7 +198,7 @@ def _by_displacement(node: x.Derivative, variable: x.Use | x.Random | x.Apply) -
                 raise InputError("this is also used at another argument", variable.span)
             at_same_index = [x.Delta(a, b) for a, b in zip(_identity(part)[1], indices, strict=True)]
             return part + x.Mul((*at_same_index, step))
-        if isinstance(part, x.Prime) and isinstance(call := part.call, x.Apply | x.Use):
+        if isinstance(part, x.Prime) and isinstance(call := part.call, (x.Apply, x.Use)):
             is_itself = isinstance(call, type(variable)) and _identity(call)[0] == name
             body = call.definition.body if isinstance(call, x.Use) else x.ZERO
             if is_itself or step.name in free_symbols(displaced(body)):

@@ -134,14 +134,14 @@ def _dimension(node: Expr) -> Dimension | None:
     """`None` if it may be any."""
     if isinstance(node, x.Unit):
         return UNITS[node.name].dimension if node.name in UNITS else {node.name: 1}
-    if isinstance(node, x.Number | x.Constant):
+    if isinstance(node, (x.Number, x.Constant)):
         return None if node == x.ZERO else {}
     if isinstance(node, x.Use):
         return _dimension(node.definition.body) if contains(node.definition.body, x.Unit) else None
     parts = [_dimension(child) for child in node.children]
     known = [part for part in parts if part is not None]
     is_like = isinstance(node, x.Call) and node.function in ("abs", "max", "min", "floor", "ceiling")
-    if is_like or isinstance(node, x.Relation | x.Add | x.Neg | x.PlusMinus | x.OneOf):
+    if is_like or isinstance(node, (x.Relation, x.Add, x.Neg, x.PlusMinus, x.OneOf)):
         if any(part != known[0] for part in known):
             raise _UnlikeError
         return known[0] if known else None
@@ -155,7 +155,7 @@ def _dimension(node: Expr) -> Dimension | None:
         case x.Power() | x.Root() if known[0]:
             exponent = rational_value(node.exponent if isinstance(node, x.Power) else 1 / node.degree)
             return None if exponent is None else _product((known[0], exponent))
-    return {} if isinstance(node, x.Call | x.Power | x.Root) and not any(known) else None
+    return {} if isinstance(node, (x.Call, x.Power, x.Root)) and not any(known) else None
 
 
 def _product(*powers: tuple[Dimension, Fraction | int]) -> Dimension:

@@ -47,5 +47,5 @@ def _is_holomorphic(node: Expr, names: set[str]) -> bool:
         case x.Call():
             is_allowed = node.function in _ENTIRE
         case _:
-            is_allowed = isinstance(node, x.Add | x.Neg | x.Mul | x.Div)
+            is_allowed = isinstance(node, (x.Add, x.Neg, x.Mul, x.Div))
     return is_allowed and all(_is_holomorphic(child, names) for child in node.children)

@@ -53,7 +53,7 @@ def is_general(statement: Expr) -> bool:
 
 def learn(scope: Scope, node: Expr, source: int | None, binders: tuple[x.ForAll | x.Every, ...] = ()) -> None:
     for part in conjuncts(node):
-        if isinstance(part, x.ForAll | x.Every):
+        if isinstance(part, (x.ForAll, x.Every)):
             learn(scope, part.body, source, (*binders, part))
         elif isinstance(part, x.Trait) or any(isinstance(binder, x.Every) for binder in binders):
             current().generalities.append(Generality(part, binders, source, scope))

@@ -150,7 +150,7 @@ def _prove(claim: Claim, search: ProofSearch) -> Proof | NoProof:
 
 def _holds(scope: Scope, statement: Expr, search: ProofSearch) -> bool:
     match statement:
-        case x.Relation(x.Indicator(condition), "=", x.ONE) if isinstance(condition, x.And | x.Or):
+        case x.Relation(x.Indicator(condition), "=", x.ONE) if isinstance(condition, (x.And, x.Or)):
             ways = [partial(_holds, scope, condition, search), partial(_is_related, scope, statement, search)]
             return attempt(ways[0], current().budget.left // 2) or ways[1]()
         case x.And():

@@ -27,15 +27,15 @@ def is_light(fact: Fact) -> bool:
             statement.sign != "=" and _size(statement) <= _LARGEST_LIGHT and not contains(statement, x.Apply)
         )
         return is_small or fact.basis is Basis.CONDITION
-    return isinstance(statement, x.Has | x.Independent | x.Sample)
+    return isinstance(statement, (x.Has, x.Independent, x.Sample))
 
 
 def _size(tree: Expr) -> int:
-    return 1 if isinstance(tree, x.Symbol | x.Random) else 1 + sum(map(_size, tree.children))
+    return 1 if isinstance(tree, (x.Symbol, x.Random)) else 1 + sum(map(_size, tree.children))
 
 
 def _sizes(tree: Expr) -> set[str]:
-    shapes = (node.shape for node in walk(tree) if isinstance(node, x.Symbol | x.Random | x.Apply | x.Filled))
+    shapes = (node.shape for node in walk(tree) if isinstance(node, (x.Symbol, x.Random, x.Apply, x.Filled)))
     ends = (end for node in walk(tree) if isinstance(node, x.Ranged) for end in (node.lower, node.upper))
     return {
         name for part in (*(size for shape in shapes for size in shape), *ends) for name in free_symbols(part)

@@ -73,9 +73,9 @@ class _Writer:
         kind = atom.kind
         if kind is atoms.INDEX and atom.arguments[0] in self.indices:
             return self.indices[atom.arguments[0]]
-        if isinstance(kind, sums.Sum | products.Product):
+        if isinstance(kind, (sums.Sum, products.Product)):
             return self._bound(x.Sum if isinstance(kind, sums.Sum) else x.Product, *atoms.opened(atom))
-        if isinstance(kind, matrices.Inverse | matrices.Determinant):
+        if isinstance(kind, (matrices.Inverse, matrices.Determinant)):
             matrix = self._matrix(matrices.unpacked(atom.operands[0]))
             places = [self.poly(place) for place in atom.operands[1:]]
             return x.Entry(matrix**-1, *places) if places else x.Determinant(matrix)

@@ -317,7 +317,7 @@ def _weights(claim: Claim) -> Iterator[Package]:
         if not isinstance(total, x.Sum) or total.upper == x.INFINITY:
             continue
         for member in walk(total.body):
-            if not isinstance(member, Symbol | x.Entry) or not is_scalar(member):
+            if not isinstance(member, (Symbol, x.Entry)) or not is_scalar(member):
                 continue
             indices = member.indices if isinstance(member, Symbol) else (member.row, member.column)
             owner = member if isinstance(member, Symbol) else member.matrix

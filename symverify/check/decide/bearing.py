@@ -61,7 +61,7 @@ def has_a_stray_name(claim: Claim) -> bool:
 
 
 def _plain_names(expr: Expr) -> Iterator[str]:
-    if isinstance(expr, x.Relation | x.Add | x.Neg | x.Mul | x.Div):
+    if isinstance(expr, (x.Relation, x.Add, x.Neg, x.Mul, x.Div)):
         for child in expr.children:
             yield from _plain_names(child)
     elif isinstance(expr, x.Apply) or (isinstance(expr, x.Symbol) and expr.domain is x.Domain.REAL):
@@ -78,7 +78,7 @@ def _uncancelled(relation: Relation) -> list[Expr]:
 
 
 def signed_terms(expr: Expr, sign: int = 1) -> Iterator[tuple[Expr, int]]:
-    if isinstance(expr, x.Add | x.Neg):
+    if isinstance(expr, (x.Add, x.Neg)):
         for part in expr.children:
             yield from signed_terms(part, -sign if isinstance(expr, x.Neg) else sign)
     else:

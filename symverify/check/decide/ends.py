@@ -39,7 +39,7 @@ def _always_evaluated(node: Expr) -> Iterator[x.Ranged | x.Integral]:
     """A case or an indicator may cut off the part of a range where something is undefined."""
     if isinstance(node, _SWITCHES) or (isinstance(node, x.Ranged) and not _has_terms(node)):
         return
-    if isinstance(node, x.Ranged | x.Integral) and not contains(node.body, _SWITCHES):
+    if isinstance(node, (x.Ranged, x.Integral)) and not contains(node.body, _SWITCHES):
         yield node
     for child in node.children:
         yield from _always_evaluated(child)

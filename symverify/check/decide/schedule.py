@@ -105,7 +105,16 @@ def _upholds(inquiry: Inquiry, candidates: list[Candidate]) -> bool:
 
 
 def _proves_any(inquiry: Inquiry, candidates: list[Candidate], units: int) -> bool:
-    return any(inquiry.proves(candidate, units) for candidate in _worth_a_search(inquiry, candidates, units))
+    return any(
+        inquiry.proves(one, units // 4 if _is_a_long_shot(inquiry, one) else units)
+        for one in _worth_a_search(inquiry, candidates, units)
+    )
+
+
+def _is_a_long_shot(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """No point was found for this reading, though one was for another. A proof would lack its witness."""
+    witnessed = [one for one in inquiry.candidates if inquiry.judges.answers(one.claims[0]).is_witnessed]
+    return _limits(inquiry.step) is UNMARKED and bool(witnessed) and candidate not in witnessed
 
 
 def _with_earlier_claims(inquiry: Inquiry, candidate: Candidate) -> Candidate:

@@ -91,7 +91,7 @@ def _asserted(statement: Expr) -> Iterator[Relation]:
         yield statement
     elif isinstance(statement, x.ForAll):
         yield from _asserted(statement.body)
-    elif isinstance(statement, x.And | x.Or):
+    elif isinstance(statement, (x.And, x.Or)):
         for part in statement.parts:
             yield from _asserted(part)
 
@@ -194,7 +194,7 @@ def _is_summed(relation: Relation, name: str) -> bool:
     for node in walk(relation):
         if isinstance(node, x.Ranged) and name in free_symbols(node.body):
             return True
-        if not isinstance(node, x.Entry | Relation) and any(
+        if not isinstance(node, (x.Entry, Relation)) and any(
             isinstance(part, Symbol) and part.name == name and not is_scalar(part) for part in node.children
         ):
             return True

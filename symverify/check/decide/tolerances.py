@@ -59,7 +59,7 @@ def _is_scale(factor: Expr) -> bool:
     if isinstance(factor, x.Power):
         is_base = rational_value(factor.base) == 10 or _is_scale(factor.base)
         return is_base and rational_value(factor.exponent) is not None
-    if isinstance(factor, x.Mul | x.Div):
+    if isinstance(factor, (x.Mul, x.Div)):
         return all(part == x.ONE or _is_scale(part) for part in factor.children)
     return isinstance(factor, x.Unit)
 

@@ -48,10 +48,10 @@ def _in_place(relation: Relation, path: Path, new: Expr) -> str:
     text, old, parent = latex(new), node_at(relation, path), node_at(relation, path[:-1])
     if isinstance(parent, x.Add) and isinstance(old, x.Neg) and path[-1] > 0:
         return text if isinstance(new, x.Neg) else f"+ {text}"
-    is_base = isinstance(parent, x.Transpose | x.Power) and path[-1] == 0
-    is_body = isinstance(parent, x.Binder | x.Derivative) and path[-1] == 0
-    is_factor = is_body or isinstance(parent, x.Mul | x.Neg | x.Hadamard)
-    is_loose = isinstance(new, x.Add | x.Neg) and not isinstance(old, x.Add | x.Neg)
-    if (is_factor and is_loose) or (is_base and not isinstance(new, x.Symbol | x.Number | x.Use)):
+    is_base = isinstance(parent, (x.Transpose, x.Power)) and path[-1] == 0
+    is_body = isinstance(parent, (x.Binder, x.Derivative)) and path[-1] == 0
+    is_factor = is_body or isinstance(parent, (x.Mul, x.Neg, x.Hadamard))
+    is_loose = isinstance(new, (x.Add, x.Neg)) and not isinstance(old, (x.Add, x.Neg))
+    if (is_factor and is_loose) or (is_base and not isinstance(new, (x.Symbol, x.Number, x.Use))):
         return f"({text})"
     return text

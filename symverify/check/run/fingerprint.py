@@ -72,7 +72,7 @@ class Fingerprint:
             parts.append(self._span(value))
         elif kind in _PLAIN:
             parts.append(value)
-        elif isinstance(value, tuple | list):
+        elif isinstance(value, (tuple, list)):
             parts.append([len(value)])
             for item in value:
                 self.add(item)
@@ -82,7 +82,7 @@ class Fingerprint:
             parts.append(digest_of(value))
         elif isinstance(value, Mapping):
             self.add(list(value.items()))
-        elif isinstance(value, set | frozenset):
+        elif isinstance(value, (set, frozenset)):
             self.add(sorted(value, key=_rank))
         elif kind.__module__.startswith("symverify.") and hasattr(value, "__dict__"):
             self._add_object(value)

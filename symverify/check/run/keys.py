@@ -91,7 +91,7 @@ def digest_of(value: Any) -> bytes:
     digest: bytes | None = stored.get("_digest")
     if digest is None:
         values = {name: getattr(value, name) for name in fields}
-        if isinstance(value, Doubt | Guess):
+        if isinstance(value, (Doubt, Guess)):
             values["about"] = tuple(PLACE.sub("on line", s) if isinstance(s, str) else s for s in value.about)
         parts = [type(value).__name__.encode(), *map(digest_of, values.values())]
         digest = stored["_digest"] = _hash(b",".join(parts))

@@ -265,7 +265,7 @@ def _answer(task: Task, argument: object) -> bytes:
             value = task.function(argument)
         return pickle.dumps((value, None), pickle.HIGHEST_PROTOCOL)
     except Exception as error:
-        if isinstance(error, MemoryError | RecursionError):
+        if isinstance(error, (MemoryError, RecursionError)):
             return pickle.dumps((None, type(error)()))
         error.add_note("".join(traceback.format_exception(error)))
         with suppress(Exception):

@@ -97,7 +97,10 @@ class Settlement:
         step = decided = self._dependencies.steps[position]
         judgement, cause = self._first_judgement(position), None
         causes = {entry: found for entry in _offered(step) if (found := self._finding_behind(entry))}
-        if causes and not self._is_a_second_slip(judgement, causes):
+        is_unaffected = judgement.verdict is Verdict.PROVED and causes.keys().isdisjoint(
+            _used(step, judgement)
+        )
+        if causes and not is_unaffected and not self._is_a_second_slip(judgement, causes):
             decided, positions = _without(step, causes)
             again = self._judge(decided)
             # A false theorem is what a reader must see, also where its proof makes the same slip.

@@ -61,7 +61,7 @@ def with_concrete_functions(prepared: PreparedClaim) -> list[PreparedClaim]:
 
 def _is_on_a_set(fact: Expr) -> bool:
     """Whether it holds of a function on some set only. Ours have it everywhere, which is a special case."""
-    binders = (node for node in walk(fact) if isinstance(node, x.Every | x.Trait) and node.where is not None)
+    binders = (node for node in walk(fact) if isinstance(node, (x.Every, x.Trait)) and node.where is not None)
     limited = {name for node in binders for name in free_symbols(node.where or x.ONE)}
     arguments = (one for node in walk(fact) if isinstance(node, x.Apply) for one in node.arguments)
     return any(isinstance(one, x.Symbol) and one.name in limited for one in arguments)

@@ -135,7 +135,7 @@ def _call(ev: Evaluator, node: x.Call, scope: Scope) -> Value:
 
 def _residue(ev: Evaluator, node: Expr, modulus: int, scope: Scope) -> int | None:
     """A number that is congruent to it, found without its large powers; `None` if a part is not whole."""
-    if isinstance(node, x.Add | x.Mul | x.Neg):
+    if isinstance(node, (x.Add, x.Mul, x.Neg)):
         parts = [part for child in node.children if (part := _residue(ev, child, modulus, scope)) is not None]
         if len(parts) < len(node.children):
             return None
@@ -163,7 +163,7 @@ def call(ev: Evaluator, name: str, *arguments: Scalar) -> Scalar:
     formula, domain, names = _formula(name)
     scope = dict(zip(names, arguments, strict=True))
     plain = {name: undisplaced(value) for name, value in scope.items()}
-    is_real = not any(isinstance(value, Lifted | acb) for value in plain.values())
+    is_real = not any(isinstance(value, (Lifted, acb)) for value in plain.values())
     if is_real and not all(ev.value(condition, plain) for condition in domain):
         raise UndefinedError(f"an argument outside the domain of {name}")
     return ev.value(formula, scope)

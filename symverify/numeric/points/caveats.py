@@ -31,7 +31,7 @@ def caveat_of(relation: Expr, facts: list[Expr], endless: Collection[str]) -> st
                 return "an assumption about an infinite family was met for its first members only"
         if any(map(_is_about_all_numbers, walk(fact))):
             return "an assumption about all whole numbers was met for some of them only"
-    if any(isinstance(node, x.Total | x.Integral) and _weighs_by_formula(node) for node in walk(relation)):
+    if any(isinstance(node, (x.Total, x.Integral)) and _weighs_by_formula(node) for node in walk(relation)):
         return "a normal density does not sum to 1 over a finite table"
     return ""
 
@@ -40,7 +40,7 @@ def _is_about_all_numbers(node: Expr) -> bool:
     """Whether it is an endless "for all" that no family, entry or function is indexed by."""
     if not isinstance(node, x.ForAll) or x.INFINITY not in (*walk(node.lower), *walk(node.upper)):
         return False
-    is_indexed = any(isinstance(part, x.Symbol | x.Random) and part.indices for part in walk(node.body))
+    is_indexed = any(isinstance(part, (x.Symbol, x.Random)) and part.indices for part in walk(node.body))
     is_indexed = is_indexed or contains(node.body, (x.Entry, x.Apply))
     return not is_indexed and node.variable.name in free_symbols(node.body)
 
@@ -75,7 +75,7 @@ def _weighs_by_formula(total: x.Binder) -> bool:
 
 
 def positive_function(fact: Expr) -> str:
-    while isinstance(fact, x.ForAll | x.Every):
+    while isinstance(fact, (x.ForAll, x.Every)):
         fact = fact.body
     match fact:
         case x.Relation(left=x.Apply() as call, sign=">" | ">=" | "!=", right=x.ZERO):
@@ -94,7 +94,7 @@ def may_switch_late(node: Expr) -> bool:
 
 
 def _is_endless(node: Expr) -> bool:
-    if isinstance(node, x.Sum | x.Product | x.Limit):
+    if isinstance(node, (x.Sum, x.Product, x.Limit)):
         return x.INFINITY in walk(node.replace(body=x.ZERO))
     return isinstance(node, x.Expectation)
 
@@ -115,6 +115,6 @@ def unaveraged(node: Expr) -> Iterator[x.Random]:
     """The random variables on whose values `node` depends."""
     if isinstance(node, x.Random):
         yield node
-    elif contains(node, x.Random) and not isinstance(node, x.Independent | x.Sample):
+    elif contains(node, x.Random) and not isinstance(node, (x.Independent, x.Sample)):
         for child in node.given if isinstance(node, x.Expectation) else node.children:
             yield from unaveraged(child)

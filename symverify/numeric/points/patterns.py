@@ -144,7 +144,7 @@ def total_of(terms: list[tuple[int, Expr]], zero: Expr = x.ZERO) -> Expr:
 
 def is_nothing(node: Expr) -> bool:
     """Whether it is written as 0, or as a matrix of zeros."""
-    return isinstance(node, x.Number | x.Filled) and not node.value
+    return isinstance(node, (x.Number, x.Filled)) and not node.value
 
 
 def described(words: str, indices: int = 0) -> str:

@@ -137,10 +137,10 @@ def _outline(tree: Expr) -> _Outline:
     endless: set[str] = set()
     ranges: list[Expr] = []
     for node in walk(tree):
-        if isinstance(node, x.Symbol | x.Random | x.Apply | x.Filled):
+        if isinstance(node, (x.Symbol, x.Random, x.Apply, x.Filled)):
             if node.shape != x.SCALAR:
                 sizes.update(node.shape)
-        elif isinstance(node, x.Identity | x.Stack):
+        elif isinstance(node, (x.Identity, x.Stack)):
             sizes.add(node.size)
         elif isinstance(node, x.Ranged):
             ends = {**free_symbols(node.lower), **free_symbols(node.upper)}
@@ -196,7 +196,7 @@ def _magnitude(node: Expr) -> int:
 
 
 def _summed_to_infinity(node: Expr) -> Iterator[str]:
-    if isinstance(node, x.Sum | x.Product) and x.INFINITY in (*walk(node.lower), *walk(node.upper)):
+    if isinstance(node, (x.Sum, x.Product)) and x.INFINITY in (*walk(node.lower), *walk(node.upper)):
         for part in walk(node.body):
             if isinstance(part, x.Symbol) and node.variable.name in free_symbols(x.And(part.indices)):
                 yield part.name

@@ -86,7 +86,7 @@ class Tables:
             if density.parameters:
                 self.parameters.setdefault(density.name, density.parameters)
         self.is_constrained = any(contains(fact, x.Outcome) for fact in facts)
-        totals = (node for node in nodes if isinstance(node, x.Total | x.Integral | x.Sum))
+        totals = (node for node in nodes if isinstance(node, (x.Total, x.Integral, x.Sum)))
         self.summed = {self.label_of_symbol(total.variable, total.body) for total in totals}
         integrals = (n for n in nodes if isinstance(n, x.Integral) or (isinstance(n, x.Total) and n.integral))
         self.integrated = {self.label_of_symbol(one.variable, one.body) for one in integrals} - {None}
@@ -252,7 +252,7 @@ class Tables:
 
     def _labels(self, group: Sequence[Expr]) -> frozenset[str]:
         nodes = (node for part in group for node in walk(part))
-        labels = frozenset(self.label(node) for node in nodes if isinstance(node, x.Outcome | x.Random))
+        labels = frozenset(self.label(node) for node in nodes if isinstance(node, (x.Outcome, x.Random)))
         return labels & {*self._outcomes, *self._randoms}
 
     def _factorised(self, whole: x.Density, factors: list[x.Density]) -> Iterator[Separation]:
@@ -315,7 +315,7 @@ def _factors(product: Expr) -> Iterator[Expr]:
 
 
 def _uses_as_number(node: Expr, names: set[str]) -> bool:
-    if isinstance(node, x.Density | x.Total):
+    if isinstance(node, (x.Density, x.Total)):
         return False
     return (isinstance(node, x.Symbol) and node.name in names) or any(
         _uses_as_number(child, names) for child in node.children

@@ -100,7 +100,7 @@ def _stacked(entry: Expr, spanned: list[x.ForAll], shape: x.Shape) -> Expr:
 
 def _balances(balance: _Balance) -> Iterator[_Balance]:
     """All that undoing the operations of its side leads to."""
-    if isinstance(balance.side, Member | x.Entry):
+    if isinstance(balance.side, (Member, x.Entry)):
         yield balance
         return
     for step in _undone(balance.side, balance.other):

@@ -44,6 +44,6 @@ def _names(statement: Expr) -> frozenset[str]:
     for node in walk(tree) if contains(tree, _NAMED) else ():
         if isinstance(node, x.Outcome):
             found.add(_DENSITIES)
-        elif isinstance(node, x.Random | x.Apply):
+        elif isinstance(node, (x.Random, x.Apply)):
             found.add(_CHANCE if isinstance(node, x.Random) and node.law == "Arbitrary" else node.name)
     return frozenset(found)

@@ -167,7 +167,7 @@ def shortfall(ev: Evaluator, requirement: Requirement) -> float:
 
 def _shortfall(ev: Evaluator, requirement: Requirement) -> float:
     statement, scope, _ = requirement
-    if isinstance(statement, x.Or | x.And):
+    if isinstance(statement, (x.Or, x.And)):
         parts = [shortfall(ev, requirement._replace(statement=part)) for part in statement.parts]
         return min(parts) if isinstance(statement, x.Or) else max(parts)
     if is_equation(statement):

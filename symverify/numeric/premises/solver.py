@@ -319,6 +319,6 @@ def _touch(ev: Evaluator, node: Expr) -> None:
     try:
         ev.value(node, {})
     except EvaluationError:
-        if not isinstance(node, x.Binder | x.Symbol):
+        if not isinstance(node, (x.Binder, x.Symbol)):
             for child in node.children:
                 _touch(ev, child)

@@ -77,7 +77,7 @@ class Batch:
             return self._draw(node, scope)
         if isinstance(node, x.Ranged) and is_random(_emptied(node)):
             return self._over_random_range(node, scope)
-        if isinstance(node, x.Sum | x.Product | x.Maximum | x.Minimum):
+        if isinstance(node, (x.Sum, x.Product, x.Maximum, x.Minimum)):
             terms = [self.value(node.body, inner) for inner in self.ev.scopes(node, scope)]
             return reduce(_FOLDS[type(node)], terms) if terms else self._constant(_emptied(node), scope)
         if isinstance(node, x.Stack):
@@ -89,12 +89,12 @@ class Batch:
             return self._entry(node, scope)
         if isinstance(node, x.Apply):
             return self._apply(node, scope)
-        if isinstance(node, x.Binder | x.Derivative | x.Expectation):
+        if isinstance(node, (x.Binder, x.Derivative, x.Expectation)):
             raise UnsupportedError("an expectation has no closed form, and cannot be simulated")
         return _operation(node, [self.value(child, scope) for child in node.children])
 
     def _over_random_range(self, node: x.Ranged, scope: Scope) -> Array:
-        if not isinstance(node, x.Sum | x.Product) or node.where is not None or x.INFINITY in node.children:
+        if not isinstance(node, (x.Sum, x.Product)) or node.where is not None or x.INFINITY in node.children:
             raise UnsupportedError("a range is random")
         lower, upper = self.value(node.lower, scope), self.value(node.upper, scope)
         if (lower % 1).any() or (upper % 1).any():
@@ -280,7 +280,7 @@ def _call(name: str, arguments: list[Array]) -> Array:
     def value(node: Expr) -> Array:
         if node in symbols:
             return arguments[symbols.index(node)]
-        if isinstance(node, x.Number | x.Constant):
+        if isinstance(node, (x.Number, x.Constant)):
             return np.full(
                 (1, 1, 1), float(node.value) if isinstance(node, x.Number) else getattr(np, node.name)
             )

@@ -278,7 +278,7 @@ def _condition(ev: Evaluator, given: Expr, scope: Scope) -> tuple[Any, Value]:
     """An expression, and the value that it is known to have."""
     if isinstance(given, x.Relation) and given.sign == "=" and not contains(given.right, x.Random):
         return given.left, ev.value(given.right, scope)
-    if isinstance(given, x.Relation | x.And | x.Or | x.Not):
+    if isinstance(given, (x.Relation, x.And, x.Or, x.Not)):
         return given, ONE
     return given, ev.value(given, scope)
 

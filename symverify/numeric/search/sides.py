@@ -58,7 +58,7 @@ def _extended(ev: Evaluator, side: Expr) -> Value:
     try:
         return ev.end(side, {})
     except DivergentError as error:
-        if error.direction and isinstance(side, x.Sum | x.Integral | x.Limit | x.Expectation | x.Optimum):
+        if error.direction and isinstance(side, (x.Sum, x.Integral, x.Limit, x.Expectation, x.Optimum)):
             return inf * error.direction
         raise
 
@@ -79,7 +79,7 @@ def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
     """Whether each `const` adds a constant to the value of `node`."""
     if isinstance(node, x.Const) or not contains(node, x.Const):
         return True
-    if isinstance(node, x.Mul | x.Div):
+    if isinstance(node, (x.Mul, x.Div)):
         others = [child for child in node.children if not contains(child, x.Const)]
         is_divisor = isinstance(node, x.Div) and contains(node.denominator, x.Const)
         if (
@@ -88,7 +88,7 @@ def _is_additive(node: Expr, varied: frozenset[str]) -> bool:
             or varied & free_symbols(x.And(tuple(others))).keys()
         ):
             return False
-    elif not isinstance(node, x.Add | x.Neg | x.Relation | x.Sum | x.Expectation | x.Total):
+    elif not isinstance(node, (x.Add, x.Neg, x.Relation, x.Sum, x.Expectation, x.Total)):
         return False
     return all(_is_additive(child, varied) for child in node.children)
 
@@ -98,7 +98,9 @@ def _at_two_points(ev: Evaluator, relation: Relation) -> Sides:
     left, right = sides_at(ev, relation)
     if prepared.varied & prepared.dimensions:
         raise IncomparableError("a variable of interest is the size of a matrix")
-    if any(isinstance(node, x.Apply | x.Density) and node.name in prepared.varied for node in walk(relation)):
+    if any(
+        isinstance(node, (x.Apply, x.Density)) and node.name in prepared.varied for node in walk(relation)
+    ):
         raise IncomparableError("a variable of interest is a function")
     is_mixed = contains(relation, x.Const) and relation.sign != "="
     if is_mixed or not _is_additive(relation, prepared.varied):

@@ -171,7 +171,7 @@ def _roots_of_base(base: Poly, variable: Variable) -> Iterator[Poly]:
         yield from (root for side in (1, -1) for root in roots(atom.operands[0] - level * side, variable))
     elif len(groups) == 2:
         first, second = (term(monomial) * part for monomial, part in groups.items())
-        is_plain = all(isinstance(a.kind, exponentials.Exp | atoms.Index) for m in moving for a, _ in m)
+        is_plain = all(isinstance(a.kind, (exponentials.Exp, atoms.Index)) for m in moving for a, _ in m)
         if is_plain and signs.is_positive(-multiply(groups.values())):
             level = exponentials.log(first) - exponentials.log(second)
             if len(varying(level - level.offset + 1, variable)) <= 2:

@@ -92,7 +92,7 @@ def _generators(atom: Atom, variable: Variable) -> Iterator[Poly]:
     kind = atom.kind
     if not isinstance(kind, powers.Group):
         yield atom.poly
-    if isinstance(kind, trigonometry.Sin | trigonometry.Cos):
+    if isinstance(kind, (trigonometry.Sin, trigonometry.Cos)):
         yield from trigonometry.cos_and_sin(atom.operands[0])
     elif isinstance(kind, symbols.Applied):
         for slot in dict.fromkeys(symbols.slots_of(atom)):

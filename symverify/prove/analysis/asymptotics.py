@@ -121,7 +121,7 @@ class Expander:
         kind, scales = atom.kind, self.scales
         if kind is atoms.INDEX:
             return scales.made(self._moving)
-        if isinstance(kind, Bounded | trigonometry.Alternating):
+        if isinstance(kind, (Bounded, trigonometry.Alternating)):
             return BOUNDED
         if isinstance(kind, powers.Group):
             return self(atom.operands[0])
@@ -140,7 +140,7 @@ class Expander:
             return self._by_taylor(atom)
         if isinstance(kind, exponentials.Power):
             return self._of_negative_base(atom)
-        if atom.head.bound or isinstance(kind, matrices.Inverse | matrices.Determinant):
+        if atom.head.bound or isinstance(kind, (matrices.Inverse, matrices.Determinant)):
             return self._by_reciprocal(atom)
         return self._of_function(atom)
 

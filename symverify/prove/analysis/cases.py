@@ -95,7 +95,7 @@ def supposing(pivot: Poly, sign: Signs) -> Iterator[Change]:
 def _solved(zero: Poly) -> Change:
     for monomial, value in zero:
         atom, rest = term(monomial).atom, zero - term(monomial, value)
-        if atom is None or not isinstance(atom.kind, symbols.Named | atoms.Index):
+        if atom is None or not isinstance(atom.kind, (symbols.Named, atoms.Index)):
             continue
         is_free = atom not in atoms.inner_atoms(rest, under_binders=True)
         if is_free and (not atom.kind.is_whole(atom) or signs.is_whole(rest / value)):

@@ -83,7 +83,7 @@ def _wave(variable: Variable, kernel: Kernel, shape: Poly) -> Poly | None:
     """∫ x^(shape − 1) sin(rate x^degree) dx, or the same with the cosine."""
     (wave, times), *rest = kernel.others
     atom = wave.atom
-    if rest or times != 1 or atom is None or not isinstance(atom.kind, trigonometry.Sin | trigonometry.Cos):
+    if rest or times != 1 or atom is None or not isinstance(atom.kind, (trigonometry.Sin, trigonometry.Cos)):
         return None
     terms = kernels.monomials_in(atom.operands[0], variable)
     if terms is None or len(terms) != 1:

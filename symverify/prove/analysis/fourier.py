@@ -15,7 +15,7 @@ def waves_of(monomial: Monomial, variable: Variable) -> dict[Poly, Poly] | None:
     """A product of sines and cosines as a sum of `weight · exp(shift · x)`, by Euler's formula."""
     found = {ZERO: ONE}
     for atom, times in monomial:
-        if not isinstance(atom.kind, trigonometry.Sin | trigonometry.Cos) or times < 0 or times % 1:
+        if not isinstance(atom.kind, (trigonometry.Sin, trigonometry.Cos)) or times < 0 or times % 1:
             return None
         line = algebra.polynomial(atom.operands[0], variable, 1)
         if line is None or line[0]:

@@ -244,7 +244,7 @@ def _from_zero(variable: Variable, body: Poly) -> Iterator[tuple[Variable, Poly]
 
 def _centre(variable: Variable, body: Poly) -> Poly:
     for atom in atoms.inner_atoms(body):
-        if isinstance(atom.kind, powers.Group | exponentials.Log):
+        if isinstance(atom.kind, (powers.Group, exponentials.Log)):
             quadratic = algebra.polynomial(atom.operands[0], variable, 2)
             if quadratic is not None and signs.is_nonzero(quadratic[2]):
                 return algebra.cancelled(quadratic[1] / quadratic[2] / -2)

@@ -48,10 +48,10 @@ def summed(index: Variable, monomial: Monomial, weight: Poly) -> Poly | None:
         return None
     ratio, factorials, bases = ONE, [], []
     for atom, exponent in monomial:
-        if isinstance(atom.kind, special.ReciprocalGamma | special.Binomial):
+        if isinstance(atom.kind, (special.ReciprocalGamma, special.Binomial)):
             factorials.append((atom, exponent))
             continue
-        is_power = isinstance(atom.kind, exponentials.Exp | exponentials.Power | trigonometry.Alternating)
+        is_power = isinstance(atom.kind, (exponentials.Exp, exponentials.Power, trigonometry.Alternating))
         line = algebra.polynomial(atom.operands[-1], index, 1) if is_power else None
         if line is None:
             return None

@@ -172,7 +172,7 @@ def _limit(scope: Scope, node: x.Limit, row: Poly, column: Poly) -> Poly:
 def _as_improper(node: x.Limit) -> Expr | None:
     """The limit of partial sums or products is the series or the infinite product."""
     body = node.body
-    if infinity_in(node.point) > 0 and isinstance(body, x.Sum | x.Product) and body.upper == node.variable:
+    if infinity_in(node.point) > 0 and isinstance(body, (x.Sum, x.Product)) and body.upper == node.variable:
         whole = body.replace(upper=x.INFINITY)
         return None if node.variable.name in free_symbols(whole) else whole
     return None

@@ -73,17 +73,17 @@ def requirements(poly: Poly, variable: Variable, smooth: bool) -> Iterator[Requi
 
 def _of_atom(atom: Atom, variable: Variable, smooth: bool) -> Iterator[Requirement]:
     kind = atom.kind
-    if isinstance(kind, sums.Sum | products.Product | atoms.Lambda):
+    if isinstance(kind, (sums.Sum, products.Product, atoms.Lambda)):
         if any(variable in end.variables for end in atoms.ends_of(atoms.opened(atom)[0])):
             yield _NEVER
     elif isinstance(kind, symbols.Smooth):
         if any(variable in part.variables for part in atom.operands[kind.arity :]):
             yield _NEVER
-    elif isinstance(kind, exponentials.Log | brackets.Bracket):
+    elif isinstance(kind, (exponentials.Log, brackets.Bracket)):
         yield atom.operands[0], NONZERO
     elif isinstance(kind, powers.Abs):
         yield atom.operands[0] if smooth else ONE, NONZERO
-    elif isinstance(kind, special.ReciprocalGamma | special.Polygamma):
+    elif isinstance(kind, (special.ReciprocalGamma, special.Polygamma)):
         yield atom.operands[0] if smooth or isinstance(kind, special.Polygamma) else ONE, POSITIVE
     elif isinstance(kind, trigonometry.Arcsin):
         yield from ((1 + atom.operands[0] * side, POSITIVE if smooth else NONNEGATIVE) for side in (1, -1))

@@ -70,7 +70,7 @@ def may_be_constant(atom: Atom) -> bool:
         used = set(current().used)
         if isinstance(atom.kind, spectra.Eigenvalue):
             found = True
-        elif isinstance(atom.kind, sums.Sum | powers.Group) and atom.poly.has(_QUANTITIES):
+        elif isinstance(atom.kind, (sums.Sum, powers.Group)) and atom.poly.has(_QUANTITIES):
             found = all(map(may_be_constant, atoms.parts_of(atom)[0].atoms))
         else:
             found = not atom.poly.has(_QUANTITIES) and signs.of(atom.poly) & NONZERO != NONZERO

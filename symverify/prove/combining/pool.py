@@ -246,7 +246,7 @@ def _matrices_in(poly: Poly) -> list[symbols.Named]:
 
 
 def _of_atom(atom: Atom, beside: Sequence[Atom]) -> Iterator[Bound]:
-    for poly, known in () if isinstance(atom.kind, symbols.Named | atoms.Index) else atom.kind.bounds(atom):
+    for poly, known in () if isinstance(atom.kind, (symbols.Named, atoms.Index)) else atom.kind.bounds(atom):
         if known & NONZERO != NONZERO:
             yield Bound.of(Known(poly, known))._replace(is_factor=isinstance(atom.kind, brackets.Bracket))
     if isinstance(atom.kind, brackets.Bracket):

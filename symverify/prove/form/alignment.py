@@ -50,7 +50,7 @@ class Alignment:
 
     def observe(self, poly: Poly) -> None:
         for atom in atoms.inner_atoms(poly, under_binders=True):
-            if isinstance(atom.kind, sums.Sum | products.Product):
+            if isinstance(atom.kind, (sums.Sum, products.Product)):
                 for variable in atoms.opened(atom)[0]:
                     if variable.range.sort == INTEGER:
                         lower, upper = ranges.ends(variable.range)
@@ -60,7 +60,7 @@ class Alignment:
                 [argument] = atom.operands
                 known = self.gamma_offsets.get(_family(argument), argument.offset)
                 self.gamma_offsets[_family(argument)] = max(known, argument.offset)
-            elif isinstance(atom.kind, trigonometry.Cos | trigonometry.Sin):
+            elif isinstance(atom.kind, (trigonometry.Cos, trigonometry.Sin)):
                 [(monomial, value)] = atom.operands[0]
                 key = _family(Poly({monomial: 1}))
                 self.divisors[key] = lcm(self.divisors.get(key, 1), value.denominator)
@@ -131,7 +131,7 @@ def _uses(variable: Variable, body: Poly) -> Iterator[tuple[tuple[Any, ...], Pol
     if any((e < 0 or e % 1) and atom.poly == index for monomial, _ in body for atom, e in monomial):
         yield (True, "", 0, -1, 0, 1), index
     for atom in atoms.inner_atoms(body):
-        if atom.head.bound or isinstance(atom.kind, exponentials.Exp | trigonometry.Wave | brackets.Bracket):
+        if atom.head.bound or isinstance(atom.kind, (exponentials.Exp, trigonometry.Wave, brackets.Bracket)):
             continue
         is_named = isinstance(atom.kind, symbols.Named)
         for position, operand in enumerate(atom.operands):
@@ -169,9 +169,9 @@ def _are_plain(polys: Sequence[Poly]) -> bool:
 def _plain_sizes(outer: Atom) -> dict[Poly, None] | None:
     sizes: dict[Poly, None] = {}
     for atom in atoms.inner_atoms(outer.alone, under_binders=True):
-        if isinstance(atom.kind, special.Shifting | trigonometry.Wave):
+        if isinstance(atom.kind, (special.Shifting, trigonometry.Wave)):
             return None
-        if isinstance(atom.kind, sums.Sum | products.Product):
+        if isinstance(atom.kind, (sums.Sum, products.Product)):
             for sort, lower, upper in (variable.range for variable in atoms.opened(atom)[0]):
                 if sort == INTEGER and (lower != ONE or upper is None or upper.atom is None):
                     return None

@@ -166,7 +166,7 @@ def _delta(poly: Poly) -> Poly:
 
 def _delta_of_base(base: Poly) -> Poly:
     atom = base.atom
-    if atom is not None and isinstance(atom.kind, powers.Abs | powers.Group):
+    if atom is not None and isinstance(atom.kind, (powers.Abs, powers.Group)):
         return delta(atom.operands[0])
     if atom is not None and base * base == base:
         return 1 - base

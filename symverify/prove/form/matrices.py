@@ -105,7 +105,7 @@ class Square(NamedTuple):
     def sole_atom(self) -> tuple[Atom, bool] | None:
         """The atom whose last two operands are the row and column, and whether they are in that order."""
         atom = self.body.atom
-        if atom is None or not isinstance(atom.kind, symbols.Named | Inverse) or len(atom.operands) < 2:
+        if atom is None or not isinstance(atom.kind, (symbols.Named, Inverse)) or len(atom.operands) < 2:
             return None
         *others, first, second = atom.operands
         places = [atoms.variable_in(first), atoms.variable_in(second)]

@@ -82,7 +82,7 @@ def has_equal_integrands(scope: Scope, relation: x.Relation) -> bool:
         if isinstance(node, x.Integral) and node.replace(body=first.body) == first:
             return node.body
         holders = [part for part in node.children if contains(part, x.Integral)]
-        if isinstance(node, x.Add | x.Neg):
+        if isinstance(node, (x.Add, x.Neg)):
             return node.map(integrand)
         is_scaled = isinstance(node, x.Mul) or (isinstance(node, x.Div) and holders == [node.numerator])
         if not is_scaled or len(holders) != 1 or variable.name in free_symbols(node):

@@ -93,7 +93,7 @@ def _two_values(atom: Atom) -> tuple[int, int] | None:
 
 def _sign_cases(atom: Atom) -> list[Known]:
     cases: tuple[int, ...]
-    if isinstance(atom.kind, brackets.Step | exponentials.Power):
+    if isinstance(atom.kind, (brackets.Step, exponentials.Power)):
         operand, cases = atom.operands[0], (POSITIVE, NEGATIVE, NULL)
     elif isinstance(atom.kind, brackets.Delta):
         operand, cases = atom.operands[0], (NONZERO, NULL)

@@ -59,7 +59,7 @@ def _counters(goal: Poly) -> Iterator[tuple[Atom, Poly]]:
     for atom in atoms.inner_atoms(goal, under_binders=True):
         ends: list[Poly] = []
         starts = [as_poly(value) for value in (1, 0, 2)]
-        if isinstance(atom.kind, sums.Sum | products.Product):
+        if isinstance(atom.kind, (sums.Sum, products.Product)):
             for variable in atoms.opened(atom)[0]:
                 if variable.range.sort == INTEGER:
                     lower, upper = ranges.ends(variable.range)

@@ -149,12 +149,12 @@ def _is_nonzero(poly: Poly, search: ProofSearch) -> bool:
 
 def _learn_written_signs(scope: Scope, node: Expr) -> None:
     """A square or a definite form keeps its sign once it is multiplied out."""
-    if isinstance(node, x.Add | x.Neg | x.Mul | x.Div | x.Power | x.Root | x.Call):
+    if isinstance(node, (x.Add, x.Neg, x.Mul, x.Div, x.Power, x.Root, x.Call)):
         for child in node.children:
             _learn_written_signs(scope, child)
     if (
         is_scalar(node)
-        and isinstance(node, x.Mul | x.Power | x.Sum | x.Trace)
+        and isinstance(node, (x.Mul, x.Power, x.Sum, x.Trace))
         and scope.entry(node).has(sums.Sum)
     ):
         positivity.signed(scope, node)

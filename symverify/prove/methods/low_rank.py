@@ -106,7 +106,9 @@ def relate_matrices(goal: Poly, finish: Finish) -> bool:
 def _one_fewer(goal: Poly) -> Poly | None:
     defined = {atom.poly for atom in defined_atoms(goal)}
     inside = atoms.inner_atoms(goal, under_binders=True)
-    functions = [a.operands[0] for a in inside if isinstance(a.kind, matrices.Inverse | matrices.Determinant)]
+    functions = [
+        a.operands[0] for a in inside if isinstance(a.kind, (matrices.Inverse, matrices.Determinant))
+    ]
     known: list[Square] = []
     for matrix in (matrices.unpacked(f) for f in dict.fromkeys(functions) if f in defined):
         if all(other.closed() != matrix.transposed().closed() for other in known):

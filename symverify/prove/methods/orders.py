@@ -46,7 +46,7 @@ def holds(scope: Scope, relation: x.Relation, facts: Sequence[Fact]) -> bool:
     if not is_scalar(variable) or variable.indices or variable.domain is Domain.COMPLEX:
         raise NoRuleError("the O terms must all be in one real variable")
     if any(
-        isinstance(node, x.Binder | x.Derivative | x.Expectation) and contains(node, x.Order)
+        isinstance(node, (x.Binder, x.Derivative, x.Expectation)) and contains(node, x.Order)
         for node in walk(general)
     ):
         raise NoRuleError("there is no rule for an O term under a sum, an integral or a derivative")

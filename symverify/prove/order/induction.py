@@ -56,9 +56,9 @@ def _linked(poly: Poly) -> list[Kind]:
 
 
 def _places(atom: Atom) -> Sequence[Poly]:
-    if isinstance(atom.kind, sums.Sum | products.Product):
+    if isinstance(atom.kind, (sums.Sum, products.Product)):
         return atoms.ends_of(atoms.opened(atom)[0])
-    is_power = isinstance(atom.kind, exponentials.Exp | exponentials.Power | special.ReciprocalGamma)
+    is_power = isinstance(atom.kind, (exponentials.Exp, exponentials.Power, special.ReciprocalGamma))
     return atom.operands[-1:] if is_power else ()
 
 

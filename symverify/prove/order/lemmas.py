@@ -269,7 +269,7 @@ def _of_radicands(poly: Poly, index: Variable) -> Iterator[Lemma]:
     roots: dict[Poly, Poly] = {}
     for part in (poly, *(fact.poly for fact in related_facts(poly))):
         for atom in defined_atoms(part):
-            is_root = isinstance(atom.kind, powers.Group | sums.Sum)
+            is_root = isinstance(atom.kind, (powers.Group, sums.Sum))
             radicand = atom.poly if is_root else ONE
             if (root := _root_of_term(radicand, index)) is not None:
                 roots[root] = radicand

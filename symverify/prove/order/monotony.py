@@ -72,7 +72,7 @@ def _unknowns(poly: Poly) -> list[Atom]:
         if not atom.head.bound and not isinstance(atom.kind, symbols.Named):
             weight = 0 if atom.kind.reducible and not isinstance(atom.kind, trigonometry.Wave) else 1
             for leaf in (leaf for operand in atom.operands for leaf in defined_atoms(operand)):
-                if isinstance(leaf.kind, symbols.Named | atoms.Index) and leaf not in hidden:
+                if isinstance(leaf.kind, (symbols.Named, atoms.Index)) and leaf not in hidden:
                     uses[leaf] = uses.get(leaf, 0) + weight
     indices = {
         a
@@ -271,7 +271,7 @@ class _Function:
         others = [
             a.poly
             for a in defined_atoms(slope)
-            if isinstance(a.kind, symbols.Named | atoms.Index) and variable not in a.arguments
+            if isinstance(a.kind, (symbols.Named, atoms.Index)) and variable not in a.arguments
         ]
         for guess in (ZERO, ONE, *others, *(-other for other in others), ONE / 2):
             for poly in (slope, self.goal.poly):

@@ -224,7 +224,7 @@ class _Probe:
             return lambda: self.ball(fold([term() for _ in each()] or self._of_nothing(kind)))
         if atom.head.bound or (isinstance(kind, symbols.Named) and kind.properties):
             raise NoRuleError("this is not tried")
-        if isinstance(kind, symbols.Named | atoms.Index) and not atom.operands:
+        if isinstance(kind, (symbols.Named, atoms.Index)) and not atom.operands:
             self.leaves.add(atom)
             return lambda: self.values[atom]
         operands = [self._formula(operand) for operand in atom.operands]

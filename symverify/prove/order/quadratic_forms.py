@@ -67,7 +67,7 @@ def _readings(atom: Atom) -> Iterator[tuple[Square, Poly, Poly]]:
     for factor, exponent in monomial:
         if (
             exponent != 1
-            or not isinstance(factor.kind, symbols.Named | matrices.Inverse)
+            or not isinstance(factor.kind, (symbols.Named, matrices.Inverse))
             or len(factor.operands) < 2
         ):
             continue
@@ -202,7 +202,7 @@ def lemmas(poly: Poly) -> Iterator[Lemma]:
 def _by_order(poly: Poly) -> Iterator[Lemma]:
     """If A is positive definite and B − A semidefinite, then A⁻¹ ≥ B⁻¹ and det A ≤ det B."""
     inside = atoms.inner_atoms(poly, under_binders=True)
-    closed = (a.operands[0] for a in inside if isinstance(a.kind, matrices.Inverse | matrices.Determinant))
+    closed = (a.operands[0] for a in inside if isinstance(a.kind, (matrices.Inverse, matrices.Determinant)))
     found = [matrices.unpacked(matrix) for matrix in dict.fromkeys(closed) if not matrix.variables]
     vectors = [(space.matrix, vector) for space in _spaces(poly) for vector in space.vectors[:_MOST_VECTORS]]
     name = "the inverse reverses the order of definite matrices"

@@ -171,7 +171,7 @@ class _Problem:
     def _describe(self, atom: Atom, name: str) -> None:
         kind = atom.kind
         self.state(atom.poly, signs.of(atom.poly) | NULL * kind.is_whole(atom))
-        for bound, known in kind.bounds(atom) if not isinstance(kind, symbols.Named | atoms.Index) else ():
+        for bound, known in kind.bounds(atom) if not isinstance(kind, (symbols.Named, atoms.Index)) else ():
             self.state(bound, known)
         if kind.is_whole(atom):
             self.lines.append(

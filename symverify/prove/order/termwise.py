@@ -76,7 +76,7 @@ def _discount(index: Variable, body: Poly) -> Poly:
     return term(
         (atom, exponent)
         for atom, exponent in monomial
-        if isinstance(atom.kind, exponentials.Exp | exponentials.Power)
+        if isinstance(atom.kind, (exponentials.Exp, exponentials.Power))
         and algebra.polynomial(atom.operands[-1], index, 1) is not None
     )
 

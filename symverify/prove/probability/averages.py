@@ -288,7 +288,7 @@ def _turns(variable: Variable, body: Poly) -> Iterator[tuple[Poly, Poly]]:
     """Factors of open sign inside a bracket, each with a form of that sign that is linear in t or in t²."""
     value = atoms.value_of(variable)
     for atom in atoms.inner_atoms(body):
-        if variable in atom.arguments and isinstance(atom.kind, brackets.Step | powers.Abs):
+        if variable in atom.arguments and isinstance(atom.kind, (brackets.Step, powers.Abs)):
             for base, _ in factoring.factor(atom.operands[0])[1]:
                 fixed, varying = _fixed_and_varying(base, variable)
                 if varying and signs.of(base) not in (POSITIVE, NEGATIVE):

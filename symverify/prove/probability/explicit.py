@@ -49,7 +49,7 @@ def _is_law_of(value: Expr, formula: x.NormalDensity) -> bool:
 
 def _is_stated_for_all(node: Expr, formulas: dict[Expr, tuple[x.NormalDensity, int]]) -> bool:
     """A formula may be put under a binder of its density's own arguments, but not of a name it only uses."""
-    if not isinstance(node, x.Binder | x.Derivative):
+    if not isinstance(node, (x.Binder, x.Derivative)):
         return True
     inside = [part for part in walk(node.body) if part in formulas]
     names = {node.variable.name} if isinstance(node, x.Binder) else set(free_symbols(node.variable))

@@ -68,7 +68,7 @@ class Family:
     def _by_statistic(self, body: Poly) -> Poly | None:
         """The family may enter through one sum or extreme only, whose own law is known."""
         for atom in atoms.inner_atoms(body):
-            if isinstance(atom.kind, sums.Sum | extrema.Maximum) and self._has_fixed_limits(atom):
+            if isinstance(atom.kind, (sums.Sum, extrema.Maximum)) and self._has_fixed_limits(atom):
                 (index, *others), general = atoms.opened(atom)
                 members = self.members(general)
                 if others or len(members) != 1 or atoms.value_of(index) not in draws.place_of(members[0]):

@@ -62,7 +62,7 @@ class Averaging:
 
 def outermost(node: Expr) -> Iterator[Expr]:
     """The scalar means and totals that are defined wherever the node is."""
-    if isinstance(node, x.Expectation | x.Total) and is_scalar(node):
+    if isinstance(node, (x.Expectation, x.Total)) and is_scalar(node):
         yield node
     elif isinstance(node, _PLAIN):
         for child in node.children:

@@ -97,7 +97,7 @@ def prepare(facts: Sequence[Fact], written: x.Relation) -> None:
             found = (
                 node.given
                 for node in walk(at_written_indices(part, relation))
-                if isinstance(node, x.Expectation | x.Independent)
+                if isinstance(node, (x.Expectation, x.Independent))
             )
             model.conditions += [
                 given

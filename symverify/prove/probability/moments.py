@@ -102,7 +102,7 @@ def as_exponentials(factors: Iterable[Factor]) -> list[tuple[Poly, Poly]]:
 
 
 def is_exponential(atom: Atom) -> bool:
-    return isinstance(atom.kind, exponentials.Exp | trigonometry.Cos | trigonometry.Sin)
+    return isinstance(atom.kind, (exponentials.Exp, trigonometry.Cos, trigonometry.Sin))
 
 
 def line_in(poly: Poly, variable: Variable) -> tuple[Poly, Poly] | None:

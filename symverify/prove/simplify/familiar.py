@@ -96,11 +96,11 @@ def _is_zero(node: Expr) -> bool:
 
 
 def _is_worth_keeping(node: Expr) -> bool:
-    if x.is_statement(node) or isinstance(node, x.Neg | x.Outcome | x.Transpose):
+    if x.is_statement(node) or isinstance(node, (x.Neg, x.Outcome, x.Transpose)):
         return False
     if all(symbol.domain is Domain.NATURAL for symbol in free_symbols(node).values()):
         return isinstance(node, x.Use)
-    is_plain = isinstance(node, x.Symbol | x.Random | x.Identity | x.Filled | x.Entry)
+    is_plain = isinstance(node, (x.Symbol, x.Random, x.Identity, x.Filled, x.Entry))
     return not is_plain and not contains(inline(node), (*_TO_BE_WORKED_OUT, x.Random))
 
 

@@ -205,7 +205,7 @@ class Folder:
                 len(groups) == 2
                 and () in groups
                 and not inside
-                and not isinstance(atom.kind, Familiar | Function)
+                and not isinstance(atom.kind, (Familiar, Function))
             ):
                 [(_, exponent)] = key = next(key for key in groups if key)
                 rules.append(_Rule(atom, exponent, -groups[()] / groups[key]))

@@ -75,7 +75,7 @@ def is_entrywise(poly: Poly, sides: Iterable[Variable | None]) -> bool:
 
 
 def _is_linear(atom: Atom, moving: set[Variable]) -> bool:
-    if isinstance(atom.kind, sums.Sum | expectations.Expected):
+    if isinstance(atom.kind, (sums.Sum, expectations.Expected)):
         return not is_entrywise(atoms.opened(atom)[1], moving)
     is_entry = all(is_a_place(atom, index) for index in moving.intersection(atom.arguments))
     return is_entry or isinstance(atom.kind, brackets.Delta)

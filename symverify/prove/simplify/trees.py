@@ -36,7 +36,7 @@ def _length(expr: Expr) -> int:
             signs = sum(not isinstance(term, x.Neg) for term in expr.terms[1:])
             return signs + sum(map(length, expr.terms))
     parts = [expr.body] if isinstance(expr, x.Binder) else expr.children
-    brackets = sum(isinstance(part, x.Add) for part in parts) * isinstance(expr, x.Mul | x.Power | x.Neg)
+    brackets = sum(isinstance(part, x.Add) for part in parts) * isinstance(expr, (x.Mul, x.Power, x.Neg))
     return _OVERHEAD.get(type(expr), 1) + brackets + sum(map(length, parts))
 
 

@@ -57,14 +57,14 @@ def by_the_density(reading: Reading) -> Iterator[Reading]:
         uses = tuple(use for use in reading.uses if set(use.facts) <= set(stated))
         yield Reading((general,), guesses, uses, can_refute=False)
     elif averages:
-        is_arbitrary = law.is_over_all_values and isinstance(law.weight, x.Density | x.Apply)
+        is_arbitrary = law.is_over_all_values and isinstance(law.weight, (x.Density, x.Apply))
         total = replace(claim, relation=Relation(law.binder.replace(body=law.weight), "=", x.ONE))
         yield Reading((means,) if is_arbitrary else (means, total), guesses, reading.uses, can_refute=False)
 
 
 def _weighted(tree: Expr, averaged: set[str]) -> Iterator[_Weighted]:
     for node in walk(tree) if contains(tree, (x.Sum, x.Integral, x.Total)) else ():
-        if isinstance(node, x.Sum | x.Integral | x.Total) and getattr(node, "where", None) is None:
+        if isinstance(node, (x.Sum, x.Integral, x.Total)) and getattr(node, "where", None) is None:
             factors = node.body.factors if isinstance(node.body, x.Mul) else (node.body,)
             weights = [one for one in factors if _is_density_of(one, node.variable, averaged)]
             yield from (_Weighted(node, one) for one in weights)

@@ -60,7 +60,7 @@ def _name(node: Expr) -> str:
 
 
 def _index_letters(member: Expr) -> list[str]:
-    indices = member.arguments if isinstance(member, x.Use | x.Apply) else getattr(member, "indices", ())
+    indices = member.arguments if isinstance(member, (x.Use, x.Apply)) else getattr(member, "indices", ())
     return [index.name for index in indices[: name_of(member).count("#")] if isinstance(index, Symbol)]
 
 
@@ -69,7 +69,7 @@ def _variables_of_each(s: Situation) -> dict[str, dict[str, Expr]]:
     found: dict[str, dict[str, Expr]] = {}
     for one in s.parse.derivatives:
         name = name_of(one.body)
-        is_bare = isinstance(one.body, Symbol | x.Apply) and not Name.of(name).arguments
+        is_bare = isinstance(one.body, (Symbol, x.Apply)) and not Name.of(name).arguments
         if is_bare and name in s.parse.undeclared and _name(one.variable):
             found.setdefault(name, {})[_name(one.variable)] = one.variable
     within = (one.body for one in s.parse.derivatives if name_of(one.body) not in found)

@@ -38,11 +38,11 @@ def folded(relation: _Tree, names: Collection[str]) -> _Tree:
     visible = [node for tree in trees for node in walk(tree)]
     varied = {parameter.name for definition in kept for parameter in definition.parameters}
     for node in visible:
-        if isinstance(node, x.Binder | x.Derivative | x.Antiderivative | x.BigO):
+        if isinstance(node, (x.Binder, x.Derivative, x.Antiderivative, x.BigO)):
             varied.update(free_symbols(node.variable))
-        elif isinstance(node, x.Mean | x.Divergence):
+        elif isinstance(node, (x.Mean, x.Divergence)):
             varied.update(symbol.name for symbol in averaged_symbols(node))
-    is_averaged = any(isinstance(node, x.Expectation | x.Covariance) for node in visible)
+    is_averaged = any(isinstance(node, (x.Expectation, x.Covariance)) for node in visible)
     refused = {
         name for name in uses.keys() & names if not _can_fold(uses[name].definition, varied, is_averaged)
     }
@@ -65,7 +65,7 @@ def folded(relation: _Tree, names: Collection[str]) -> _Tree:
 def _hides_dependence(node: Expr) -> bool:
     if isinstance(node, x.Derivative):
         return contains(node.variable, (x.Use, x.Apply, x.Random))
-    return isinstance(node, x.Prime | x.Const) or (isinstance(node, Relation) and node.sign == "propto")
+    return isinstance(node, (x.Prime, x.Const)) or (isinstance(node, Relation) and node.sign == "propto")
 
 
 def _can_fold(definition: x.Definition, varied: set[str], is_averaged: bool) -> bool:
@@ -106,7 +106,7 @@ def abstracted(tree: _Tree) -> _Tree:
     """
 
     def hidden(node: Expr) -> Expr:
-        if isinstance(node, x.ForAll | x.Every | x.Trait | x.Independent | x.Sample | x.Use):
+        if isinstance(node, (x.ForAll, x.Every, x.Trait, x.Independent, x.Sample, x.Use)):
             return node
         if not isinstance(node, _QUANTITIES + _OPERATIONS):
             return node.map(hidden)

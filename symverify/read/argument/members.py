@@ -67,6 +67,6 @@ def _counts(members: set[_Member], sides: list[Expr]) -> bool:
 
 
 def _is_outside_indices(tree: Expr, letters: set[str]) -> bool:
-    if isinstance(tree, x.Symbol | x.Random | x.Event):
+    if isinstance(tree, (x.Symbol, x.Random, x.Event)):
         return tree.name in letters
     return any(_is_outside_indices(child, letters) for child in tree.children)

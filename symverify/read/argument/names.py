@@ -30,7 +30,7 @@ def names_in(expr: Expr) -> dict[str, Expr]:
     if known is None:
         known = {name: symbol for name, symbol in free_symbols(expr).items() if not is_hole(symbol)}
         for node in walk(expr):
-            if isinstance(node, x.Random | x.Apply | x.Density | x.Event):
+            if isinstance(node, (x.Random, x.Apply, x.Density, x.Event)):
                 known.setdefault(node.name, node)
             elif isinstance(node, x.Outcome):
                 known.setdefault(node.variable, node)
@@ -57,7 +57,7 @@ def _counts(node: Expr, expr: Expr) -> bool:
 
 def is_unknown_quantity(node: Expr) -> bool:
     """A function, density or random variable that could be anything."""
-    return isinstance(node, x.Apply | x.Density | x.Event) or (
+    return isinstance(node, (x.Apply, x.Density, x.Event)) or (
         isinstance(node, x.Random) and node.law == "Arbitrary"
     )
 

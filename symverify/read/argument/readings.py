@@ -282,7 +282,7 @@ def _is_lopsided(relation: Relation) -> bool:
     """A name alone on one side equals nothing that lacks it."""
     pairs = ((relation.left, relation.right), (relation.right, relation.left))
     return any(
-        isinstance(one, x.Symbol | x.Apply) and one.name not in names_in(other) for one, other in pairs
+        isinstance(one, (x.Symbol, x.Apply)) and one.name not in names_in(other) for one, other in pairs
     )
 
 

@@ -225,7 +225,7 @@ def _pass_inexact(s: Situation) -> None:
     thread.is_exact &= s.link.sign == "propto"
     thread.is_broken = True
     if not s.continues:
-        is_call = isinstance(s.parse.trees[0], x.Density | x.Apply)
+        is_call = isinstance(s.parse.trees[0], (x.Density, x.Apply))
         s.scope.set_aside(without_arguments(s.left) if is_call else s.left)
     before, after = map(_leading_number, s.parse.trees)
     if s.link.sign == "propto" and before is not None and after is None and thread.dropped is None:

@@ -146,7 +146,7 @@ def set_to_zero(s: Situation) -> Decision | None:
         is_set = s.thread.is_derivative or s.has(Cue.SETS_ZERO) or s.is_imposed
         is_set = is_set and is_zero(s.parse.trees[1]) and not s.has(Cue.GENERALISES, Cue.VANISHES)
         return Decision(Role.SUPPOSES, "set to zero") if is_set else None
-    is_derivative = any(isinstance(tree, x.Derivative | x.Prime) for tree in s.parse.trees)
+    is_derivative = any(isinstance(tree, (x.Derivative, x.Prime)) for tree in s.parse.trees)
     is_set = s.has(Cue.SETS_ZERO) and s.statement.is_first and not (s.is_derived and _rearranges(s))
     is_set = is_set or (is_derivative and not s.is_last and is_zero(s.parse.trees[1]))
     if is_set or (is_derivative and s.stance not in _ASSERTING and not s.has(Cue.GENERALISES)):
@@ -259,7 +259,7 @@ def model(s: Situation) -> Decision | None:
         return None
     if s.is_imposed:
         return Decision(Role.SUPPOSES if s.stance is Cue.CONDITION else Role.DEFINES, "states a model")
-    is_density = isinstance(left, x.Density | x.Apply) and left.name in s.parse.undeclared
+    is_density = isinstance(left, (x.Density, x.Apply)) and left.name in s.parse.undeclared
     is_density = is_density and not contains(right, x.Density)
     is_new = not any(one.sides and joined(one.sides[0]) == joined(s.left) for one in s.constraints)
     if is_density and is_new and s.stance not in _ASSERTING and not _is_law_of(left, right):
@@ -345,7 +345,7 @@ def _is_range(s: Situation) -> bool:
     """`0 < p < 1` says where a name lies."""
     if s.link.sign not in ("<", "<=", ">", ">="):
         return False
-    names = [isinstance(tree, x.Symbol | x.Entry) for tree in s.parse.trees]
+    names = [isinstance(tree, (x.Symbol, x.Entry)) for tree in s.parse.trees]
     return all(names) or (any(names) and any(map(is_number, s.parse.trees)))
 
 

@@ -63,7 +63,7 @@ class Scope:
     """And what kind of thing its names were said to be."""
 
     def below(self, region: Region) -> Scope:
-        containers = {name: one.copy() for name, one in vars(self).items() if isinstance(one, dict | set)}
+        containers = {name: one.copy() for name, one in vars(self).items() if isinstance(one, (dict, set))}
         inner = replace(self, region=region, glossary=self.glossary.copy(), made=[], declared=[])
         vars(inner).update(containers)
         if region.kind in (RegionKind.HEADING, RegionKind.THEOREM, RegionKind.EXAMPLE):

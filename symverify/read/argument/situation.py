@@ -61,7 +61,7 @@ class Thread:
     @property
     def is_derivative(self) -> bool:
         is_written_so = any(token.text in _DERIVATIVES for token in self.opener)
-        return is_written_so or isinstance(self.first_tree, x.Derivative | x.Prime)
+        return is_written_so or isinstance(self.first_tree, (x.Derivative, x.Prime))
 
 
 @dataclass
@@ -241,7 +241,7 @@ class Situation:
 
 
 def _named(tree: Expr) -> Iterator[x.Apply | x.Density | x.Random]:
-    return (node for node in walk(tree) if isinstance(node, x.Apply | x.Density | x.Random))
+    return (node for node in walk(tree) if isinstance(node, (x.Apply, x.Density, x.Random)))
 
 
 def _is_polynomial_in(arguments: Collection[str], tree: Expr) -> bool:
@@ -254,7 +254,7 @@ def _is_polynomial_in(arguments: Collection[str], tree: Expr) -> bool:
 
 
 def is_zero(tree: Expr) -> bool:
-    return isinstance(tree, x.Number | x.Filled) and tree.value == 0
+    return isinstance(tree, (x.Number, x.Filled)) and tree.value == 0
 
 
 def is_number(tree: Expr) -> bool:

@@ -106,7 +106,7 @@ def _excluded(s: Situation, reading: Parse) -> tuple[x.Expr, ...]:
                 found.append(node)
             elif getattr(node, "shape", x.SCALAR) != x.SCALAR:
                 found += _denied_properties(s.glossary, tokens, node)
-    return tuple(dict.fromkeys(one for one in found if not isinstance(one, x.Apply | x.Density)))
+    return tuple(dict.fromkeys(one for one in found if not isinstance(one, (x.Apply, x.Density))))
 
 
 def _denied_properties(glossary: Glossary, declaration: Sequence[Token], node: x.Expr) -> Iterator[x.Expr]:

@@ -32,7 +32,7 @@ def totals(s: Situation) -> tuple[Claim, ...]:
         return ()
     formula = inline(s.parse.trees[1])
     symbols = free_symbols(formula)
-    is_plain = consists_of(formula, _PLAIN) and isinstance(formula, x.Mul | x.Div)
+    is_plain = consists_of(formula, _PLAIN) and isinstance(formula, (x.Mul, x.Div))
     if not is_plain or variable not in symbols or any(one.children for one in symbols.values()):
         return ()
     if any(_narrows(one) for one in s.scope.about([variable])):

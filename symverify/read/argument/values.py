@@ -29,7 +29,7 @@ def may_match(stated: Stated, names: Collection[str]) -> bool:
     tree = stated.tree
     if not isinstance(tree, Relation) or tree.sign != "=" or isinstance(tree.left, _ALGEBRA):
         return False
-    if isinstance(tree.left, x.Density | x.Apply):
+    if isinstance(tree.left, (x.Density, x.Apply)):
         return tree.left.name in names
     return not stated.head and bool(own := quantities_in(tree.left)) and all(name in names for name in own)
 

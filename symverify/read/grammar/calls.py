@@ -186,7 +186,7 @@ def _scripted(p: Parser, call: Expr, between: Items, start: int) -> Expr:
             order = int(raised[0].children[0].text) if is_order else 1
             if isinstance(call, x.Prime):
                 call = call.replace(order=call.order + order)
-            elif isinstance(call, x.Apply | x.Use | x.Call):
+            elif isinstance(call, (x.Apply, x.Use, x.Call)):
                 call = x.Prime(call, order)
             elif isinstance(call, x.Stack):
                 call = call.replace(body=_scripted(p, call.body, [script], start))

@@ -112,7 +112,7 @@ def _definition(
     bound = {
         letter: value
         for letter, value in state.bound.items()
-        if not isinstance(state.meaning(letter), Defined | RandomVariable)
+        if not isinstance(state.meaning(letter), (Defined, RandomVariable))
     }
     for counter, written in zip(counters, meaning.indices, strict=True):
         shift = p.inside(written[1:]).expression() if len(written) > 1 else x.ZERO

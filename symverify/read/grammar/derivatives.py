@@ -224,7 +224,7 @@ def _gradient(p: Parser) -> Expr:
 def _unnamed_gradient(p: Parser, body: Expr, order: int, start: int) -> Expr | None:
     """`∇` is by the argument of its function, or by what the gradients around it are by."""
     state = p.state
-    if isinstance(body, x.Use | x.Apply):
+    if isinstance(body, (x.Use, x.Apply)):
         name = body.name if isinstance(body, x.Apply) else body.definition.name
         if name.endswith("(#)") and len(body.arguments) == name.count("#"):
             if isinstance(body.arguments[-1], Symbol) and not body.arguments[-1].indices:
@@ -279,7 +279,7 @@ def _gradient_at(p: Parser) -> Expr | None:
     start = p.position
     p.position += 2
     call = p.read([*inner[1:], p.peek(-1)])
-    return x.Prime(call) if isinstance(call, x.Apply | x.Use) else opaque.written(p, start, [call])
+    return x.Prime(call) if isinstance(call, (x.Apply, x.Use)) else opaque.written(p, start, [call])
 
 
 def _differentiated(p: Parser, body: Expr, variables: Sequence[Expr], start: int) -> Expr:

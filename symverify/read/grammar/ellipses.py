@@ -307,7 +307,7 @@ def _generalise(
         first = x.Div(first, x.ONE)
     if first.map(lambda _: x.ZERO) != last.map(lambda _: x.ZERO):
         return None
-    indexes = isinstance(first, Symbol | x.Random | x.Use | x.Entry)
+    indexes = isinstance(first, (Symbol, x.Random, x.Use, x.Entry))
     parts = [_generalise(a, b, indexes, place) for a, b in zip(first.children, last.children, strict=True)]
     if None in parts:
         return None

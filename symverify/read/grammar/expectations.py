@@ -214,9 +214,9 @@ def _names_all(lowered: Items, bodies: list[Expr], given: list[Expr]) -> bool:
     is_conditional = bool(given)
     while pending:
         node = pending.pop()
-        if isinstance(node, x.Expectation | x.Covariance):
+        if isinstance(node, (x.Expectation, x.Covariance)):
             pending, is_conditional = pending + list(node.given), is_conditional or bool(node.given)
-        elif isinstance(node, x.Symbol | x.Random):
+        elif isinstance(node, (x.Symbol, x.Random)):
             names.add(node.name)
         else:
             names.add(name_of(node) if isinstance(node, x.Use) else "")
@@ -233,7 +233,7 @@ def _is_time(p: Parser, lowered: Items, bodies: list[Expr]) -> bool:
     if letter not in letters.TIMES or source(lowered[1:]) not in ("", "-1", "+1"):
         return False
     members = (
-        node for body in bodies for node in nodes_within(body) if isinstance(node, x.Symbol | x.Random)
+        node for body in bodies for node in nodes_within(body) if isinstance(node, (x.Symbol, x.Random))
     )
     is_index = any(letter in free_symbols(index) for member in members for index in member.indices)
     return is_index and not isinstance(p.state.meaning(letter), RandomVariable)

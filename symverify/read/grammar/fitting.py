@@ -102,7 +102,7 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
     candidates -= {node.variable.name for node in nodes if isinstance(node, x.Binder)}
     if not nodes or not candidates:
         return tree
-    has_volume = any(isinstance(node, x.Determinant | x.NormalDensity) for node in nodes)
+    has_volume = any(isinstance(node, (x.Determinant, x.NormalDensity)) for node in nodes)
     raised = {name for node in nodes if isinstance(node, x.Power) for name in free_symbols(node.exponent)}
     if has_volume and raised & candidates:
         candidates &= raised
@@ -111,7 +111,7 @@ def _with_named_dimension(state: ParseState, fitter: Fitter, tree: Expr) -> Expr
     rows = {
         fitter.resolve(node.shape.rows)
         for node in nodes
-        if isinstance(node, Symbol | x.Random | x.Filled) and node.shape != x.SCALAR
+        if isinstance(node, (Symbol, x.Random, x.Filled)) and node.shape != x.SCALAR
     }
     squares = {
         fitter.resolve(fitter.shape(n.children[-1]).rows) for n in nodes if isinstance(n, x.Determinant)

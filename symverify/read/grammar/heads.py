@@ -63,9 +63,9 @@ def read_head(glossary: Glossary, tokens: Sequence[Token], *, may_be_p: bool = F
     if first.text.startswith(r"\Delta "):
         return head
     tree = passes.expression(state, items)
-    is_taken = isinstance(tree, x.Entry | x.Expectation | x.Covariance | x.NormalDensity | x.Mean | x.Prime)
+    is_taken = isinstance(tree, (x.Entry, x.Expectation, x.Covariance, x.NormalDensity, x.Mean, x.Prime))
     is_taken = is_taken or isinstance(
-        tree, x.Probability | x.Eigenvalue | x.SingularValue | x.Derivative | x.Blocks
+        tree, (x.Probability, x.Eigenvalue, x.SingularValue, x.Derivative, x.Blocks)
     )
     is_taken = is_taken or (isinstance(tree, x.Order) and tree.kind != "Omega")
     return None if is_taken or tree == x.PI or head.name == r"\Gamma(#)" else head

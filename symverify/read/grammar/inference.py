@@ -81,7 +81,7 @@ def _ranks(found: Pass, boldness: Boldness) -> tuple[Mapping[str, Rank], frozens
     loose = frozenset(
         name
         for name, node in state.undeclared.items()
-        if isinstance(node, Symbol | x.Apply)
+        if isinstance(node, (Symbol, x.Apply))
         and not Name.of(name).is_bold
         and _has_no_shape(state.meaning(name))
         and surroundings.stated_rank(name) is None

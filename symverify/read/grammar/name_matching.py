@@ -280,7 +280,7 @@ def _guessed_superscript(state: ParseState, name: NameMatch, script: Item) -> Na
     if any(item.kind is Kind.GROUP for item in raised):
         return None
     found, known = letters_in(raised), state.bound.get(name.text) or state.meaning(name.text)
-    shape = known.shape if isinstance(known, Symbol | Variable) else None
+    shape = known.shape if isinstance(known, (Symbol, Variable)) else None
     # A vector has no powers.
     is_vector = state.rank(name.text) == "vector" if shape is None else shape.columns == x.ONE != shape.rows
     if is_only(raised, ("0", "1")) and (

@@ -94,7 +94,7 @@ def variables(parts: Sequence[Expr]) -> tuple[Expr, ...]:
         free = free_symbols(part)
         for node in walk(part):
             is_free = isinstance(node, x.Symbol) and node.name in free and not is_hole(node)
-            if is_free or isinstance(node, x.Random | x.Use):
+            if is_free or isinstance(node, (x.Random, x.Use)):
                 found[node] = None
     return tuple(found)
 

@@ -119,7 +119,7 @@ def _degree(term: Expr, base: Expr) -> Fraction | None:
         inner = _degree(term.base, base)
         return inner and inner * exponent
     degrees = [degree for part in term.children if (degree := _degree(part, base)) is not None]
-    if not isinstance(term, x.Mul | x.Div | x.Neg) or len(degrees) < len(term.children):
+    if not isinstance(term, (x.Mul, x.Div, x.Neg)) or len(degrees) < len(term.children):
         return None
     return degrees[0] - degrees[1] if isinstance(term, x.Div) else sum(degrees, Fraction(0))
 

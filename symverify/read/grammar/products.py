@@ -162,6 +162,6 @@ def _is_signal(expr: Expr) -> bool:
     if isinstance(expr, x.Symbol) and expr.name in letters.SIGNALS:
         return True
     return any(
-        isinstance(node, x.Apply | x.Use) or (isinstance(node, x.Symbol | x.Random) and "[" in node.name)
+        isinstance(node, (x.Apply, x.Use)) or (isinstance(node, (x.Symbol, x.Random)) and "[" in node.name)
         for node in walk(expr)
     )

@@ -62,7 +62,7 @@ def _trait(p: Parser, subject: Items, predicate: Item) -> Expr:
     variable, letter = Symbol(_ARGUMENT, shape=shape), Item(Kind.LETTER, _ARGUMENT, subject[0].span)
     with state.binding({_ARGUMENT: variable}):
         body = p.read([*subject, group([letter], letter.span, "(")])
-    if not isinstance(body, x.Apply | x.Use | x.Call):
+    if not isinstance(body, (x.Apply, x.Use, x.Call)):
         raise InputError(f"{Name.of(name.text).shown} is no function here", span_of(subject))
     constant = p.read(predicate.children) if predicate.children else None
     return x.Trait(body, variable, None, kind, constant, strict=kind != predicate.text)

@@ -184,7 +184,7 @@ def _for_whole_numbers(body: Expr, variable: Symbol, conditions: list[Expr]) -> 
             lower = total_size([other, x.wrap(int(is_strict))])
         else:
             upper = total_size([other, x.wrap(-int(is_strict))])
-    if variable.domain is x.Domain.NATURAL and not isinstance(lower, x.Number | x.Add | Symbol):
+    if variable.domain is x.Domain.NATURAL and not isinstance(lower, (x.Number, x.Add, Symbol)):
         lower = x.ONE
     return x.ForAll(body, variable, lower, upper, _all(others))
 

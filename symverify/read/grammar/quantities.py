@@ -74,7 +74,9 @@ def _ratios(names: Sequence[str]) -> set[Fraction]:
 
 def _bare_numbers(tree: Expr) -> list[x.Number]:
     """Those that multiply or divide, and have no unit."""
-    products = (node for node in nodes_within(tree) if isinstance(node, x.Mul | x.Div) and not _is_lone(node))
+    products = (
+        node for node in nodes_within(tree) if isinstance(node, (x.Mul, x.Div)) and not _is_lone(node)
+    )
     return [part for node in products for part in node.children if isinstance(part, x.Number)]
 
 

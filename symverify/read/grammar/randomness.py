@@ -20,7 +20,7 @@ def averages(trees: Iterable[Expr]) -> list[Expr]:
 
 def _variables(tree: Expr, inside: bool = True) -> Iterator[x.Symbol | x.Random]:
     """Without `inside`, only those outside every average. A law's parameters are neither."""
-    if isinstance(tree, x.Symbol | x.Random):
+    if isinstance(tree, (x.Symbol, x.Random)):
         if not is_counter(tree):
             yield tree
     elif inside or not isinstance(tree, AVERAGES):

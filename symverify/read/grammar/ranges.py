@@ -28,9 +28,9 @@ def _places(node: Expr) -> Iterator[tuple[Expr | None, Expr]]:
     """Each index of the node, with the size of its place."""
     if isinstance(node, x.Entry):
         yield from zip((node.row, node.column), likely_shape(node.matrix), strict=True)
-    elif isinstance(node, x.Symbol | x.Random | x.Event | x.Apply | x.Use):
+    elif isinstance(node, (x.Symbol, x.Random, x.Event, x.Apply, x.Use)):
         name = name_of(node)
-        indices = node.arguments if isinstance(node, x.Apply | x.Use) else node.indices
+        indices = node.arguments if isinstance(node, (x.Apply, x.Use)) else node.indices
         for position, index in enumerate(indices[: name.count("#")]):
             yield index, _place(name, position)
 
@@ -54,7 +54,7 @@ def _uses(tree: Expr, bound: Mapping[str, _Limits]) -> Iterator[_Use]:
 
 
 def _uses_within(tree: Expr) -> list[_Use]:
-    if isinstance(tree, x.Relation | x.And):
+    if isinstance(tree, (x.Relation, x.And)):
         return [use for part in tree.children for use in _uses_within(part)]
     known: list[_Use] | None = tree.__dict__.get("_index_uses")
     if known is None:
@@ -69,7 +69,7 @@ def _uses_within(tree: Expr) -> list[_Use]:
 
 def stands_in_an_index(tree: Expr, letter: Symbol) -> bool:
     indices = [index for node in walk(tree) for index, _ in _places(node) if index is not None]
-    indices += [node for node in walk(tree) if isinstance(node, x.Delta | x.Outcome)]
+    indices += [node for node in walk(tree) if isinstance(node, (x.Delta, x.Outcome))]
     return any(letter.name in free_symbols(index) for index in indices)
 
 

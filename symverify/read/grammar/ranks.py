@@ -62,7 +62,7 @@ class Inference:
 
     def _shaped(self, tree: Expr) -> Expr:
         """With the ranks so far. The same side mostly comes to the same ranks in each step that has it."""
-        if isinstance(tree, x.Relation | x.And):
+        if isinstance(tree, (x.Relation, x.And)):
             return tree.map(self._shaped)
         ranks = {
             name: rank
@@ -151,7 +151,7 @@ def has_evidence(tree: Expr) -> bool:
     """Whether anything in it is, or is taken of, a vector or matrix."""
     known: bool | None = tree.__dict__.get("_evidence")
     if known is None:
-        is_joined = isinstance(tree, x.Relation | x.And)
+        is_joined = isinstance(tree, (x.Relation, x.And))
         known = tree.__dict__["_evidence"] = (
             any(map(has_evidence, tree.children))
             if is_joined
@@ -194,7 +194,7 @@ def _columns_in(node: Expr) -> list[str]:
 def _plain_names(node: Expr) -> list[str]:
     if name_of(node):
         return [name_of(node)]
-    if not isinstance(node, x.Add | x.Mul | x.Neg) or contains(node, _OF_MATRICES):
+    if not isinstance(node, (x.Add, x.Mul, x.Neg)) or contains(node, _OF_MATRICES):
         return []
     return [name for part in node.children for name in _plain_names(part)]
 
@@ -236,7 +236,7 @@ def sums_agree(inference: Inference, node: Expr) -> None:
         for part in node.parameters:
             if likely_shape(part) == SCALAR:
                 inference.promote(part, part is node.parameters[1])
-    if not isinstance(node, x.Add | x.Relation):
+    if not isinstance(node, (x.Add, x.Relation)):
         return
     shapes = [likely_shape(part) for part in node.children if not isinstance(part, x.Filled)]
     wanted = [shape for shape in shapes if shape != SCALAR]
@@ -288,7 +288,7 @@ def mere_labels(trees: Iterable[Expr], names: Collection[str]) -> dict[str, Rank
         Name.of(name_of(child)).kin
         for tree in trees
         for node in walk(x.Neg(tree))
-        if not isinstance(node, x.Outcome | x.Density | x.Apply)
+        if not isinstance(node, (x.Outcome, x.Density, x.Apply))
         for child in node.children
         if not (isinstance(node, x.Total) and child is node.variable)
     }

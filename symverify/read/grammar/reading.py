@@ -182,7 +182,7 @@ class Parse:
         written = Name.of(Name.of(name).without_arguments if is_function else name).written()
         if name in self._surroundings.inferred.random:
             return f"let {written} random"
-        if not isinstance(node, x.Symbol | x.Apply):
+        if not isinstance(node, (x.Symbol, x.Apply)):
             return ""
         if is_function and isinstance(node, x.Apply):
             spaces = [_space(getattr(argument, "shape", x.SCALAR)) for argument in node.arguments]

@@ -92,13 +92,10 @@ def holes_in(tree: Expr) -> frozenset[Expr]:
         parts = tree.children
         if type(tree) is x.Use:
             parts += (tree.definition.body, *tree.definition.parameters)
-        known = (
-            _NO_HOLES.union(*map(holes_in, parts))
-            if parts
-            else frozenset({tree})
-            if is_hole(tree)
-            else _NO_HOLES
-        )
+        known = frozenset({tree}) if is_hole(tree) else _NO_HOLES
+        for inner in map(holes_in, parts):
+            # Most nodes can share the set of a child.
+            known = known if inner <= known else inner if known <= inner else known | inner
         tree.__dict__["_holes"] = known
     return known
 
@@ -120,7 +117,7 @@ class Resolver:
 
     def sized(self, tree: Expr) -> Expr:
         """Raises `ShapeError` if the tree does not fit with these sizes."""
-        if isinstance(tree, x.Relation | x.And):
+        if isinstance(tree, (x.Relation, x.And)):
             joined = tree.map(self.sized)
             return Fitter().fit(joined) if joined is not tree and self._has_one(tree) else joined
         changed = frozenset((hole, self._sizes[hole]) for hole in holes_in(tree) if hole in self._sizes)

@@ -124,7 +124,7 @@ class ParseState(Findings):
             return False
         if isinstance(known, Expr) and not isinstance(known, Symbol):
             return is_whole(known)
-        return isinstance(known, Symbol | Variable) and known.domain in WHOLE and known.shape == x.SCALAR
+        return isinstance(known, (Symbol, Variable)) and known.domain in WHOLE and known.shape == x.SCALAR
 
     def chooses(
         self, kind: NotationGuess, *about: Subject | Name, against_rule: bool = False, is_offered: bool = True
@@ -177,7 +177,7 @@ class ParseState(Findings):
 
     def guessed_shape(self, name: str) -> Shape:
         relative = self.meaning(Name.of(name).kin)
-        if isinstance(relative, Variable | RandomVariable) and relative.shape not in (None, x.SCALAR):
+        if isinstance(relative, (Variable, RandomVariable)) and relative.shape not in (None, x.SCALAR):
             assert relative.shape is not None
             is_loose = relative.origin and self.otherwise(NotationGuess.LOOSE_SIZES)
             return loosened(name, relative.shape) if is_loose else relative.shape
@@ -225,7 +225,7 @@ class ParseState(Findings):
     def variable(self, name: str, span: Span | None = None, indices: tuple[Expr, ...] = ()) -> Symbol:
         """The name as a plain variable, whatever else it may stand for: what a binder or density takes."""
         known = self.bound.get(name) or self.meaning(name)
-        if isinstance(known, Symbol | Variable):
+        if isinstance(known, (Symbol, Variable)):
             return Symbol(name, indices, known.shape, known.domain, known.properties, span=span)
         shape = getattr(known, "shape", None) or self.guessed_shape(name)
         description = self.described(name)

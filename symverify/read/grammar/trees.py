@@ -8,7 +8,7 @@ from itertools import chain
 from symverify.core import expr as x
 from symverify.core.expr import Expr
 from symverify.core.sizes import is_hole
-from symverify.core.traverse import free_symbols, instantiate, rewrite, walk
+from symverify.core.traverse import free_symbols, instantiate, rewrite, shared, walk
 
 _JOINS = (x.Relation, x.And)
 """A step makes these anew, whereas their parts have been seen before."""
@@ -44,7 +44,7 @@ def kinds_within(tree: Expr) -> frozenset[type[Expr]]:
             if is_join
             else frozenset(map(type, nodes_within(tree)))
         )
-        tree.__dict__["_kinds_within"] = known
+        known = tree.__dict__["_kinds_within"] = shared(known)
     return known
 
 
@@ -88,7 +88,7 @@ def names_within(tree: Expr) -> frozenset[str]:
     elif known is None:
         symbols = [name for name, symbol in free_symbols(tree).items() if not is_hole(symbol)]
         others = [name_of(node) for node in nodes_within(tree) if type(node) in _NEVER_BOUND]
-        known = tree.__dict__["_names_within"] = frozenset(symbols + others)
+        known = tree.__dict__["_names_within"] = shared(frozenset(symbols + others))
     return known
 
 

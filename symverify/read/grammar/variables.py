@@ -112,7 +112,7 @@ def value(p: Parser, name: NameMatch, start: int) -> Expr:
     indices, description = tuple(map(p.index, name.indices)), state.described(name.text)
     if isinstance(meaning, RandomVariable) and laws.matters(state, meaning):
         return laws.random_variable(p, name.text, meaning, indices).replace(span=span)
-    if isinstance(meaning, Function | Distribution) and not meaning.origin:
+    if isinstance(meaning, (Function, Distribution)) and not meaning.origin:
         raise InputError(f"{Name.of(name.text).shown} needs its arguments here", span)
     if isinstance(meaning, Variable):
         symbol = Symbol(name.text, indices, meaning.shape, meaning.domain, meaning.properties, span=span)
@@ -261,7 +261,7 @@ def _wholes(letter: str, count: int) -> list[str]:
 def _has_entries(p: Parser, whole: str, letter: str, parts: list[Items]) -> bool:
     state = p.state
     meaning = state.meaning(whole)
-    if isinstance(meaning, Function | Distribution) or state.is_expanding(whole):
+    if isinstance(meaning, (Function, Distribution)) or state.is_expanding(whole):
         return False
     if isinstance(meaning, Variable) and meaning.shape == x.SCALAR:
         return False

@@ -148,7 +148,7 @@ class Batch:
         preamble = root and os.path.relpath(root, os.path.dirname(path) or ".")
         with latex.scan.within_limits():
             latex.read(latex.scan.add(text), preamble_of=preamble)
-        has_structure = any(isinstance(piece, Formula | Heading) for piece in latex.page.pieces)
+        has_structure = any(isinstance(piece, (Formula, Heading)) for piece in latex.page.pieces)
         if format_of(path) is None and not has_structure and "{document}" not in text.content:
             # A text without any delimiters is one display.
             latex, whole = self._chapter(path, top, config, None), (0, len(text.content))

@@ -77,7 +77,7 @@ def with_declarations(
         if isinstance(piece, Heading):
             headings = [*(above for above in headings if above.level < piece.level), piece]
             in_force = {key: level for key, level in in_force.items() if level < piece.level}
-        is_content = isinstance(piece, Formula | Directive) or (
+        is_content = isinstance(piece, (Formula, Directive)) or (
             isinstance(piece, Prose) and piece.text.strip()
         )
         for key, heading in keys_for(files[-1]):

@@ -119,7 +119,7 @@ def read_yaml(latex: LatexReader, content: str, file: str) -> None:
         if isinstance(value, str):
             if is_preamble:
                 _preamble(latex, value, file)
-        elif id(value) not in seen and isinstance(value, dict | list):
+        elif id(value) not in seen and isinstance(value, (dict, list)):
             seen.add(id(value))
             entries = list(value.items()) if isinstance(value, dict) else [("", item) for item in value]
             if key in _TABLES:

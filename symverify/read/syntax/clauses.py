@@ -39,7 +39,7 @@ class Clause:
 
     @property
     def content(self) -> list[Mark]:
-        return [mark for mark in self.marks if isinstance(mark, list | Link) and not is_space(mark)]
+        return [mark for mark in self.marks if isinstance(mark, (list, Link)) and not is_space(mark)]
 
 
 def clauses_of(row: list[Mark]) -> Iterator[Clause]:
@@ -48,7 +48,7 @@ def clauses_of(row: list[Mark]) -> Iterator[Clause]:
     for position, mark in enumerate(row):
         if isinstance(mark, Link) and _means_hence(clause, mark, row[position + 1 : position + 200]):
             mark = Arrow.HENCE
-        separates = isinstance(mark, Words | Arrow)
+        separates = isinstance(mark, (Words, Arrow))
         if isinstance(mark, str) and isinstance(last, list) and not is_operator(last):
             separates = _separates(clause, row[position : position + 400])
         elif (
@@ -87,8 +87,8 @@ def _separates(clause: Clause, marks: list[Mark]) -> bool:
             break
         gap.append(mark)
     ahead = marks[len(gap) :]
-    end = next((i for i, mark in enumerate(ahead) if isinstance(mark, Words | Arrow)), len(ahead))
-    piece = [mark for mark in ahead[:end] if isinstance(mark, list | Link) and not is_space(mark)]
+    end = next((i for i, mark in enumerate(ahead) if isinstance(mark, (Words, Arrow))), len(ahead))
+    piece = [mark for mark in ahead[:end] if isinstance(mark, (list, Link)) and not is_space(mark)]
     if len(piece) > 1 and isinstance(piece[-1], list) and piece[-1][0].text == ".":
         piece.pop()
     if not piece:

@@ -48,11 +48,11 @@ def lost_size(site: Site, words: Vocabulary) -> Proposals:
 
 def lost_function(site: Site, _: Vocabulary) -> Proposals:
     node = site.node
-    if not site.is_value or isinstance(node, x.Number | x.Neg):
+    if not site.is_value or isinstance(node, (x.Number, x.Neg)):
         return
     if site.is_scalar:
         yield from (instead(site, x.call(name, node)) for name in ("log", "abs", "exp")[: 2 + site.path[0]])
-        if isinstance(site.parent, x.Mul | x.Div) and isinstance(node, x.Symbol | x.Add):
+        if isinstance(site.parent, (x.Mul, x.Div)) and isinstance(node, (x.Symbol, x.Add)):
             yield instead(site, x.call("factorial", node))
     else:
         yield from (instead(site, wrapped(node)) for wrapped in (x.Trace, x.Determinant, x.Diag))

@@ -39,8 +39,8 @@ class Site:
     @property
     def is_value(self) -> bool:
         """Whether arithmetic on it makes sense."""
-        is_statement = x.is_statement(self.node) or isinstance(self.node, x.Outcome | x.OneOf | x.Past)
-        is_formal = isinstance(self.node, x.Const | x.BigO | x.Order | x.Unit) or isinstance(
+        is_statement = x.is_statement(self.node) or isinstance(self.node, (x.Outcome, x.OneOf, x.Past))
+        is_formal = isinstance(self.node, (x.Const, x.BigO, x.Order, x.Unit)) or isinstance(
             self.parent, x.Outcome
         )
         return not (self.is_index or is_statement or is_formal)
@@ -75,7 +75,7 @@ def _below(site: Site) -> Iterator[Site]:
     node, bound = site.node, site.bound
     if isinstance(node, x.Binder):
         bound = (*bound, node.variable)
-    elif isinstance(node, x.Mean | x.Divergence):
+    elif isinstance(node, (x.Mean, x.Divergence)):
         bound = (*bound, *averaged_symbols(node))
     for position, is_index in _written_children(node):
         is_limit = isinstance(node, x.Binder) and position > 0

@@ -56,7 +56,7 @@ def wrong_sign(site: Site, _: Vocabulary) -> Proposals:
     elif (
         (site.is_term or is_later_term)
         and node != x.ZERO
-        and not isinstance(node, x.Const | x.BigO | x.Order)
+        and not isinstance(node, (x.Const, x.BigO, x.Order))
     ):
         template = "if the + before {} is a −" if is_later_term else "with a minus sign before {}"
         yield saying(x.Neg(node), template, node)
@@ -146,7 +146,7 @@ def _swaps(node: Expr) -> Iterator[Expr]:
 
 def wrong_bound(site: Site, words: Vocabulary) -> Proposals:
     node, parent = site.node, site.parent
-    if not isinstance(parent, x.Ranged | x.Integral) or site.path[-1] == 0:
+    if not isinstance(parent, (x.Ranged, x.Integral)) or site.path[-1] == 0:
         return
     candidates: list[Expr] = [x.ZERO, x.ONE, x.INFINITY, x.Neg(x.INFINITY), *words.scalars(site)]
     if isinstance(parent, x.Ranged):
@@ -165,7 +165,7 @@ def wrong_bound(site: Site, words: Vocabulary) -> Proposals:
 
 def wrong_index(site: Site, words: Vocabulary) -> Proposals:
     node, parent = site.node, site.parent
-    if site.is_index and not isinstance(parent, x.Ranged | x.Add | x.Neg | x.Mul):
+    if site.is_index and not isinstance(parent, (x.Ranged, x.Add, x.Neg, x.Mul)):
         for new in (*words.counters(site), shifted(node, 1), shifted(node, -1), x.ONE):
             if new != node:
                 yield saying(new, "with the index {} for {} in {}", new, node, parent)
@@ -250,7 +250,7 @@ def wrong_power(site: Site, words: Vocabulary) -> Proposals:
             yield instead(site, node**2)
             if site.is_scalar:
                 yield instead(site, x.Root(node))
-            if site.is_scalar and isinstance(node, x.Symbol | x.Number):
+            if site.is_scalar and isinstance(node, (x.Symbol, x.Number)):
                 yield from (instead(site, node**size) for size in words.counters(site)[:2] if size != node)
 
 
@@ -305,10 +305,10 @@ def _other_operations(node: Expr) -> Iterator[Expr]:
 
 def wrong_name(site: Site, words: Vocabulary) -> Proposals:
     node = site.node
-    if site.is_value and isinstance(node, x.Symbol | x.Random | x.Entry | x.Use | x.Density | x.Number):
+    if site.is_value and isinstance(node, (x.Symbol, x.Random, x.Entry, x.Use, x.Density, x.Number)):
         others = [atom for atom in words.atoms(site) if atom != node and shape_if_any(atom) == site.shape]
         yield from (instead(site, atom) for atom in others)
-    if isinstance(node, x.Integral | x.Total | x.Derivative):
+    if isinstance(node, (x.Integral, x.Total, x.Derivative)):
         for atom in words.atoms(site) + list(free_symbols(node.body).values()):
             if isinstance(atom, x.Symbol) and not atom.indices and atom != node.variable:
                 yield saying(node.replace(variable=atom), "with respect to {}, not {}", atom, node.variable)
@@ -323,7 +323,7 @@ def off_by_one(site: Site, words: Vocabulary) -> Proposals:
         yield from (instead(site, shifted(node, by)) for by in (-1, 1))
         others = [size for size in words.counters(site) if size != node]
         yield from (instead(site, size - node) for size in others)
-    elif site.is_scalar and isinstance(node, x.Symbol | x.Entry | x.Use | x.Apply | x.Call):
+    elif site.is_scalar and isinstance(node, (x.Symbol, x.Entry, x.Use, x.Apply, x.Call)):
         yield instead(site, 1 - node)
 
 

@@ -56,7 +56,7 @@ _SHORTEST_WORK = 8
 
 def quantities(expr: Expr) -> frozenset[str]:
     """The free names, with those of unknown functions and random variables."""
-    others = (node.name for node in walk(inline(expr)) if isinstance(node, x.Apply | x.Random))
+    others = (node.name for node in walk(inline(expr)) if isinstance(node, (x.Apply, x.Random)))
     return frozenset([*free_symbols(expr), *others])
 
 
@@ -112,9 +112,9 @@ def is_new_equation(claim: Claim) -> bool:
     """Whether it gives a lone name a value, which any change of that value would mend."""
     relation = claim.relation
     for side, other, own in zip(relation.children, relation.children[::-1], own_names(claim), strict=True):
-        is_name = isinstance(side, x.Symbol | x.Apply | x.Entry | x.Random)
+        is_name = isinstance(side, (x.Symbol, x.Apply, x.Entry, x.Random))
         if is_name and (
-            own & {node.name for node in walk(side) if isinstance(node, x.Symbol | x.Apply | x.Random)}
+            own & {node.name for node in walk(side) if isinstance(node, (x.Symbol, x.Apply, x.Random))}
         ):
             return True
         if (is_name or (isinstance(side, x.Use) and not side.arguments)) and rational_value(
@@ -138,7 +138,7 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
         return True
     if edit.kind in OF_OPERATIONS:
         # Independence, or a mean of 0, looks like a change to a density or a covariance.
-        return edit.kind is omissions.lost_density or not isinstance(old, x.Density | x.Covariance | x.Filled)
+        return edit.kind is omissions.lost_density or not isinstance(old, (x.Density, x.Covariance, x.Filled))
     if edit.kind is slips.wrong_name:
         # To use `a = b` is to put one for the other throughout. A slip of the pen leaves both on one side.
         new = node_at(edit.relation, edit.site.path)
@@ -153,7 +153,7 @@ def is_telling(edit: Edit, failing: Relation, is_constant: bool) -> bool:
 
 def is_worked_out(relation: Relation) -> bool:
     """Whether it gives the derivative or integral of a known formula, from which no context drops a term."""
-    is_calculus = isinstance(relation.left, x.Derivative | x.Prime | x.Integral | x.Antiderivative)
+    is_calculus = isinstance(relation.left, (x.Derivative, x.Prime, x.Integral, x.Antiderivative))
     left = inline(relation.left)
     is_known = not contains(unfold(left), (x.Apply, x.Density, x.Random))
     return (
@@ -176,7 +176,7 @@ def _are_alike(old: Expr, new: Expr | None) -> bool:
         node.arguments
         if isinstance(node, x.Use)
         else node.indices
-        if isinstance(node, x.Symbol | x.Random)
+        if isinstance(node, (x.Symbol, x.Random))
         else None
         for node in (old, new)
     }
@@ -193,7 +193,7 @@ def restates(relation: Relation) -> bool:
 
 
 def _unordered(expr: Expr) -> Hashable:
-    if isinstance(expr, x.Add | x.Neg):
+    if isinstance(expr, (x.Add, x.Neg)):
         return frozenset(
             Counter(
                 (_unordered(term), sign) for term, sign in signed_terms(expr) if not is_zero(term)
