@@ -133,10 +133,18 @@ def test_one_flagged_link_takes_the_fact_that_a_whole_chain_carries():
         (Claim(relation(2), (fact(9),)),), uses=(Reliance(0, (fact(9),)), Reliance(1, (fact(9),)))
     )
     made, seen = source(step(0), step(1), replace(step(2), readings=(shared,))), []
-    verdicts = [REFUTED, PROVED, PROVED]
+    verdicts = [REFUTED, PROVED, UNKNOWN]
     judge = lambda one: seen.append(one) or Judgement(UNKNOWN)  # noqa: E731
     Settlement(made, Dependencies(made), lambda at: Judgement(verdicts[at]), judge).result(2)
     assert [one.readings for one in seen] == [(Reading((Claim(relation(2)),)),)]
+
+
+@pytest.mark.parametrize(("used", "verdict"), [(1, PROVED), (0, UNKNOWN)])
+def test_a_proof_is_judged_again_only_if_it_used_a_flagged_step(used, verdict):
+    made = source(step(0), step(1), step(2, 0, 1))
+    first = [Judgement(REFUTED), Judgement(PROVED), Judgement(PROVED, used=((0, used),))]
+    settlement = Settlement(made, Dependencies(made), first.__getitem__, lambda _: Judgement(UNKNOWN))
+    assert settlement.result(2).verdict == verdict
 
 
 def test_conditions_pass_from_a_used_step_to_its_user():

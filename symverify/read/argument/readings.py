@@ -90,7 +90,8 @@ class Readings:
         if premises.glossary is s.glossary and premises.left is s.left and not stated:
             return s.parse
         try:
-            return parse(premises.glossary, s.link.sides(premises.left, s.right), stated)
+            like = s.parse if premises.left is s.left else None
+            return parse(premises.glossary, s.link.sides(premises.left, s.right), stated, like=like)
         except InputError:
             return None
 

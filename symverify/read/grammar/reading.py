@@ -157,6 +157,15 @@ class Parse:
         """A reading whose guessed shapes fit, if this one's do not and there is one."""
         return self if self.mismatch is None or self._is_declared else self._fitting or self
 
+    def mended_like(self, other: Parse) -> Parse:
+        """The same sides were read before. What mended them there is all that is tried here."""
+        if self.mismatch is None or self._is_declared or not other.is_mended:
+            return self
+        with suppress(InputError):
+            found = passes.settled(self._text, other._surroundings.taken, other._boldness)
+            return self if found.mismatch else Parse(self._text, found, other._boldness)
+        return self
+
     @cached_property
     def _fitting(self) -> Parse | None:
         candidates = [self]
@@ -208,12 +217,12 @@ def parse(
     sides: Sequence[Sequence[Token]],
     statements: Sequence[Sequence[Token]] = (),
     *,
-    mends: bool = True,
+    like: Parse | None = None,
 ) -> Parse:
     """The sides of a step, with statements that share its names. Raises `InputError` for a bad side."""
     try:
         first = _parse(_Same(glossary), tuple(map(tuple, sides)), tuple(map(tuple, statements)))
-        return first.mended if mends else first
+        return first.mended_like(like) if like else first.mended
     except RecursionError:
         span = sides[0][0].span.through(sides[0][-1].span)
         raise InputError("this is nested too deeply once its definitions are expanded", span) from None
