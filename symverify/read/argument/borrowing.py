@@ -57,7 +57,13 @@ def glossaries(s: Situation, glossary: Glossary, free: Collection[str]) -> Itera
     needy = [name for name in undefined if name in s.one_sided or "(#" in name]
     taken: list[list[str]] = [[]]
     tried: dict[frozenset[str], tuple[Glossary, Parse | None]] = {}
-    for names, rounds in ((needy, 1), ([*s.uses, *needy], 1), ([*s.uses, *undefined], _ROUNDS)):
+    put_in = [name for name in undefined if _seems_put_in(s, name)]
+    for names, rounds in (
+        (needy, 1),
+        ([*s.uses, *needy], 1),
+        (put_in, 1),
+        ([*s.uses, *undefined], _ROUNDS),
+    ):
         wider, formulas = _with_formulas(s, glossary, names, rounds, free, tried)
         if sorted(formulas) not in taken:
             taken.append(sorted(formulas))
@@ -99,6 +105,15 @@ def special_values(s: Situation, equations: Sequence[Stated]) -> tuple[Glossary,
     return glossary, tuple(guesses)
 
 
+def _seems_put_in(s: Situation, name: str) -> bool:
+    """Whether the step shows the name, and also all the names of an earlier formula for it."""
+    stated = s.ledger.formulas.get(initial(name), {}).get(name)
+    if stated is None or stated.tree is None or name in names_in(stated.tree.children[1]):
+        return False
+    is_shown = set(letters_of(stated.tokens)) <= set(letters_of([*s.left, *s.right]))
+    return is_shown and len(stated.quantities) > 1 and stated.quantities <= {*s.names, *s.uses}
+
+
 def _with_formulas(
     s: Situation,
     glossary: Glossary,
@@ -134,9 +149,8 @@ def _with_formulas(
 
 def _fitting(s: Situation, glossary: Glossary) -> Parse | None:
     """Formulas that fit only if the step is read in another way are of other things."""
-    mends = s.parse.is_mended or s.parse.mismatch is not None
     with suppress(InputError):
-        reading = parse(glossary, s.link.sides(s.left, s.right), mends=mends)
+        reading = parse(glossary, s.link.sides(s.left, s.right), like=s.parse)
         return reading if reading.mismatch is None else None
     return None
 

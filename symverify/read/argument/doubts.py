@@ -25,6 +25,7 @@ from symverify.read.argument.names import (
     shown,
 )
 from symverify.read.argument.situation import Situation
+from symverify.read.argument.stated import Stated
 from symverify.read.grammar.trees import is_counter, name_of
 from symverify.read.names.name import Name
 from symverify.read.prose.cues import DISOWNING, Cue
@@ -190,7 +191,9 @@ def unused_reason(first: FirstReading) -> Iterator[Doubt]:
     elif any(token.text == r"\cancel" for token in s.left) and contains(first.relation.left, x.Expectation):
         # A mean that is struck out vanishes by some law or independence, which may not have been read.
         yield Doubt(ArgumentDoubt.TERMS_VANISH)
-    is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not first.context.cited
+    cited = first.context.cited
+    is_cited = (s.link.cites or s.link.note or s.has(Cue.REFERS)) and not cited
+    is_cited = is_cited or any(_is_for_any_member(one, first) for one in cited)
     is_written = any(
         one.states and one.statement and one.statement.cues is s.statement.cues for one in s.before[:1]
     )
@@ -234,6 +237,12 @@ UNMARKED: tuple[Rule, ...] = (
     other_routes,
     unclear_constant,
 )
+
+
+def _is_for_any_member(stated: Stated, first: FirstReading) -> bool:
+    """Whether it speaks of `q_i`, where the step has a member with a label, such as `q_B`."""
+    stems = tuple(name.removesuffix("#}") for name in stated.names if name.endswith("_{#}"))
+    return any(name.startswith(stems) and "#" not in name for name in first.s.names)
 
 
 def _is_by_the_chain_rule(first: FirstReading) -> bool:

@@ -217,11 +217,15 @@ def _expectation(p: Parser) -> Expr | None:
         if bracket.kind is not Kind.GROUP or bracket.text not in ("[", r"\{", "("):
             return None
         if bracket.text == "(":
-            is_likely = Habit.AVERAGES in state.clues.habits or bool(
-                letters.RANDOM & {*letters_in(bracket.children)}
+            habits = state.clues.habits
+            has_random = not letters.RANDOM.isdisjoint(letters_in(bracket.children))
+            if not (has_random or Habit.AVERAGES in habits) or has(bracket.children, (",",)):
+                return None
+            # Beside `\mathbb{E}`, a plain `E(w)` is mostly an error or an energy.
+            is_likely = (
+                has_random or Habit.PLAIN_AVERAGES in habits or Habit.BLACKBOARD_AVERAGES not in habits
             )
-            is_likely = is_likely and not has(bracket.children, (",",))
-            if not (is_likely and state.either(True, NotationGuess.EXPECTATION, NotationGuess.FUNCTION, "E")):
+            if not state.either(is_likely, NotationGuess.EXPECTATION, NotationGuess.FUNCTION, "E"):
                 return None
     elif letter == r"\mathrm{E}" and bracket.kind is not Kind.GROUP:
         is_factor = bracket.kind is not Kind.LETTER or state.otherwise(NotationGuess.FACTOR, "E")

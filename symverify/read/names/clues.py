@@ -55,6 +55,7 @@ class Habit(enum.StrEnum):
     AVERAGES = enum.auto()
     PLAIN_AVERAGES = enum.auto()
     """As in `E[X]`."""
+    BLACKBOARD_AVERAGES = enum.auto()
     PERIODIC = enum.auto()
     """It has a π, a floor or a power of −1, so that whole numbers may be special."""
 
@@ -240,14 +241,14 @@ class _Finder:
             self.found["habits"].add(Habit.LONE_D)
         if before in v.DIFFERENTIALS and has(items, (r"\int",)):
             self.found["integrated"].add(own)
-        if item.text == r"\mathbb{E}" or (own == "E" and following and following.text in ("[", r"\{")):
-            self.found["habits"].add(Habit.AVERAGES)
+        if item.text == r"\mathbb{E}":
+            self.found["habits"] |= {Habit.AVERAGES, Habit.BLACKBOARD_AVERAGES}
         if own in letters.PROBABILITIES and following is not None:
             self.found["events"].update(patterns.events(following.children))
         if own == r"\pi":
             self.found["habits"].add(Habit.PERIODIC)
         if own == "E" and following and following.text in ("[", r"\{"):
-            self.found["habits"].add(Habit.PLAIN_AVERAGES)
+            self.found["habits"] |= {Habit.AVERAGES, Habit.PLAIN_AVERAGES}
         if Name.of(own).is_bold:
             self.found["habits"].add(Habit.MATRICES)
             if Name.of(own).is_capital and not (following and following.text in ("(", "[")):

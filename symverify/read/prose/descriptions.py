@@ -328,6 +328,8 @@ def _opens_another_clause(words: Sequence[Word], position: int) -> bool:
     if word.text in _JOINERS and word.text != "and":
         return False
     is_break = word.text in CLAUSE_BREAKS or not word.text
+    if word.text.endswith("ing") and lexicon().end_of("ARTICLE", words, position + 1):
+        return True  # In "the matrices defining the linear model", it is the model that is linear.
     return is_break or lexicon().end_of("ENDS_DESCRIPTION", words, position) is not None
 
 

@@ -22,6 +22,10 @@ _QUALIFIES = re.compile(
     r"assuming|s\.t|subject to|such that)\b(?!.*\b(?:so|hence|whence|thus|then|becomes|gives|or|get)\b)"
 )
 _OWN_NUMBER = re.compile(r"\((\d+(?:\.\d+)*[a-z]?|[A-Z]\.?\d+|\$?(?:\*+|\\star|\\ast|\\dagger)\$?)\)")
+_LEADS_ON = re.compile(
+    r"(?i)\b(?:and|so|then|hence|thus|therefore|whence|now|we|becomes?|gives?|giving|yields?|implies)\b"
+    r"|(?:[:,]|\b(?:or|that|where|with|if|is|are|to|as|i\.e\.))\s*$"
+)
 _UNKNOWN = re.compile(r"[abcrsuvwxyz]|\\(?:lambda|theta|alpha|mu)")
 _DOTS = (r"\ldots", r"\dots", r"\cdots", r"\dotsc", ".")
 
@@ -134,7 +138,8 @@ class _Builder:
         self.is_interrupted = is_first and (self.is_interrupted or any(clause.words for clause in clauses))
         if not is_first:
             self.is_complete = not clauses[-1].content
-            self.words = self.words if self.is_complete else []
+            leads_on = self.is_complete and not _is_a_remark(" ".join(self.words))
+            self.words = self.words if leads_on else []
 
     def _take_words(self, clause: Clause, row: int, is_first: bool) -> None:
         for words in clause.words:
@@ -357,3 +362,8 @@ def _ends_with_full_stop(side: Side) -> bool:
 def _is_open(side: Side, clause: Clause) -> bool:
     """Whether a bracket is open at the end of `side`, and the next row makes no statement of its own."""
     return not clause.has_link and sum((t.text in "([") - (t.text in ")]") for t in side) > 0
+
+
+def _is_a_remark(words: str) -> bool:
+    """Whether the words that end a row, such as ", by (3)", speak of that row and not of the next."""
+    return words.lstrip().startswith((",", "(")) and not _LEADS_ON.search(words)

@@ -31,6 +31,10 @@ def is_proved_outright(text):
             r"The square of $\mathbf{A}$ is symmetric." + SWAP,
         ),
         (
+            r"Let $\mathbf{A}$ be a symmetric matrix defining the problem." + SWAP,
+            r"Let $\mathbf{A}$ be a matrix defining the symmetric problem." + SWAP,
+        ),
+        (
             r"Suppose \[ x_n + y_n = 2 \] for all $n \ge 5$. Then \[ z = 2x_7 + 2y_7 = 4. \]",
             r"Suppose \[ x_n + y_n = 2 \] for all $n \ge 5$. Then \[ z = 2x_1 + 2y_1 = 4. \]",
         ),
