@@ -82,8 +82,8 @@ class Expr:
 
     def __getstate__(self) -> dict[str, Any]:
         # A remembered hash is wrong in a process with another hash seed.
-        stored = self.__dict__
-        return {name: stored[name] for name in ("span", *self.field_names)}
+        stored, names = self.__dict__, ("span", *self.field_names)
+        return stored if len(stored) == len(names) else {name: stored[name] for name in names}
 
     def replace(self, **changes: Any) -> Self:
         copy = object.__new__(type(self))

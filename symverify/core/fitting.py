@@ -50,7 +50,6 @@ class Fitter:
         self.sizes: dict[Expr, Expr] = {}
         self._shapes: dict[int, tuple[Expr, Shape]] = {}
         self._bodies: dict[Expr, Expr] = {}
-        self._rules = ShapeRules(self.shape, self.unify)
 
     def copy(self) -> Fitter:
         """One that knows the same sizes, to try something that may not fit."""
@@ -76,7 +75,7 @@ class Fitter:
         # By identity, since comparing two large trees costs more than finding their shape.
         known = self._shapes.get(id(expr))
         if known is None:
-            known = self._shapes[id(expr)] = expr, self._rules.shape(expr)
+            known = self._shapes[id(expr)] = expr, ShapeRules(self.shape, self.unify).shape(expr)
         shape = known[1]
         if shape is SCALAR or not self.sizes:
             return shape

@@ -9,7 +9,7 @@ EXPANDED_NODES = 20_000
 NUMBER_BITS = 100_000
 STEP_SECONDS = 10.0
 STEP_MEMORY_BYTES = 1 << 30
-GC_THRESHOLDS = (800_000, 8, 2)
+GC_THRESHOLDS = (800_000, 1, 1)
 """For collecting garbage in our own processes. Trees make many objects and few cycles."""
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, repeat
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from symverify.core import expr as x
 from symverify.core.expr import Expr, Symbol
@@ -27,6 +27,16 @@ def walk(expr: Expr) -> Iterator[Expr]:
             pending += node.children[::-1]
         expr.__dict__["_below"] = below
     return chain((expr,), below)
+
+
+def forget(trees: Iterable[Expr]) -> None:
+    """Drop what was remembered on their nodes, which takes more memory than the nodes do."""
+    pending = list(trees)
+    while pending:
+        node = pending.pop()
+        # Only a node whose children were looked at can have more remembered below it.
+        pending += node.__dict__.get("children", ())
+        node.__dict__ = node.__getstate__()
 
 
 def contains(expr: Expr, kind: type[Expr] | tuple[type[Expr], ...]) -> bool:
@@ -59,11 +69,16 @@ def conjuncts(statement: Expr) -> list[Expr]:
 
 def rewrite(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first."""
+    return _Rewriter(change).visit(expr)
 
-    def visit(node: Expr) -> Expr:
-        return change(node.map(visit) if node.children else node)
 
-    return visit(expr)
+class _Rewriter(NamedTuple):
+    """A closure would refer to itself, and keep all that `change` holds until the next collection."""
+
+    change: Callable[[Expr], Expr]
+
+    def visit(self, node: Expr) -> Expr:
+        return self.change(node.map(self.visit) if node.children else node)
 
 
 def free_symbols(expr: Expr) -> Mapping[str, Symbol]:

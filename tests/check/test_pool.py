@@ -97,7 +97,7 @@ def test_a_group_stays_on_one_worker_and_a_second_starts_only_for_enough_work(po
 
 
 def test_a_worker_is_replaced_after_its_share_of_calls(pool, monkeypatch):
-    monkeypatch.setattr(pools, "_CALLS_IN_A_LIFE", 2)
+    monkeypatch.setattr(pools, "_WORK_IN_A_LIFE", 2)
     assert len({*outcomes(pool, os.getpid, os.getpid), *outcomes(pool, os.getpid)}) == 2
 
 

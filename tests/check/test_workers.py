@@ -67,6 +67,16 @@ def test_the_documents_of_a_folder_are_read_by_the_workers(tmp_path, shared_work
         assert list(checker.read(Inputs([str(tmp_path)]))) == here
 
 
+def test_a_book_is_read_by_a_worker_even_with_one_job(tmp_path, monkeypatch):
+    (tmp_path / "book.tex").write_text(r"First \[ a + a = 2a \] and then \[ b + b = 2b \]")
+    with Checker(Settings(jobs=1)) as checker:
+        here = list(checker.read(Inputs([str(tmp_path)])))
+    monkeypatch.setattr("symverify.check.run.reading._PIECES_OF_A_BOOK", 3)
+    monkeypatch.setattr("symverify.check.run.reading.Reader._read_here", lambda *_: pytest.fail("read here"))
+    with Checker(Settings(jobs=1)) as checker:
+        assert list(checker.read(Inputs([str(tmp_path)]))) == here
+
+
 def test_a_spawned_worker_needs_no_main_guard_and_imports_nothing_from_the_current_folder(tmp_path):
     program = """
 import pathlib, symverify.api, symverify.check.run.workers

@@ -23,8 +23,8 @@ from symverify.check.run.settings import RunnerError
 
 _WORK_WORTH_A_WORKER = 8
 _LARGEST_BATCH = 16
-_CALLS_IN_A_LIFE = 2000
-"""A worker is then replaced, so that what it remembers cannot pile up."""
+_WORK_IN_A_LIFE = 2000
+"""In steps. A worker is then replaced, so that what it remembers cannot pile up."""
 _TICK_SECONDS = 0.25
 _STARTING_SECONDS = 30
 _PATIENCE = 1 if sys.platform == "win32" else 60
@@ -94,12 +94,12 @@ class _Worker:
         with theirs:
             self.process = start_process(_serve, (theirs, memory, modules), modules)
         self.calls: deque[Call[Any]] = deque()
-        self.answered = 0
+        self.work_done = 0
         self.silent_seconds = 0.0
 
     def is_overdue(self) -> bool:
         seconds = self.calls[0].task.seconds
-        grace = 0 if self.answered else _STARTING_SECONDS
+        grace = 0 if self.work_done else _STARTING_SECONDS
         return seconds is not None and self.silent_seconds > _PATIENCE * seconds + grace
 
     def end(self) -> None:
@@ -181,7 +181,7 @@ class Pool:
 
     def _free_worker(self) -> _Worker | None:
         for worker in [worker for worker in self._workers if not worker.calls]:
-            if worker.answered < _CALLS_IN_A_LIFE and worker.process.is_alive():
+            if worker.work_done < _WORK_IN_A_LIFE and worker.process.is_alive():
                 return worker
             self._workers.remove(worker)
             worker.end()
@@ -223,8 +223,8 @@ class Pool:
                 return self._lose(worker, TimeoutError() if ran_out_of_time(worker.process) else None)
             if isinstance(error, MemoryError):
                 return self._lose(worker, error)
+            worker.work_done += worker.calls[0].task.weight
             worker.calls.popleft().finish(value, error)
-            worker.answered += 1
             if not worker.calls or not worker.connection.poll():
                 return None
 

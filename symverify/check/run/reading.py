@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 READING_MODULE = "symverify.read.argument"
 _SECTIONS = "@sections"
 _STEPS_THAT_A_DOCUMENT_IS_WORTH = 8
+_PIECES_OF_A_BOOK = 4000
+"""A book is read in a worker that is then replaced, since reading takes far more memory than its result."""
 
 
 class _Narration(NamedTuple):
@@ -61,14 +63,14 @@ class Reader:
         key = self._key(item)
         return self._recalled(item, key, version) or self._read_here(item, key, version)
 
-    def read_in_parallel(
+    def read_all(
         self, items: Iterable[Scanned | Source], pool: Callable[[], Pool], ahead: int
     ) -> Iterator[Source]:
-        """In order. The pool is asked for only when a document is not in the cache."""
+        """In order, with workers reading so many `ahead`. A document in the cache needs no pool."""
         started: deque[Source | _Elsewhere] = deque()
         try:
             for item in items:
-                started.append(item if isinstance(item, Source) else self._start(item, pool))
+                started.append(item if isinstance(item, Source) else self._start(item, pool, ahead > 0))
                 while started and (len(started) > ahead or _is_read(started[0])):
                     yield self._finish(started.popleft())
             while started:
@@ -78,15 +80,17 @@ class Reader:
                 if isinstance(left, _Elsewhere):
                     left.call.cancel()
 
-    def _start(self, scanned: Scanned, pool: Callable[[], Pool]) -> Source | _Elsewhere:
+    def _start(self, scanned: Scanned, pool: Callable[[], Pool], in_parallel: bool) -> Source | _Elsewhere:
         key = self._key(scanned)
         if source := self._recalled(scanned, key):
             return source
-        if not scanned.pieces:
+        is_a_book = len(scanned.pieces) >= _PIECES_OF_A_BOOK
+        if not is_a_book and not (in_parallel and scanned.pieces):
             return self._read_here(scanned, key)
         from symverify.check.run.pool import Task
 
-        task = Task(_narrated, (READING_MODULE,), weight=_STEPS_THAT_A_DOCUMENT_IS_WORTH)
+        weight = len(scanned.pieces) if is_a_book else _STEPS_THAT_A_DOCUMENT_IS_WORTH
+        task = Task(_narrated, (READING_MODULE,), weight=weight)
         [call] = pool().submit(task, [(scanned.pieces, self._sections(scanned))])
         pool().advance()
         return _Elsewhere(scanned, key, call)

@@ -104,11 +104,9 @@ class Checker:
         """Through the cache, for `check` or `stream`. Several documents are read by the workers."""
         reader, jobs = Reader(self.cache), self.settings.most_workers
         documents = [one.path for one in inputs.found if one.kind is Kind.DOCUMENT]
-        if jobs > 1 and (len(documents) > 1 or any(map(is_archive, documents))):
-            return reader.read_in_parallel(
-                inputs.opened(), lambda: self.workers.pool, _DOCUMENTS_AHEAD * jobs
-            )
-        return map(reader.read, inputs.opened())
+        in_parallel = jobs > 1 and (len(documents) > 1 or any(map(is_archive, documents)))
+        ahead = _DOCUMENTS_AHEAD * jobs if in_parallel else 0
+        return reader.read_all(inputs.opened(), lambda: self.workers.pool, ahead)
 
     def check(self, sources: Iterable[Source], select: Selector | None = None) -> Iterator[Checked]:
         with closing(self.stream(sources, select)) as events:

@@ -11,6 +11,7 @@ from symverify.core.faults import is_debugging, our_bug
 from symverify.core.ledger import Region, RegionKind, Role
 from symverify.core.source import InputError, Problem, Span
 from symverify.core.step import Passage, Source, Step
+from symverify.core.traverse import forget
 from symverify.read.argument import asides, theorems
 from symverify.read.argument.chains import ChainReader
 from symverify.read.argument.ledger import Ledger
@@ -78,9 +79,12 @@ class Walk:
         self.paragraph = 0
 
     def heading(self, part: Part, scope: Scope) -> None:
-        self.passages.append((part.title, []))
+        made: list[Made] = []
+        self.passages.append((part.title, made))
         self._preview(part, scope)
         self._contents(_Open(part, ChainReader(self.ledger, scope)))
+        claims = (claim for one in made for reading in one.step.readings for claim in reading.claims)
+        forget(tree for claim in claims for tree in (claim.relation, *(f.statement for f in claim.facts)))
 
     @contextmanager
     def _surviving(self, at: Span) -> Iterator[None]:

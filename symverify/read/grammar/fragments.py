@@ -39,7 +39,7 @@ class _Fragment(NamedTuple):
         )
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _earlier(key: Hashable) -> list[_Fragment]:
     """The latest readings of the formula at one place."""
     return []

@@ -81,8 +81,6 @@ class Surroundings:
         self.inferred = inferred or Inferred()
         self.taken = taken
         self._tables: dict[tuple[str, str], Any] = {
-            ("own", "rank"): _Computed(self.rank),
-            ("own", "domain"): _Computed(self.domain),
             ("own", "taken"): taken,
             ("own", "vary"): dict(enumerate(glossary.vary)),
         }
@@ -92,6 +90,8 @@ class Surroundings:
         found = self._tables.get(key)
         if found is None:
             holder, attribute = key
+            if holder == "own":
+                return _Computed(getattr(self, attribute))  # To store it would make a cycle.
             if holder == "clues":
                 found = getattr(self.glossary.clues, attribute) | getattr(self.local, attribute)
             else:

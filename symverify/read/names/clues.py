@@ -67,7 +67,7 @@ def clues_in(items: Items) -> Clues:
     return _clues_in(tuple(items))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _clues_in(items: tuple[Item, ...]) -> Clues:
     finder = _Finder(items)
     finder.run(items)

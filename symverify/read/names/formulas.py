@@ -30,7 +30,7 @@ def statement_with_clues(tokens: Sequence[Token]) -> tuple[tuple[Item, ...], Clu
     return (*items, *predicates), clues
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def _typeset(tokens: tuple[Token, ...]) -> tuple[tuple[Item, ...], Clues]:
     items = typeset(tokens)
     return items, clues_in(items)
