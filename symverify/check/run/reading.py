@@ -6,6 +6,7 @@ So an edit to an included file, a macro or the configuration is noticed without 
 
 from __future__ import annotations
 
+import gc
 import json
 import pickle
 from collections import deque
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 READING_MODULE = "symverify.read.argument"
 _SECTIONS = "@sections"
 _STEPS_THAT_A_DOCUMENT_IS_WORTH = 8
+_DOCUMENTS_TO_A_COLLECTION = 500
+"""A scanner leaves cycles, and our processes seldom collect them unasked."""
 _PIECES_OF_A_BOOK = 4000
 """A book is read in a worker that is then replaced, since reading takes far more memory than its result."""
 
@@ -69,7 +72,9 @@ class Reader:
         """In order, with workers reading so many `ahead`. A document in the cache needs no pool."""
         started: deque[Source | _Elsewhere] = deque()
         try:
-            for item in items:
+            for count, item in enumerate(items, 1):
+                if count % _DOCUMENTS_TO_A_COLLECTION == 0:
+                    gc.collect()
                 started.append(item if isinstance(item, Source) else self._start(item, pool, ahead > 0))
                 while started and (len(started) > ahead or _is_read(started[0])):
                     yield self._finish(started.popleft())
