@@ -196,3 +196,12 @@ class TestSteinsLemma:
         mean, error = mean_of(gap, values, 200_000, 0)
         assert np.all(abs(mean) < 4 * error)
         assert np.all(error < 0.005)
+
+
+def test_equal_numbers_cost_the_same_work_whichever_objects_they_are():
+    def work_left(one):
+        ev = evaluator(one)
+        assert ev.whole(one, {}) == 1
+        return ev.work.left
+
+    assert work_left(x.Number(Fraction(1))) == work_left(x.ONE)

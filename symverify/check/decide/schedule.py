@@ -113,8 +113,10 @@ def _proves_any(inquiry: Inquiry, candidates: list[Candidate], units: int) -> bo
 
 def _is_a_long_shot(inquiry: Inquiry, candidate: Candidate) -> bool:
     """No point was found for this reading, though one was for another. A proof would lack its witness."""
+    if _limits(inquiry.step) is not UNMARKED:
+        return False
     witnessed = [one for one in inquiry.candidates if inquiry.judges.answers(one.claims[0]).is_witnessed]
-    return _limits(inquiry.step) is UNMARKED and bool(witnessed) and candidate not in witnessed
+    return bool(witnessed) and candidate not in witnessed
 
 
 def _with_earlier_claims(inquiry: Inquiry, candidate: Candidate) -> Candidate:
