@@ -28,10 +28,10 @@ _PREAMBLES = (
 )
 _TABLES = ("math", "macros", "Macros")
 _MENTIONS_MACROS = re.compile(rf"{'|'.join(_PREAMBLES)}|[mM]acros|math:\s*[\n{{]")
-_STRING = r"""r?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_STRING = r"""r?(?:"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)')"""
 _TABLE = re.compile(r"""[mM]acros['"]?\]?\s*[:=]\s*\{""")
 _ENTRY = re.compile(
-    rf"""(?:[\s,]++|(?://|\#)[^\n]*+)*+r?['"]?\\*(?P<name>[A-Za-z]+)['"]?\s*:\s*(?:(?P<plain>{_STRING})"""
+    rf"""(?>(?:[\s,]++|(?://|\#)[^\n]*+)*)r?['"]?\\*(?P<name>[A-Za-z]+)['"]?\s*:\s*(?:(?P<plain>{_STRING})"""
     rf"""|[\[(]\s*(?P<body>{_STRING})\s*,\s*(?P<count>\d)(?:\s*,\s*(?P<default>{_STRING}))?[\s,]*[\])])"""
 )
 

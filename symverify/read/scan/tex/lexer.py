@@ -18,11 +18,12 @@ IGNORED, LETTER, OTHER, ACTS, COMMENT = 9, 11, 12, 13, 14
 
 _NEXT = re.compile(r"(\\[A-Za-z]+)|([\s\u200b\ufeff]+|\\(?=\n))|(%[^\n]*)|\\?.", re.S)
 _WORD, _BLANK, _COMMENT = 1, 2, 3
-_PLAIN = re.compile(r"(?:[^\\{}$%&~^\n]++|\n(?![^\S\n]*+\n))++")
+# Groups are atomic, never possessive: before Python 3.11.5, `(?:...)++` keeps a half-matched last round.
+_PLAIN = re.compile(r"(?>(?:[^\\{}$%&~^\n]++|\n(?![^\S\n]*+\n))+)")
 _LETTERS = re.compile(r"[A-Za-z]*")
-_RUN = re.compile(r"(?: ?[^\s\\{}%\u200b\ufeff]++)++")
+_RUN = re.compile(r"(?>(?: ?[^\s\\{}%\u200b\ufeff]++)+)")
 _FI = re.compile(r"\\fi(?![A-Za-z])")
-_BRACED = re.compile(r"\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,2000}+\}")
+_BRACED = re.compile(r"\{(?>(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,2000})\}")
 
 _new = tuple.__new__
 """Makes a named tuple in half the time of its constructor, which is most of the cost of a token."""
